@@ -1,0 +1,32 @@
+# One non-recursive Makefile. Each folder adds to these variables in a fragment of its own.
+ACLOCAL_AMFLAGS = -I .autotools
+AM_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/provider -D_GNU_SOURCE -include config.h
+BASE_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARNING_CFLAGS)
+AM_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS) $(GLIB_CFLAGS) $(BABELTRACE_CFLAGS) $(LIBDW_CFLAGS)
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md docs
+EXTRA_PROGRAMS =
+TESTS =
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_LTLIBRARIES =
+
+include provider/Makefile.am
+
+if ANALYZER
+# All of the analyzer that the command, the plugin and the unit tests share.
+noinst_LTLIBRARIES += analyzer/libanalyzer.la
+analyzer_libanalyzer_la_SOURCES =
+analyzer_libanalyzer_la_LIBADD = $(GLIB_LIBS) $(BABELTRACE_LIBS) $(LIBDW_LIBS) $(ZLIB_LIBS) -lm
+
+include analyzer/symbols/Makefile.am
+include analyzer/trace/Makefile.am
+include analyzer/heap/Makefile.am
+include analyzer/report/Makefile.am
+include analyzer/cli/Makefile.am
+include analyzer/record/Makefile.am
+include plugins/Makefile.am
+include tests/Makefile.am
+endif

@@ -1,0 +1,6 @@
+bin_PROGRAMS += bin/ustack
+bin_ustack_LDADD = analyzer/libanalyzer.la
+bin_ustack_SOURCES = \
+	analyzer/cli/command.c \
+	analyzer/cli/command.h \
+	analyzer/cli/main.c

@@ -1,0 +1,71 @@
+/* Turns locations into functions and source lines. A name is right, or it is absent. */
+#pragma once
+
+#include <glib.h>
+
+#include "analyzer/symbols/module.h"
+
+/** The symbolizer copies these. Any pointer may be NULL. */
+struct symbolizer_options {
+	/** NULL-terminated. Searched by build ID in any layout, before the system's folder. */
+	const char *const *debug_dirs;
+	/** Put in front of the trace's paths. */
+	const char *sysroot;
+	/** A copy of /proc/kallsyms from the traced boot, plain or compressed. */
+	const char *kallsyms;
+	/** NULL-terminated. The trace folders, which may hold `debug/` and `kallsyms`. */
+	const char *const *trace_dirs;
+	/** Whether to ask the servers in DEBUGINFOD_URLS for what is not on disk. */
+	bool debuginfod;
+	/** The limit for each download. 0 picks the default. */
+	unsigned debuginfod_timeout_s;
+};
+
+/** Strings are interned, NULL where unknown, and live as long as the symbolizer. */
+struct frame {
+	/** Demangled, with its parameters. */
+	const char *function;
+	/** The source file, as an absolute path where the debug data allows. */
+	const char *file;
+	/** The line of the call, or 0. */
+	uint32_t line;
+	/** Whether the compiler inlined this function into the next frame's. */
+	bool inlined;
+	/** The module's path; for the kernel "[kernel]" or "[name]". */
+	const char *module;
+	/** The location's address as the module's file numbers it. */
+	uint64_t address;
+	/** How far @address is into @function. Only kernel frames have it. */
+	uint64_t function_offset;
+	bool is_kernel;
+};
+
+/** Why a module's frames lack names or lines. */
+struct module_problem {
+	const struct module *module;
+	/** A warning kind: "missing-file", "build-id-mismatch", "no-symbols", "no-debug-info"... */
+	const char *kind;
+	/** One line that names the module and the cause. */
+	const char *headline;
+	/** Further lines: what was tried, and what to install or pass. */
+	const char *details;
+};
+
+typedef struct symbolizer Symbolizer;
+
+/** Fails only where an option names something that cannot be read. */
+struct symbolizer *symbolizer_create(const struct symbolizer_options *options, GError **error);
+void symbolizer_destroy(struct symbolizer *symbolizer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbolizer, symbolizer_destroy)
+
+/**
+ * Returns the frames at @location, innermost first: at least one, and all but the last inlined.
+ * Each distinct location is looked up once, and the result lives as long as the symbolizer.
+ * @location's module must too.
+ */
+const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
+				       const struct location *location, size_t *count);
+
+/** Returns what went wrong in resolving @module's locations so far, or NULL. */
+const struct module_problem *symbolizer_problem(struct symbolizer *symbolizer,
+						const struct module *module);

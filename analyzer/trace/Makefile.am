@@ -1,0 +1,7 @@
+analyzer_libanalyzer_la_SOURCES += \
+	analyzer/trace/packed_decoder.h \
+	analyzer/trace/reader.h \
+	analyzer/trace/record.h \
+	analyzer/trace/stack_table.h \
+	analyzer/trace/warning_list.c \
+	analyzer/trace/warning_list.h

@@ -1,0 +1,66 @@
+/*
+ * Turns Babeltrace messages into records in time order. The command, the filter and the sink all
+ * read through this, so they agree. It holds messages back only until each process's watermark
+ * has passed them, and within a fixed bound.
+ */
+#pragma once
+
+#include <glib.h>
+
+#include "analyzer/trace/record.h"
+#include "analyzer/trace/stack_table.h"
+#include "analyzer/trace/warning_list.h"
+
+/** Gets each record, which is valid during the call only. */
+typedef void (*record_handler)(const struct record *record, void *data);
+
+struct reader_options {
+	record_handler handler;
+	void *data;
+	/**
+	 * For those who show records as they come. Every message is delivered, in its place, and
+	 * one with an address of no known module waits a while for that module's load event.
+	 */
+	bool keep_messages;
+};
+
+/** What is known of the trace as a whole. Final after reader_finish(). */
+struct trace_facts {
+	/** False where operations may be missing. A warning says why. */
+	bool complete;
+	uint64_t lost_events;
+	/** The times of the first and the last record, or 0. */
+	int64_t begin_ns;
+	int64_t end_ns;
+	/** What `ustack record` ran, or NULL. */
+	const char *command;
+};
+
+typedef struct reader Reader;
+
+struct reader *reader_create(const struct reader_options *options);
+void reader_destroy(struct reader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_destroy)
+
+/**
+ * Takes the next message of a time-ordered flow, and delivers the records that it sets free.
+ * Fails only where nothing can be made of the trace: an unknown version, a missing context.
+ */
+bool reader_push(struct reader *reader, const struct bt_message *message, GError **error);
+
+/** Delivers all that is still held, and ends every process. */
+void reader_finish(struct reader *reader);
+
+/** Gets the share of the input read so far, from 0 to 1. Called many times a second. */
+typedef void (*progress_handler)(double fraction, void *data);
+
+/**
+ * Reads every trace below the NULL-terminated @paths, as one, and finishes. Damage gives a
+ * warning and what could be read; input that is no trace at all fails. @progress may be NULL.
+ */
+bool reader_read_paths(struct reader *reader, const char *const *paths, progress_handler progress,
+		       void *progress_data, GError **error);
+
+const struct stack_table *reader_stacks(const struct reader *reader);
+const struct trace_facts *reader_facts(const struct reader *reader);
+const struct warning_list *reader_warnings(const struct reader *reader);

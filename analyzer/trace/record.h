@@ -1,0 +1,101 @@
+/* What a trace says happened, in one shape for both event forms and for LTTng's libc wrapper. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "provider/wire/wire.h"
+
+enum process_end {
+	PROCESS_RUNNING,
+	PROCESS_EXITED,
+	PROCESS_SIGNALLED,
+	/** Replaced by exec: its blocks are gone, not unfreed. */
+	PROCESS_EXECED,
+	/** The trace does not show its end: it was killed outright, or outlived the session. */
+	PROCESS_UNFINISHED,
+};
+
+/** One program image: exec starts a new one under the same pid. Lives as long as the reader. */
+struct trace_process {
+	/** Dense, from 0, in order of appearance. */
+	uint32_t index;
+	const char *host;
+	int32_t pid;
+	/** 0 if unknown. */
+	int32_t parent_pid;
+	/** Its name and its executable's path; "" if unknown. */
+	const char *name;
+	const char *path;
+	/** The mean bytes between samples, or 0 if every allocation was recorded. */
+	uint64_t sample_bytes;
+	/** Whether the provider or LTTng's libc wrapper traced it, rather than only other events. */
+	bool is_traced;
+	/** Whether it may free blocks that the trace never saw: it was forked, or joined late. */
+	bool has_older_blocks;
+	/** Whether some of its operations may be missing, so that an unfreed block is not certain. */
+	bool may_lack_operations;
+	enum process_end end;
+	int32_t end_status;
+};
+
+/** Lives as long as the reader. A new thread with a reused id may be the same object. */
+struct trace_thread {
+	/** Dense over the whole trace, from 0. */
+	uint32_t index;
+	struct trace_process *process;
+	int32_t tid;
+	/** Its name as of the record being delivered; "" if unknown. Interned. */
+	const char *name;
+};
+
+enum record_kind {
+	/** An allocator or mapping operation, in `op`. */
+	RECORD_OP,
+	/** Any event that is not an operation: the program's tracepoints, the kernel's, ours. */
+	RECORD_EVENT,
+	/** `thread->name` has just changed. */
+	RECORD_THREAD_NAME,
+	/** The process's resident memory is `resident_bytes`. */
+	RECORD_RESIDENT,
+	/** `process->end` is set. After exit, the last exit handlers' operations may follow. */
+	RECORD_PROCESS_END,
+	/** No record of this process follows. Every process gets one, after its end. */
+	RECORD_PROCESS_GONE,
+	/** A Babeltrace message that is not an event. Only a reader that keeps messages has it. */
+	RECORD_MESSAGE,
+};
+
+struct bt_message;
+
+struct record {
+	enum record_kind kind;
+	/** Nanoseconds from the clock's origin. Never below that of the record before. */
+	int64_t time_ns;
+	/** NULL where the event does not tell. Operations always have both. */
+	struct trace_process *process;
+	struct trace_thread *thread;
+	/** An id in the reader's stack table, or STACK_NONE. */
+	uint32_t stack;
+
+	/** RECORD_OP. Its `stack` is the provider's own numbering: use the one above. */
+	struct wire_op op;
+	/** RECORD_RESIDENT. */
+	uint64_t resident_bytes;
+
+	/**
+	 * RECORD_EVENT: the event's name, with `ustack_packed:` read as `ustack:`. From
+	 * g_intern_string(), so that pointers compare.
+	 */
+	const char *event_name;
+	/** RECORD_EVENT: the `name` of a window mark, interned likewise, or NULL. */
+	const char *label;
+	/** RECORD_EVENT: its first integer payload field, such as a cycle's number. */
+	bool has_number;
+	int64_t number;
+	/** RECORD_EVENT: its `callstack_kernel` context, or STACK_NONE. */
+	uint32_t kernel_stack;
+
+	/** Where it came from; for a packed operation, its batch. May be NULL. Borrowed. */
+	const struct bt_message *message;
+};

@@ -1,0 +1,55 @@
+AC_INIT([ustack], [1.0.0])
+AC_CONFIG_AUX_DIR([.autotools])
+AC_CONFIG_MACRO_DIRS([.autotools])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_CANONICAL_HOST
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_AWK
+LT_INIT([disable-static])
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing: install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([analyzer],
+	[AS_HELP_STRING([--disable-analyzer],
+		[build the provider alone, for a target without libdw or Babeltrace])],
+	[], [enable_analyzer=yes])
+AC_ARG_ENABLE([werror],
+	[AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AC_ARG_ENABLE([sanitizers],
+	[AS_HELP_STRING([--enable-sanitizers],
+		[build the analyzer and the plugin with ASan and UBSan])])
+
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+AS_IF([test "$enable_sanitizers" = yes],
+	[SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
+AC_SUBST([SANITIZER_CFLAGS])
+
+dnl Collects every missing dependency, so that one message names them all.
+missing=
+AC_DEFUN([USTACK_NEED], [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing $3"])])
+
+USTACK_NEED([LTTNG_UST], [lttng-ust >= 2.13], [liblttng-ust-dev])
+AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([ustack needs glibc 2.35 or later])])
+AS_IF([test "$enable_analyzer" = yes], [
+	USTACK_NEED([LTTNG_CTL], [lttng-ctl >= 2.13], [liblttng-ctl-dev])
+	USTACK_NEED([BABELTRACE], [babeltrace2 >= 2.0], [libbabeltrace2-dev])
+	USTACK_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
+	USTACK_NEED([LIBDW], [libdw >= 0.186 libelf], [libdw-dev])
+	USTACK_NEED([ZLIB], [zlib], [zlib1g-dev])
+	AC_CHECK_HEADER([libiberty/demangle.h], [], [missing="$missing libiberty-dev"])
+])
+AS_IF([test -n "$missing"],
+	[AC_MSG_ERROR([dependencies are missing. On Debian and Ubuntu: apt-get install$missing])])
+
+AM_CONDITIONAL([ANALYZER], [test "$enable_analyzer" = yes])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,17 @@
+# NAME.test is a GLib test program and NAME.bats a bats file. Both speak TAP.
+TEST_EXTENSIONS = .test .bats
+TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.autotools/tap-driver.sh
+TEST_LOG_DRIVER = $(TAP_DRIVER)
+BATS_LOG_DRIVER = $(TAP_DRIVER)
+BATS_LOG_COMPILER = $(top_srcdir)/tests/run-bats
+AM_TESTS_ENVIRONMENT = export USTACK_BUILD='$(abs_top_builddir)' USTACK_SOURCE='$(abs_top_srcdir)';
+LDADD = analyzer/libanalyzer.la
+
+EXTRA_DIST += tests/isolate tests/run-bats tests/common.bash tests/programs $(filter %.bats,$(TESTS))
+
+include tests/provider/Makefile.am
+include tests/symbols/Makefile.am
+include tests/trace/Makefile.am
+include tests/heap/Makefile.am
+include tests/record/Makefile.am
+include tests/plugin/Makefile.am

@@ -1,0 +1,70 @@
+# What every bats file needs: the built product, a session daemon, and hand-made sessions.
+# shellcheck shell=bash
+# shellcheck disable=SC2034
+
+bats_require_minimum_version 1.5.0
+
+PATH=$USTACK_BUILD/bin:$PATH
+PROVIDER=$USTACK_BUILD/provider/.libs/libustack.so
+PROGRAMS=$USTACK_SOURCE/tests/programs
+export BABELTRACE_PLUGIN_PATH=$USTACK_BUILD/plugins/.libs
+
+# daemon_start: for setup_file. One daemon for the whole file spares each test its start and stop.
+daemon_start() {
+	lttng-sessiond --no-kernel >"$BATS_FILE_TMPDIR/sessiond.log" 2>&1 3>&- &
+	export SESSIOND_PID=$!
+	wait_until lttng --no-sessiond list
+}
+
+# daemon_stop: for teardown_file.
+daemon_stop() {
+	kill "$SESSIOND_PID" 2>/dev/null || true
+	wait "$SESSIOND_PID" 2>/dev/null || true
+}
+
+# wait_until COMMAND...: fails if COMMAND has not succeeded after about 20 seconds.
+wait_until() {
+	local try
+	for ((try = 0; try < 400; try++)); do
+		"$@" >/dev/null 2>&1 && return
+		sleep 0.05
+	done
+	echo "never came true: $*" >&2
+	return 1
+}
+
+# session_start NAME EVENTS: a started, lossless session that writes to ./NAME.
+session_start() {
+	{
+		lttng create "$1" --output="$PWD/$1"
+		lttng enable-channel -u -s "$1" --subbuf-size=1M --num-subbuf=8 \
+			--blocking-timeout=10000000 main
+		lttng enable-event -u -s "$1" -c main "$2"
+		lttng add-context -u -s "$1" -t vpid -t vtid -t ip
+		lttng start "$1"
+	} >/dev/null
+}
+
+# session_end NAME
+session_end() {
+	lttng destroy "$1" >/dev/null
+}
+
+# preloaded COMMAND...
+preloaded() {
+	LTTNG_UST_ALLOW_BLOCKING=1 LD_PRELOAD=$PROVIDER "$@"
+}
+
+# same ACTUAL EXPECTED
+same() {
+	[ "$1" = "$2" ] && return
+	printf 'expected: %s\n  actual: %s\n' "$2" "$1" >&2
+	return 1
+}
+
+# contains TEXT PART
+contains() {
+	[[ $1 == *"$2"* ]] && return
+	printf 'expected to find: %s\nin: %s\n' "$2" "$1" >&2
+	return 1
+}
