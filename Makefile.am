@@ -9,6 +9,8 @@ CLEANFILES =
 EXTRA_DIST = README.md docs
 EXTRA_PROGRAMS =
 TESTS =
+# NAME.test is a GLib test program and NAME.bats a bats file. Both speak TAP.
+TEST_EXTENSIONS = .test .bats
 bin_PROGRAMS =
 check_PROGRAMS =
 noinst_LTLIBRARIES =

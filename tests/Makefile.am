@@ -1,5 +1,3 @@
-# NAME.test is a GLib test program and NAME.bats a bats file. Both speak TAP.
-TEST_EXTENSIONS = .test .bats
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.autotools/tap-driver.sh
 TEST_LOG_DRIVER = $(TAP_DRIVER)
 BATS_LOG_DRIVER = $(TAP_DRIVER)
