@@ -1,4 +1,6 @@
 analyzer_libanalyzer_la_SOURCES += \
+	analyzer/trace/manifest.c \
+	analyzer/trace/manifest.h \
 	analyzer/trace/packed_decoder.h \
 	analyzer/trace/reader.h \
 	analyzer/trace/record.h \

@@ -1,0 +1,61 @@
+/*
+ * What `ustack record` knows about a recording that the events cannot say. It is a key file in the
+ * trace's top folder, written before the program starts and again at the end. Hand-made sessions
+ * have none.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MANIFEST_FILE_NAME "ustack-manifest"
+#define MANIFEST_VERSION 1
+/** The status of a program that was attached to, or whose end was not seen. */
+#define MANIFEST_NO_STATUS (-1)
+
+struct manifest_problem {
+	/** A warning kind. */
+	char *kind;
+	char *message;
+	/** Whether operations may be missing because of it. */
+	bool lossy;
+};
+
+struct manifest {
+	/** Quoted as for a shell, in UTF-8. Untrusted, like all that a trace holds. */
+	char *command;
+	/** What `ustack record` exited with for the program, or MANIFEST_NO_STATUS. */
+	int status;
+	bool per_call;
+	/** The process was running before the recording began, and may have outlived it. */
+	bool attached;
+	/** False while recording, and for ever if `ustack record` was killed. */
+	bool finished;
+	/** Of struct manifest_problem. Readers make a warning of each. */
+	GArray *problems;
+};
+
+typedef struct manifest Manifest;
+
+struct manifest *manifest_create(const char *command);
+void manifest_destroy(struct manifest *manifest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_destroy)
+
+void manifest_add_problem(struct manifest *manifest, const char *kind, bool lossy,
+			  const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/** Replaces the manifest of the trace in @folder, all at once. */
+bool manifest_save(const struct manifest *manifest, const char *folder, GError **error);
+
+/**
+ * Returns the manifest of the trace in @folder, or NULL with @error set: to G_FILE_ERROR_NOENT
+ * where it has none. One that is not finished gets the lossy problem "unfinished-recording".
+ */
+struct manifest *manifest_load(const char *folder, GError **error);
+
+static inline const struct manifest_problem *manifest_problem_at(const struct manifest *manifest,
+								 guint index)
+{
+	return &g_array_index(manifest->problems, struct manifest_problem, index);
+}
