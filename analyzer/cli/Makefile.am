@@ -3,4 +3,5 @@ bin_ustack_LDADD = analyzer/libanalyzer.la
 bin_ustack_SOURCES = \
 	analyzer/cli/command.c \
 	analyzer/cli/command.h \
+	analyzer/cli/input.h \
 	analyzer/cli/main.c
