@@ -19,7 +19,8 @@ enum module_kind {
 /** Immutable, and interned: equal modules of different processes are one object. */
 struct module {
 	enum module_kind kind;
-	/** As the traced process saw it. Any bytes. In brackets if there is no file, as the vDSO. */
+	/** As the traced process saw it. Any bytes. In brackets if there is no file, as the vDSO.
+	 */
 	const char *path;
 	/** Lower-case hexadecimal, or NULL if the trace gives none. */
 	const char *build_id;

@@ -69,3 +69,14 @@ const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
 /** Returns what went wrong in resolving @module's locations so far, or NULL. */
 const struct module_problem *symbolizer_problem(struct symbolizer *symbolizer,
 						const struct module *module);
+
+/** Gets a name as a frame would have it, valid during the call only. Returns false to stop. */
+typedef bool (*function_visitor)(const char *function, void *data);
+
+/**
+ * Visits the functions that @module defines: those in its symbol tables, then those that only its
+ * debug data knows because they were inlined. A name may come more than once. Reads all of the
+ * debug data, so stop early. Returns false if @visit stopped it.
+ */
+bool symbolizer_visit_functions(struct symbolizer *symbolizer, const struct module *module,
+				function_visitor visit, void *data);

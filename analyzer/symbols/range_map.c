@@ -1,0 +1,76 @@
+#include "analyzer/symbols/range_map.h"
+
+void range_map_deinit(struct range_map *map)
+{
+	g_clear_pointer(&map->ranges, g_array_unref);
+}
+
+void range_map_add(struct range_map *map, uint64_t low, uint64_t high, uint32_t value)
+{
+	struct range range = {.low = low, .high = high, .value = value};
+
+	if (low >= high)
+		return;
+	if (!map->ranges)
+		map->ranges = g_array_new(false, false, sizeof(range));
+	g_array_append_val(map->ranges, range);
+	map->is_sorted = false;
+}
+
+static int range_compare(const void *left, const void *right)
+{
+	const struct range *a = left, *b = right;
+
+	return (a->low > b->low) - (a->low < b->low);
+}
+
+static void range_map_sort(struct range_map *map)
+{
+	uint64_t reach = 0;
+
+	g_array_sort(map->ranges, range_compare);
+	for (guint i = 0; i < map->ranges->len; i++) {
+		struct range *range = &g_array_index(map->ranges, struct range, i);
+
+		reach = MAX(reach, range->high);
+		range->reach = reach;
+	}
+	map->is_sorted = true;
+}
+
+const struct range *range_map_find(struct range_map *map, uint64_t address)
+{
+	if (!map->ranges)
+		return NULL;
+	if (!map->is_sorted)
+		range_map_sort(map);
+
+	const struct range *ranges = &g_array_index(map->ranges, struct range, 0);
+	const struct range *best = NULL;
+	uint64_t best_width = UINT64_MAX;
+	size_t begin = 0, end = map->ranges->len;
+
+	while (begin < end) {
+		size_t middle = begin + (end - begin) / 2;
+
+		if (ranges[middle].low <= address)
+			begin = middle + 1;
+		else
+			end = middle;
+	}
+	while (end-- > 0) {
+		const struct range *range = &ranges[end];
+		uint64_t width = range->high - range->low;
+
+		if (range->reach <= address || address - range->low >= best_width)
+			break;
+		if (range->high <= address)
+			continue;
+		if (!best || width < best_width ||
+		    (width == best_width && range->value > best->value)) {
+			best = range;
+			best_width = width;
+		}
+	}
+	return best;
+}

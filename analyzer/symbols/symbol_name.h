@@ -1,0 +1,25 @@
+/* From the name that a linker sees to the one that the programmer wrote. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/** What a compiler's suffix says about a symbol. Each kind is further from the function's entry. */
+enum symbol_role {
+	/** The function itself, perhaps renamed: `.lto_priv.0`, `.llvm.123`. */
+	SYMBOL_WHOLE,
+	/** A copy that some callers use, with other arguments: `.isra.0`, `.constprop.0`. */
+	SYMBOL_CLONE,
+	/** The rest of a function whose first lines were inlined into its callers: `.part.0`. */
+	SYMBOL_TAIL,
+	/** Unlikely paths, which are jumped to and never called: `.cold`. */
+	SYMBOL_COLD,
+};
+
+/** Returns the length of @symbol without its version and compiler's suffixes. @role may be NULL. */
+size_t symbol_name_stem(const char *symbol, enum symbol_role *role);
+
+bool symbol_name_is_mangled(const char *symbol);
+
+/** Returns the stem of @symbol, demangled if it is C++ or Rust. The caller frees it. */
+char *symbol_name_demangle(const char *symbol);
