@@ -1,4 +1,4 @@
-analyzer_libanalyzer_la_LIBADD += -liberty -pthread
+analyzer_libanalyzer_la_LIBADD += -liberty
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/elf_file.c \
 	analyzer/symbols/elf_file.h \
