@@ -1,6 +1,7 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/manifest.c \
 	analyzer/trace/manifest.h \
+	analyzer/trace/packed_decoder.c \
 	analyzer/trace/packed_decoder.h \
 	analyzer/trace/printable.c \
 	analyzer/trace/printable.h \

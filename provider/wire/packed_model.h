@@ -1,0 +1,92 @@
+/*
+ * What the encoder and the decoder of a batch must agree on. Both keep this history, starting
+ * afresh in each batch, and code each operation against it. docs/trace-format.md has the layout.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "wire/wire.h"
+
+/** The first two bits of an operation: how its type, stack, size and detail are given. */
+enum packed_form {
+	/** A free with no stack. */
+	PACKED_PLAIN_FREE,
+	/** The site that followed the previous site the last time. */
+	PACKED_EXPECTED_SITE,
+	PACKED_KNOWN_SITE,
+	PACKED_NEW_SITE,
+};
+
+/** The first two bits of a pointer. */
+enum packed_pointer {
+	PACKED_VERY_RECENT,
+	PACKED_RECENT,
+	PACKED_NEARBY,
+	PACKED_FAR,
+};
+
+#define PACKED_TYPE_BITS 4
+#define PACKED_SITE_BITS 8
+#define PACKED_VERY_RECENT_BITS 3
+#define PACKED_RECENT_BITS 8
+#define PACKED_NEARBY_BITS 11
+#define PACKED_LENGTH_BITS 6
+
+#define PACKED_SITES (1U << PACKED_SITE_BITS)
+#define PACKED_POINTERS (1U << PACKED_RECENT_BITS)
+
+/**
+ * A number is two bits that pick one of three widths, given here a byte each, then the number.
+ * The fourth choice is followed by the width less one, in PACKED_LENGTH_BITS.
+ */
+#define PACKED_WIDTHS(first, second, third) ((first) | (second) << 8 | (third) << 16)
+#define PACKED_TIME_WIDTHS PACKED_WIDTHS(6, 8, 11)
+#define PACKED_STACK_WIDTHS PACKED_WIDTHS(4, 10, 16)
+#define PACKED_SIZE_WIDTHS PACKED_WIDTHS(0, 7, 12)
+
+struct packed_site {
+	uint64_t size;
+	uint64_t detail;
+	uint32_t stack;
+	uint8_t type;
+	/** The index of the site that came after this one last. */
+	uint8_t successor;
+};
+
+struct packed_history {
+	/** Site N is at N modulo the size. Site 0 is all zeroes, and starts as the previous one. */
+	struct packed_site sites[PACKED_SITES];
+	/** Likewise. Nothing may refer to more of them than there have been. */
+	uint64_t pointers[PACKED_POINTERS];
+};
+
+/** Whether a type codes its `other`, as a second pointer. */
+static inline bool packed_has_other(uint32_t type)
+{
+	return (1U << WIRE_OP_REALLOC | 1U << WIRE_OP_POSIX_MEMALIGN | 1U << WIRE_OP_MMAP |
+		1U << WIRE_OP_MREMAP) >>
+		       type &
+	       1;
+}
+
+static inline uint64_t packed_zigzag(uint64_t difference)
+{
+	return difference << 1 ^ -(difference >> 63);
+}
+
+static inline uint64_t packed_unzigzag(uint64_t code)
+{
+	return code >> 1 ^ -(code & 1);
+}
+
+/** Codes a distance between pointers so that a small multiple of 8 is a small number. */
+static inline uint64_t packed_distance_code(uint64_t difference)
+{
+	return packed_zigzag((uint64_t)((int64_t)difference >> 3)) | difference << 61;
+}
+
+static inline uint64_t packed_distance(uint64_t code)
+{
+	return packed_unzigzag(code & (UINT64_MAX >> 3)) << 3 | code >> 61;
+}
