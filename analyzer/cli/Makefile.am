@@ -1,5 +1,5 @@
 bin_PROGRAMS += bin/ustack
-bin_ustack_LDADD = analyzer/libanalyzer.la
+bin_ustack_LDADD = analyzer/librecord.la analyzer/libanalyzer.la
 bin_ustack_SOURCES = \
 	analyzer/cli/command.c \
 	analyzer/cli/command.h \

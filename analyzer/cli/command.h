@@ -19,6 +19,8 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
+extern const struct command record_command;
+
 /** Prints "ustack: MESSAGE" as one line on standard error. */
 void command_complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

@@ -6,6 +6,7 @@
 #include "analyzer/cli/command.h"
 
 static const struct command *const commands[] = {
+	&record_command,
 	NULL,
 };
 

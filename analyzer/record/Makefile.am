@@ -1,0 +1,41 @@
+# Only the command records, so the plugin does not depend on liblttng-ctl.
+noinst_LTLIBRARIES += analyzer/librecord.la
+analyzer_librecord_la_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_CTL_CFLAGS) \
+	-DUSTACK_BINDIR='"$(bindir)"' -DUSTACK_LIBDIR='"$(libdir)"'
+analyzer_librecord_la_LIBADD = $(LTTNG_CTL_LIBS)
+analyzer_librecord_la_SOURCES = \
+	analyzer/record/command_line.c \
+	analyzer/record/command_line.h \
+	analyzer/record/daemon.c \
+	analyzer/record/daemon.h \
+	analyzer/record/deadline.c \
+	analyzer/record/deadline.h \
+	analyzer/record/executable.c \
+	analyzer/record/executable.h \
+	analyzer/record/lease.c \
+	analyzer/record/lease.h \
+	analyzer/record/preload.c \
+	analyzer/record/preload.h \
+	analyzer/record/primer.c \
+	analyzer/record/primer.h \
+	analyzer/record/private_folder.c \
+	analyzer/record/private_folder.h \
+	analyzer/record/process_table.c \
+	analyzer/record/process_table.h \
+	analyzer/record/program.c \
+	analyzer/record/program.h \
+	analyzer/record/record_error.h \
+	analyzer/record/recording.c \
+	analyzer/record/recording.h \
+	analyzer/record/ring.c \
+	analyzer/record/ring.h \
+	analyzer/record/session.c \
+	analyzer/record/session.h \
+	analyzer/record/signals.c \
+	analyzer/record/signals.h \
+	analyzer/record/target.c \
+	analyzer/record/target.h \
+	analyzer/record/trace_folder.c \
+	analyzer/record/trace_folder.h
+
+bin_ustack_SOURCES += analyzer/cli/record.c

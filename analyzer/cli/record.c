@@ -1,0 +1,261 @@
+/* `ustack record`: its options, its exit status and its closing summary. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyzer/cli/command.h"
+#include "analyzer/record/command_line.h"
+#include "analyzer/record/record_error.h"
+#include "analyzer/record/recording.h"
+#include "analyzer/report/quantity.h"
+
+/** Those of env(1) and timeout(1): any other status is the program's own. */
+enum record_status {
+	RECORD_FAILED = 125,
+	RECORD_NOT_RUNNABLE = 126,
+	RECORD_NOT_FOUND = 127,
+};
+
+#define usage_fail(error, ...) record_fail(error, RECORD_ERROR_FAILED, __VA_ARGS__)
+
+/** The options as typed, and the strings that struct recording_options borrows. */
+struct arguments {
+	char *output, *relay, *sample, *buffer_size, *pid, *duration, *linger;
+	char **events;
+	gboolean per_call, free_stacks, no_block;
+};
+
+static void arguments_deinit(struct arguments *arguments)
+{
+	g_free(arguments->output);
+	g_free(arguments->relay);
+	g_free(arguments->sample);
+	g_free(arguments->buffer_size);
+	g_free(arguments->pid);
+	g_free(arguments->duration);
+	g_free(arguments->linger);
+	g_strfreev(arguments->events);
+}
+
+/** Leaves the command in @argv, after its first element. */
+static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv, GError **error)
+{
+	const GOptionEntry entries[] = {
+		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output,
+		 "Write the trace to this new or empty folder", "DIR"},
+		{"per-call", 0, 0, G_OPTION_ARG_NONE, &arguments->per_call,
+		 "Write an event for each call instead of packed batches", NULL},
+		{"sample", 0, 0, G_OPTION_ARG_STRING, &arguments->sample,
+		 "Record one allocation per SIZE bytes on average", "SIZE"},
+		{"free-stacks", 0, 0, G_OPTION_ARG_NONE, &arguments->free_stacks,
+		 "Record the stacks of frees too", NULL},
+		{"no-block", 0, 0, G_OPTION_ARG_NONE, &arguments->no_block,
+		 "Lose events rather than make the program wait", NULL},
+		{"event", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments->events,
+		 "Also record these LTTng tracepoints, such as 'robot:*'", "PATTERN"},
+		{"pid", 0, 0, G_OPTION_ARG_STRING, &arguments->pid,
+		 "Record a running process that has the provider", "PID"},
+		{"duration", 0, 0, G_OPTION_ARG_STRING, &arguments->duration,
+		 "Stop recording after this long, such as 30s", "DURATION"},
+		{"linger", 0, 0, G_OPTION_ARG_STRING, &arguments->linger,
+		 "Follow descendants this long after CMD ends (3s), or 'forever'", "DURATION"},
+		{"relay", 0, 0, G_OPTION_ARG_STRING, &arguments->relay,
+		 "Stream to lttng-relayd at net://HOST[:PORT[:DATA_PORT]]", "URL"},
+		{"buffer-size", 0, 0, G_OPTION_ARG_STRING, &arguments->buffer_size,
+		 "Size of LTTng's buffer for each CPU", "SIZE"},
+		{0},
+	};
+	g_autoptr(GOptionContext) context = g_option_context_new("-- CMD [ARG]...");
+
+	g_option_context_set_summary(
+		context, "Runs CMD and records its allocations with their call stacks.");
+	g_option_context_set_description(
+		context, "Exits as CMD did, or with 125 if recording failed, 126 if CMD\n"
+			 "cannot be run and 127 if it is not found.\n");
+	g_option_context_add_main_entries(context, entries, NULL);
+	/* Whatever follows CMD is its own. */
+	g_option_context_set_strict_posix(context, TRUE);
+	return g_option_context_parse(context, argc, argv, error);
+}
+
+typedef bool (*quantity_parser)(const char *text, uint64_t *value, GError **error);
+
+/** Leaves @value alone where the option was not given. */
+static bool quantity_option(const char *name, const char *text, quantity_parser parse,
+			    uint64_t *value, GError **error)
+{
+	if (!text)
+		return true;
+	if (!parse(text, value, error)) {
+		g_prefix_error(error, "%s: ", name);
+		return false;
+	}
+	return *value || usage_fail(error, "%s must be more than 0", name);
+}
+
+static bool linger_option(const char *text, uint64_t *linger_ns, GError **error)
+{
+	if (!g_strcmp0(text, "forever")) {
+		*linger_ns = RECORDING_FOREVER;
+	} else if (text && !quantity_parse_duration(text, linger_ns, error)) {
+		g_prefix_error(error, "--linger: ");
+		return false;
+	}
+	return true;
+}
+
+/** Splits lists such as 'a:*,b:*', which `lttng enable-event` takes too. */
+static bool events_split(struct arguments *arguments, GError **error)
+{
+	if (!arguments->events)
+		return true;
+
+	g_autofree char *list = g_strjoinv(",", arguments->events);
+
+	g_strfreev(arguments->events);
+	arguments->events = g_strsplit(list, ",", -1);
+	for (char **pattern = arguments->events; *pattern; pattern++)
+		if (!strpbrk(g_strstrip(*pattern), ":*"))
+			return usage_fail(
+				error,
+				"--event: '%s' can match nothing; write PROVIDER:EVENT or "
+				"'PROVIDER:*'",
+				*pattern);
+	return *list || usage_fail(error, "--event needs a pattern");
+}
+
+static bool destination_check(struct arguments *arguments, GError **error)
+{
+	if (arguments->output && !*arguments->output)
+		return usage_fail(error, "-o needs the name of a folder");
+	if (!arguments->relay)
+		return true;
+	if (arguments->output)
+		return usage_fail(error, "-o and --relay exclude each other: the relay daemon "
+					 "decides where the trace goes");
+	if (!strstr(arguments->relay, "://")) {
+		g_autofree char *host = arguments->relay;
+
+		arguments->relay = g_strconcat("net://", host, NULL);
+	}
+	return true;
+}
+
+static bool subject_read(const struct arguments *arguments, char **command,
+			 struct recording_options *options, GError **error)
+{
+	guint64 pid;
+
+	if (!arguments->pid) {
+		options->argv = command;
+		return *command ||
+		       usage_fail(error, "nothing to record; try `ustack record -- CMD [ARG]...`");
+	}
+	if (*command)
+		return usage_fail(error, "give either --pid or a command, not both");
+	if (arguments->sample || arguments->free_stacks)
+		return usage_fail(error, "a running process keeps its settings: launch it with %s",
+				  arguments->sample ? "USTACK_SAMPLE=SIZE"
+						    : "USTACK_FREE_STACKS=1");
+	if (arguments->linger)
+		return usage_fail(error, "--linger is for a command: --pid follows no descendants");
+	if (!g_ascii_string_to_unsigned(arguments->pid, 10, 1, G_MAXINT, &pid, NULL))
+		return usage_fail(error, "--pid: '%s' is not a process id", arguments->pid);
+	options->pid = pid;
+	return true;
+}
+
+static void notice_print(const char *message)
+{
+	command_complain("%s", message);
+}
+
+static bool options_read(struct arguments *arguments, int argc, char **argv,
+			 struct recording_options *options, GError **error)
+{
+	if (!arguments_parse(arguments, &argc, &argv, error) || !events_split(arguments, error) ||
+	    !destination_check(arguments, error))
+		return false;
+
+	*options = (struct recording_options){
+		.output = arguments->output,
+		.relay_url = arguments->relay,
+		.per_call = arguments->per_call,
+		.free_stacks = arguments->free_stacks,
+		.no_block = arguments->no_block,
+		.events = arguments->events,
+		.duration_ns = RECORDING_FOREVER,
+		.linger_ns = RECORDING_DEFAULT_LINGER_NS,
+		.notify = notice_print,
+	};
+	return subject_read(arguments, argv + (g_strcmp0(argv[1], "--") ? 1 : 2), options, error) &&
+	       quantity_option("--sample", arguments->sample, quantity_parse_size,
+			       &options->sample_bytes, error) &&
+	       quantity_option("--buffer-size", arguments->buffer_size, quantity_parse_size,
+			       &options->buffer_bytes, error) &&
+	       quantity_option("--duration", arguments->duration, quantity_parse_duration,
+			       &options->duration_ns, error) &&
+	       linger_option(arguments->linger, &options->linger_ns, error);
+}
+
+static void summary_print(const struct recording_options *options,
+			  const struct recording_summary *summary)
+{
+	double seconds = summary->duration_ns / 1e9;
+	const char *losses = summary->lost_events || summary->partial ? "" : ", no events lost";
+
+	if (summary->lost_events)
+		command_complain("warning: LTTng lost %" PRIu64 " events; raise --buffer-size%s",
+				 summary->lost_events,
+				 options->no_block ? ", or leave out --no-block" : "");
+	if (options->relay_url) {
+		command_complain("streamed %.2f s to %s%s", seconds, options->relay_url, losses);
+		command_complain("next, in the relay daemon's output folder: ustack report %s/%s-*",
+				 g_get_host_name(), summary->location);
+		return;
+	}
+
+	g_autofree char *size = g_format_size_full(summary->trace_bytes, G_FORMAT_SIZE_IEC_UNITS);
+	g_autofree char *path =
+		g_strconcat(*summary->location == '-' ? "./" : "", summary->location, NULL);
+	g_autofree char *word = command_line_quote((char *[]){path, NULL});
+
+	command_complain("recorded %.2f s to %s (%s%s)", seconds, word, size, losses);
+	command_complain("next: ustack report %s", word);
+}
+
+static int failure_print(const GError *error)
+{
+	command_complain("%s", error->message);
+	if (record_error_is(error, RECORD_ERROR_COMMAND_NOT_FOUND))
+		return RECORD_NOT_FOUND;
+	return record_error_is(error, RECORD_ERROR_COMMAND_NOT_RUNNABLE) ? RECORD_NOT_RUNNABLE
+									 : RECORD_FAILED;
+}
+
+static int record_run(int argc, char **argv)
+{
+	struct arguments arguments = {0};
+	struct recording_options options;
+	struct recording_summary summary = {0};
+	g_autoptr(GError) error = NULL;
+	int status;
+
+	if (!options_read(&arguments, argc, argv, &options, &error) ||
+	    !recording_run(&options, &summary, &error)) {
+		status = failure_print(error);
+	} else {
+		if (summary.recorded)
+			summary_print(&options, &summary);
+		/* A failure of the program's own says more than ours. */
+		status = summary.failed && !summary.status ? RECORD_FAILED : summary.status;
+	}
+	g_free(summary.location);
+	arguments_deinit(&arguments);
+	return status;
+}
+
+const struct command record_command = {
+	"record",
+	"run a program and record its allocations",
+	record_run,
+};

@@ -1,0 +1,117 @@
+#include "analyzer/record/preload.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/record/private_folder.h"
+#include "analyzer/record/record_error.h"
+#include "analyzer/record/session.h"
+
+/* Past this a process starts untraced. LTTng's three seconds are too few on a busy machine. */
+#define REGISTER_TIMEOUT_MS 20000
+/* The provider takes an event that waited this long as a sign that nobody reads the buffers. */
+#define STALL_MS (SESSION_BLOCKING_MS - 200)
+
+/** Returns the way from the configured bindir to libdir, which holds under any prefix. */
+static char *libdir_from_bindir(void)
+{
+	g_autofree char *bindir = g_canonicalize_filename(USTACK_BINDIR, "/");
+	g_autofree char *libdir = g_canonicalize_filename(USTACK_LIBDIR, "/");
+	g_auto(GStrv) from = g_strsplit(bindir, "/", -1);
+	g_auto(GStrv) to = g_strsplit(libdir, "/", -1);
+	GString *way = g_string_new(".");
+	size_t shared = 0;
+
+	while (from[shared] && !g_strcmp0(from[shared], to[shared]))
+		shared++;
+	for (size_t i = shared; from[i]; i++)
+		g_string_append(way, "/..");
+	for (size_t i = shared; to[i]; i++)
+		g_string_append_printf(way, "/%s", to[i]);
+	return g_string_free(way, FALSE);
+}
+
+/** LD_PRELOAD has no quoting, so an awkward path is reached through a link. */
+static char *provider_link(const char *provider, GError **error)
+{
+	g_autofree char *folder = private_folder_make(error);
+
+	if (!folder)
+		return NULL;
+
+	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, provider, -1);
+	g_autofree char *link = g_strdup_printf("%s/%s.%.16s", folder, PROVIDER_FILE_NAME, digest);
+
+	/* It stays: processes that outlive the recording still have it in their environment. */
+	if (symlink(provider, link) && errno != EEXIST) {
+		g_set_error(error, RECORD_ERROR, RECORD_ERROR_FAILED, "cannot create %s: %s", link,
+			    g_strerror(errno));
+		return NULL;
+	}
+	return g_steal_pointer(&link);
+}
+
+char *preload_find_provider(GError **error)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *bindir = self ? g_path_get_dirname(self) : g_strdup(USTACK_BINDIR);
+	g_autofree char *installed = libdir_from_bindir();
+	const char *folders[] = {"../provider/.libs", installed, USTACK_LIBDIR};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+		g_autofree char *folder = g_canonicalize_filename(folders[i], bindir);
+		g_autofree char *path = g_build_filename(folder, PROVIDER_FILE_NAME, NULL);
+
+		if (access(path, R_OK))
+			continue;
+		return strpbrk(path, PRELOAD_SPECIAL_BYTES) ? provider_link(path, error)
+							    : g_steal_pointer(&path);
+	}
+
+	g_autofree char *expected = g_canonicalize_filename(installed, bindir);
+
+	g_set_error(error, RECORD_ERROR, RECORD_ERROR_FAILED,
+		    "the provider is missing: there is no %s in %s; install ustack again",
+		    PROVIDER_FILE_NAME, expected);
+	return NULL;
+}
+
+static char *preload_list(const char *provider, const char *user_list)
+{
+	g_auto(GStrv) entries = g_strsplit_set(user_list ? user_list : "", " :", -1);
+	GString *list = g_string_new(provider);
+
+	for (char **entry = entries; *entry; entry++) {
+		g_autofree char *name = g_path_get_basename(*entry);
+
+		/* A second provider, such as an outer recording's, would count everything twice. */
+		if (**entry && !g_str_has_prefix(name, PROVIDER_FILE_NAME))
+			g_string_append_printf(list, ":%s", *entry);
+	}
+	return g_string_free(list, FALSE);
+}
+
+/** With 0, removes the variable, so that an inherited value has no say. */
+static char **number_set(char **environment, const char *name, uint64_t value)
+{
+	g_autofree char *text = g_strdup_printf("%" PRIu64, value);
+
+	return value ? g_environ_setenv(environment, name, text, TRUE)
+		     : g_environ_unsetenv(environment, name);
+}
+
+char **preload_environment(const char *provider, const struct preload_settings *settings)
+{
+	g_autofree char *list = preload_list(provider, g_getenv("LD_PRELOAD"));
+	char **environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", list, TRUE);
+
+	environment = number_set(environment, "USTACK_TOKEN", settings->token);
+	environment = number_set(environment, "USTACK_SAMPLE", settings->sample_bytes);
+	environment = number_set(environment, "USTACK_FREE_STACKS", settings->free_stacks);
+	environment = number_set(environment, "USTACK_STALL_MS", settings->blocking ? STALL_MS : 0);
+	environment = number_set(environment, "LTTNG_UST_ALLOW_BLOCKING", settings->blocking);
+	return number_set(environment, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS);
+}

@@ -1,0 +1,22 @@
+/* Finds the provider, and makes the environment that loads it into a program. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PROVIDER_FILE_NAME "libustack.so"
+
+struct preload_settings {
+	uint64_t token;
+	/** 0 records every allocation. */
+	uint64_t sample_bytes;
+	bool free_stacks;
+	bool blocking;
+};
+
+/** Returns a path, fit for LD_PRELOAD, of the provider that was built with this executable. */
+char *preload_find_provider(GError **error);
+
+/** Returns this process's environment with @provider in front of the user's own preloads. */
+char **preload_environment(const char *provider, const struct preload_settings *settings);

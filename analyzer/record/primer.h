@@ -1,0 +1,16 @@
+/*
+ * Loads the provider into an idle shell before the program starts, for two reasons.
+ *
+ * LTTng makes its buffers for the first process that registers, and tells nobody if it cannot.
+ * After the primer, that failure is known before the program has run.
+ *
+ * The consumer daemon sleeps for 200 ms when a process ends before the description of its events
+ * is written. The primer stays until it is, so short programs cost no more than long ones.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/** Primes the started session that writes to @folder. None of the shell's events is recorded. */
+bool primer_run(const char *provider, const char *folder, GError **error);

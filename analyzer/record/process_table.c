@@ -1,0 +1,61 @@
+#include "analyzer/record/process_table.h"
+
+#include <string.h>
+
+/** Places in /proc/PID/stat, counted from the field after the name. */
+enum stat_field {
+	STAT_STATE = 0,
+	STAT_PARENT = 1,
+	STAT_SESSION = 3,
+	STAT_THREADS = 17,
+	STAT_START = 19,
+};
+
+bool process_table_find(pid_t pid, struct process_entry *entry)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+	g_autofree char *text = NULL;
+
+	if (!g_file_get_contents(path, &text, NULL, NULL))
+		return false;
+
+	/* The name may itself hold spaces and brackets. */
+	char *name = strchr(text, '(');
+	char *name_end = strrchr(text, ')');
+
+	if (!name || !name_end || !name_end[1])
+		return false;
+	*name_end = '\0';
+
+	g_auto(GStrv) fields = g_strsplit(name_end + 2, " ", STAT_START + 2);
+
+	if (g_strv_length(fields) <= STAT_START)
+		return false;
+	/* A process whose first thread has ended looks like a zombie while others run on. */
+	if (strchr("ZX", fields[STAT_STATE][0]) &&
+	    g_ascii_strtoll(fields[STAT_THREADS], NULL, 10) <= 1)
+		return false;
+
+	entry->pid = pid;
+	entry->parent = g_ascii_strtoll(fields[STAT_PARENT], NULL, 10);
+	entry->leader = g_ascii_strtoll(fields[STAT_SESSION], NULL, 10);
+	entry->start_ticks = g_ascii_strtoull(fields[STAT_START], NULL, 10);
+	g_strlcpy(entry->name, name + 1, sizeof(entry->name));
+	return true;
+}
+
+GArray *process_table_list(void)
+{
+	GArray *table = g_array_new(FALSE, FALSE, sizeof(struct process_entry));
+	g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
+	const char *name;
+
+	while (folder && (name = g_dir_read_name(folder))) {
+		struct process_entry entry;
+
+		if (g_ascii_isdigit(*name) &&
+		    process_table_find(g_ascii_strtoll(name, NULL, 10), &entry))
+			g_array_append_val(table, entry);
+	}
+	return table;
+}

@@ -1,0 +1,28 @@
+/* The machine's living processes, from /proc. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct process_entry {
+	pid_t pid;
+	pid_t parent;
+	/** The leader of its session, in the sense of setsid(). */
+	pid_t leader;
+	/** Since boot. Tells apart the processes that have had one pid. */
+	uint64_t start_ticks;
+	char name[16];
+};
+
+/** Returns false if @pid has ended, whether or not its parent has reaped it. */
+bool process_table_find(pid_t pid, struct process_entry *entry);
+
+/** Returns an array of struct process_entry that the caller owns. */
+GArray *process_table_list(void);
+
+static inline const struct process_entry *process_table_at(const GArray *table, guint index)
+{
+	return &g_array_index(table, struct process_entry, index);
+}

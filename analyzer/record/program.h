@@ -1,0 +1,32 @@
+/*
+ * The recorded command and its descendants. It stays in ustack's process group and terminal, with
+ * the descriptors and signal state that ustack was given.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "analyzer/record/signals.h"
+
+struct program {
+	pid_t pid;
+	bool ended;
+	/** Once it has ended: its exit status, or 128 plus the signal that killed it. */
+	int status;
+	/** A signal ended it or an orphan of it, perhaps half way through an event. */
+	bool saw_kill;
+	/** Of struct process_entry: the children that ustack had before, such as a daemon. */
+	GArray *strangers;
+};
+
+bool program_launch(struct program *program, const char *path, char *const *argv,
+		    char *const *environment, const struct signals *signals, GError **error);
+void program_deinit(struct program *program);
+
+/** Reaps on SIGCHLD. Passes any other signal on, unless the program has had it too. */
+void program_handle_signal(struct program *program, const siginfo_t *info);
+
+/** Names the descendants that outlive it, for the caller to free. NULL if there are none. */
+char *program_survivors(const struct program *program);

@@ -1,0 +1,389 @@
+#include "analyzer/record/recording.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analyzer/record/command_line.h"
+#include "analyzer/record/deadline.h"
+#include "analyzer/record/executable.h"
+#include "analyzer/record/lease.h"
+#include "analyzer/record/preload.h"
+#include "analyzer/record/primer.h"
+#include "analyzer/record/program.h"
+#include "analyzer/record/record_error.h"
+#include "analyzer/record/target.h"
+#include "analyzer/record/trace_folder.h"
+#include "analyzer/trace/manifest.h"
+
+/* How often to look at the disk and the daemons. */
+#define HEALTH_PERIOD_MS 1000
+/* How often to look at an attached process, which sends no SIGCHLD. */
+#define TARGET_PERIOD_MS 50
+/* Descendants that end within this time are not worth a message. */
+#define QUIET_LINGER_MS 300
+
+struct recording {
+	const struct recording_options *options;
+	struct recording_summary *summary;
+	struct signals signals;
+	uint64_t token;
+	char *session_name;
+	char *provider;
+	/** The command's file. NULL when attaching. */
+	char *executable;
+	struct program program;
+	struct target target;
+	/** Unused with a relay daemon. */
+	struct trace_folder folder;
+	bool has_folder;
+	struct manifest *manifest;
+	/** NULL before the session, and once it has ended. */
+	struct lease *lease;
+	/** Times of g_get_monotonic_time(). */
+	int64_t begin;
+	int64_t end_deadline;
+	int64_t health_deadline;
+	bool interrupted;
+};
+
+static void tell(const struct recording *recording, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void tell(const struct recording *recording, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	recording->options->notify(message);
+}
+
+/** Tells the user now, and every reader of the trace later, that operations are missing. */
+static void loss_note(struct recording *recording, const char *kind, const char *message)
+{
+	manifest_add_problem(recording->manifest, kind, true, "%s", message);
+	recording->summary->partial = true;
+	tell(recording, "warning: %s", message);
+}
+
+static void failure_note(struct recording *recording, const char *kind, const char *cause)
+{
+	g_autofree char *message = g_strdup_printf("the trace ends early: %s", cause);
+
+	recording->summary->failed = true;
+	loss_note(recording, kind, message);
+}
+
+static int64_t deadline_after(uint64_t ns)
+{
+	return ns == RECORDING_FOREVER ? DEADLINE_NEVER
+				       : g_get_monotonic_time() + (int64_t)(ns / 1000);
+}
+
+/** Keeps ustack's own files off the standard descriptors. The program still finds them closed. */
+static void standard_descriptors_fill(void)
+{
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+		continue;
+	if (fd >= 0)
+		close(fd);
+}
+
+/** Checks what is to be recorded, and claims the trace's folder. */
+static bool recording_prepare(struct recording *recording, GError **error)
+{
+	const struct recording_options *options = recording->options;
+
+	if (options->argv && !(recording->executable = executable_find(options->argv[0], error)))
+		return false;
+	recording->provider = preload_find_provider(error);
+	if (!recording->provider)
+		return false;
+	if (!options->argv &&
+	    !target_inspect(&recording->target, options->pid, recording->provider, error))
+		return false;
+
+	g_autofree char *command =
+		command_line_quote(options->argv ? options->argv : recording->target.argv);
+
+	recording->manifest = manifest_create(command);
+	recording->manifest->per_call = options->per_call;
+	recording->manifest->attached = !options->argv;
+
+	g_autofree char *obstacle =
+		options->argv ? executable_obstacle(recording->executable) : NULL;
+
+	if (obstacle)
+		loss_note(recording, "not-traceable", obstacle);
+	if (options->relay_url)
+		return true;
+	recording->has_folder = trace_folder_claim(
+		&recording->folder, options->output,
+		options->argv ? options->argv[0] : recording->target.entry.name, error);
+	return recording->has_folder &&
+	       manifest_save(recording->manifest, recording->folder.path, error);
+}
+
+static bool session_begin(struct recording *recording, GError **error)
+{
+	const struct recording_options *options = recording->options;
+	const struct target *target = &recording->target;
+	const struct ring_limits limits = ring_limits_measure();
+	/* An attached process has no token of ours. LTTng selects it by pid, in any namespace. */
+	g_autofree char *filter =
+		options->argv ? g_strdup_printf("token == %" PRIu64, recording->token)
+			      : g_strdup_printf("$ctx.pid_ns == %" PRIu64, target->pid_namespace);
+	struct session_plan plan = {
+		.name = recording->session_name,
+		.folder = recording->folder.path,
+		.relay_url = options->relay_url,
+		.per_call = options->per_call,
+		.blocking = !options->no_block,
+		.filter = filter,
+		.only_pid = target->inner_pid,
+		.events = options->events,
+	};
+
+	if (!ring_choose(&limits, options->per_call, options->buffer_bytes, &plan.ring, error))
+		return false;
+	recording->lease = lease_acquire(&plan, target->lttng_home, error);
+	if (!recording->lease || (!options->argv && !session_await_process(&plan, error)) ||
+	    !session_start(plan.name, error))
+		return false;
+	if (!options->argv || !plan.folder || primer_run(recording->provider, plan.folder, error))
+		return true;
+
+	g_autofree char *complaint = lease_daemon_error(recording->lease);
+
+	if (complaint)
+		tell(recording, "lttng-sessiond says: %s", complaint);
+	return false;
+}
+
+static void session_drain(struct recording *recording)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (!session_stop(recording->session_name, &recording->summary->lost_events, &error)) {
+		if (!recording->summary->failed)
+			failure_note(recording, "recording-failed", error->message);
+		return;
+	}
+	/* Only the slow way of destroying a session shows this, and only a kill causes it. */
+	if (recording->program.saw_kill &&
+	    !session_destroy_fully(recording->session_name, &error) &&
+	    record_error_is(error, RECORD_ERROR_TIMEOUT))
+		loss_note(recording, "stuck-buffer",
+			  "a process was killed while writing an event, so LTTng cannot read out "
+			  "the end of that CPU's buffer");
+}
+
+/** Ends the session, if it still runs. The program may go on. */
+static void session_end(struct recording *recording)
+{
+	if (!recording->lease)
+		return;
+	recording->summary->duration_ns = (g_get_monotonic_time() - recording->begin) * 1000;
+	session_drain(recording);
+	g_clear_pointer(&recording->lease, lease_release);
+}
+
+static void disk_check(struct recording *recording)
+{
+	if (recording->has_folder && !recording->summary->failed &&
+	    trace_folder_disk_is_full(&recording->folder))
+		failure_note(
+			recording, "disk-full",
+			"the disk is full; free some room, pick another with -o, or record less "
+			"with --sample");
+}
+
+/** Ends a session that can no longer write, so that the program does not wait for it. */
+static void health_check(struct recording *recording)
+{
+	g_autoptr(GError) error = NULL;
+
+	disk_check(recording);
+	if (!recording->summary->failed && !session_check(recording->session_name, &error))
+		failure_note(recording, "recording-failed", error->message);
+	if (recording->summary->failed)
+		session_end(recording);
+	recording->health_deadline = deadline_in(HEALTH_PERIOD_MS);
+}
+
+/** Looks after the session until @deadline at the latest, or until a signal has been handled. */
+static void recording_step(struct recording *recording, int64_t deadline)
+{
+	siginfo_t info;
+
+	if (recording->lease)
+		deadline = MIN(deadline, MIN(recording->end_deadline, recording->health_deadline));
+	if (signals_wait(&recording->signals, deadline, &info)) {
+		recording->interrupted |= signals_is_interrupt(info.si_signo);
+		if (recording->executable)
+			program_handle_signal(&recording->program, &info);
+	}
+
+	int64_t now = g_get_monotonic_time();
+
+	if (recording->lease && now >= recording->end_deadline) {
+		if (recording->executable)
+			loss_note(recording, "ended-early",
+				  "--duration ended the recording while the program ran on");
+		session_end(recording);
+	} else if (recording->lease && now >= recording->health_deadline) {
+		health_check(recording);
+	}
+}
+
+static void survivors_follow(struct recording *recording)
+{
+	uint64_t linger_ns = recording->options->linger_ns;
+	/* After Ctrl-C the descendants get time to end, but not for ever. */
+	int64_t deadline = deadline_after(
+		recording->interrupted ? MIN(linger_ns, RECORDING_DEFAULT_LINGER_NS) : linger_ns);
+	int64_t quiet_deadline = deadline_in(QUIET_LINGER_MS);
+
+	recording->interrupted = false;
+	while (recording->lease) {
+		g_autofree char *survivors = program_survivors(&recording->program);
+		int64_t now = g_get_monotonic_time();
+
+		if (!survivors)
+			return;
+		if (recording->interrupted || now >= deadline) {
+			g_autofree char *message = g_strdup_printf(
+				"the recording ended before %s did; `--linger forever` follows "
+				"descendants to their end",
+				survivors);
+
+			loss_note(recording, "ended-early", message);
+			return;
+		}
+		if (now >= quiet_deadline) {
+			tell(recording, "the command has ended; still recording %s (Ctrl-C stops)",
+			     survivors);
+			quiet_deadline = DEADLINE_NEVER;
+		}
+		recording_step(recording, MIN(deadline, quiet_deadline));
+	}
+}
+
+static bool program_follow(struct recording *recording, GError **error)
+{
+	const struct recording_options *options = recording->options;
+	const struct preload_settings settings = {
+		.token = recording->token,
+		.sample_bytes = options->sample_bytes,
+		.free_stacks = options->free_stacks,
+		.blocking = !options->no_block,
+	};
+	g_auto(GStrv) environment = preload_environment(recording->provider, &settings);
+
+	if (g_getenv("USTACK_TOKEN"))
+		tell(recording, "this runs inside another recording, which will not see %s",
+		     options->argv[0]);
+	if (!program_launch(&recording->program, recording->executable, options->argv, environment,
+			    &recording->signals, error))
+		return false;
+	while (!recording->program.ended)
+		recording_step(recording, DEADLINE_NEVER);
+	recording->summary->status = recording->manifest->status = recording->program.status;
+	survivors_follow(recording);
+	return true;
+}
+
+static void target_follow(struct recording *recording)
+{
+	const struct target *target = &recording->target;
+
+	if (!target->may_block && !recording->options->no_block)
+		tell(recording,
+		     "the process was launched without LTTNG_UST_ALLOW_BLOCKING=1, so it "
+		     "drops events when its buffer is full");
+	tell(recording, "recording process %d (Ctrl-C stops)", target->entry.pid);
+	while (recording->lease && !recording->interrupted && target_runs(target))
+		recording_step(recording, deadline_in(TARGET_PERIOD_MS));
+}
+
+static void recording_finish(struct recording *recording)
+{
+	struct recording_summary *summary = recording->summary;
+	g_autoptr(GError) error = NULL;
+
+	session_end(recording);
+	disk_check(recording);
+	summary->recorded = true;
+	summary->location =
+		g_strdup(recording->has_folder ? recording->folder.name : recording->session_name);
+	if (!recording->has_folder)
+		return;
+
+	trace_folder_release_reserve(&recording->folder);
+	recording->manifest->finished = true;
+	if (!manifest_save(recording->manifest, recording->folder.path, &error)) {
+		summary->failed = true;
+		tell(recording, "cannot finish the trace: %s", error->message);
+	}
+	summary->trace_bytes = trace_folder_bytes(&recording->folder);
+}
+
+static bool recording_perform(struct recording *recording, GError **error)
+{
+	if (!recording_prepare(recording, error) || !session_begin(recording, error))
+		return false;
+
+	int interrupt = signals_take_interrupt(&recording->signals);
+
+	if (interrupt) {
+		recording->summary->status = 128 + interrupt;
+		return true;
+	}
+
+	recording->begin = g_get_monotonic_time();
+	recording->end_deadline = deadline_after(recording->options->duration_ns);
+	recording->health_deadline = deadline_in(HEALTH_PERIOD_MS);
+	if (!recording->executable)
+		target_follow(recording);
+	else if (!program_follow(recording, error))
+		return false;
+	recording_finish(recording);
+	return true;
+}
+
+static void recording_deinit(struct recording *recording)
+{
+	g_clear_pointer(&recording->lease, lease_release);
+	if (recording->has_folder && !recording->summary->recorded)
+		trace_folder_discard(&recording->folder);
+	trace_folder_deinit(&recording->folder);
+	manifest_destroy(recording->manifest);
+	target_deinit(&recording->target);
+	program_deinit(&recording->program);
+	g_free(recording->executable);
+	g_free(recording->provider);
+	g_free(recording->session_name);
+}
+
+bool recording_run(const struct recording_options *options, struct recording_summary *summary,
+		   GError **error)
+{
+	struct recording recording = {.options = options, .summary = summary};
+
+	*summary = (struct recording_summary){0};
+	standard_descriptors_fill();
+	signals_take_over(&recording.signals);
+	/* Below 2^63, and never the 0 of a process without a token. */
+	recording.token = (uint64_t)g_random_int() << 31 | g_random_int() >> 1 | 1;
+	recording.session_name =
+		g_strdup_printf(LEASE_SESSION_PREFIX "%016" PRIx64, recording.token);
+
+	bool performed = recording_perform(&recording, error);
+
+	recording_deinit(&recording);
+	return performed;
+}

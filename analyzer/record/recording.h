@@ -1,0 +1,57 @@
+/* Runs a command, or follows a running process, inside an LTTng session of its own. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define RECORDING_FOREVER UINT64_MAX
+#define RECORDING_DEFAULT_LINGER_NS UINT64_C(3000000000)
+
+struct recording_options {
+	/** The command, or NULL to attach to @pid. */
+	char *const *argv;
+	pid_t pid;
+	/** The trace's folder. NULL picks a name, unless the trace goes to @relay_url. */
+	const char *output;
+	const char *relay_url;
+	bool per_call;
+	bool free_stacks;
+	bool no_block;
+	/** 0 records every allocation. */
+	uint64_t sample_bytes;
+	/** For each CPU. 0 picks a size. */
+	uint64_t buffer_bytes;
+	/** Patterns of the program's own events. NULL-terminated, or NULL. */
+	char *const *events;
+	uint64_t duration_ns;
+	/** How long to go on recording descendants that outlive the command. */
+	uint64_t linger_ns;
+	/** Tells the user of something as it happens. */
+	void (*notify)(const char *message);
+};
+
+struct recording_summary {
+	/** The command's, or 128 plus the signal that killed it. 0 for an attached process. */
+	int status;
+	/** False if an interrupt came before the start: then only @status is set. */
+	bool recorded;
+	/** The disk or LTTng failed on the way, so the trace is not all that was asked for. */
+	bool failed;
+	/** The user has been told of something missing, apart from @lost_events. */
+	bool partial;
+	/** The trace's folder, or its session's name at the relay daemon. The caller frees it. */
+	char *location;
+	uint64_t duration_ns;
+	/** 0 at a relay daemon. */
+	uint64_t trace_bytes;
+	uint64_t lost_events;
+};
+
+/**
+ * Fails, with a RECORD_ERROR, only before anything was recorded, and then leaves nothing behind.
+ * Takes over the process's signals, children, standard input and standard output for good.
+ */
+bool recording_run(const struct recording_options *options, struct recording_summary *summary,
+		   GError **error);

@@ -1,0 +1,27 @@
+/* The size of LTTng's ring buffers: one per CPU, in /dev/shm, mapped by every traced process. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct ring {
+	/** Both are powers of two. */
+	uint64_t subbuffer_bytes;
+	uint64_t subbuffer_count;
+};
+
+struct ring_limits {
+	/** All that the machine could ever have online: LTTng allocates for each. */
+	uint64_t cpus;
+	uint64_t shared_memory_bytes;
+};
+
+struct ring_limits ring_limits_measure(void);
+
+/**
+ * Takes @wanted_bytes a CPU, rounded up to a power of two, or with 0 picks a size that suits the
+ * form and the machine. Fails where the rings do not fit, which LTTng would not report.
+ */
+bool ring_choose(const struct ring_limits *limits, bool per_call, uint64_t wanted_bytes,
+		 struct ring *ring, GError **error);

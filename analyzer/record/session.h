@@ -1,0 +1,58 @@
+/*
+ * The requests that a recording makes of the session daemon, each with a deadline. They go to
+ * root's daemon for root, and otherwise to the daemon of $LTTNG_HOME, even for a member of the
+ * tracing group. None of them touches the current session of the `lttng` command.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "analyzer/record/ring.h"
+
+/** How long an event waits for room before it is lost. */
+#define SESSION_BLOCKING_MS 3000
+/** How often the description of new events is written out. */
+#define SESSION_METADATA_PERIOD_MS 25
+#define SESSION_CHANNEL "ustack"
+
+struct session_plan {
+	const char *name;
+	/** An absolute path, or NULL with @relay_url. */
+	const char *folder;
+	const char *relay_url;
+	bool per_call;
+	bool blocking;
+	struct ring ring;
+	/** The LTTng filter that picks this recording's events of the provider. */
+	const char *filter;
+	/** The only process to trace, as it numbers itself, or 0. */
+	pid_t only_pid;
+	/** Patterns of other events. NULL-terminated, or NULL. */
+	char *const *events;
+};
+
+/** Leaves it to the caller to destroy a session that is only half made. */
+bool session_create(const struct session_plan *plan, GError **error);
+
+/** Waits until the plan's @only_pid has offered the provider's events to the daemon. */
+bool session_await_process(const struct session_plan *plan, GError **error);
+
+bool session_start(const char *name, GError **error);
+
+/** Fails if the session or either daemon is gone. A daemon that is only slow passes. */
+bool session_check(const char *name, GError **error);
+
+/** Returns when all that the buffers held has been written. */
+bool session_stop(const char *name, uint64_t *lost_events, GError **error);
+
+/** Succeeds also if there is no such session. The daemon takes half a second more to finish. */
+bool session_destroy(const char *name, GError **error);
+
+/** Also waits for the end. RECORD_ERROR_TIMEOUT means that a buffer cannot be read out. */
+bool session_destroy_fully(const char *name, GError **error);
+
+/** Counts the daemon's sessions other than @name. */
+bool session_count_others(const char *name, uint64_t *count, GError **error);
