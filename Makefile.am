@@ -6,6 +6,7 @@ AM_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS) $(GLIB_CFLAGS) $(BABELTRACE_CFLAG
 
 BUILT_SOURCES =
 CLEANFILES =
+LINT_CPPFLAGS =
 EXTRA_DIST = README.md docs
 EXTRA_PROGRAMS =
 TESTS =
@@ -32,3 +33,13 @@ include analyzer/record/Makefile.am
 include plugins/Makefile.am
 include tests/Makefile.am
 endif
+
+EXTRA_DIST += quickstart .ci .clang-format .clang-tidy
+
+# What .ci/lint gives clang-tidy, beside the tree's own folders.
+lint-flags:
+	@echo -D_GNU_SOURCE -include config.h $(LINT_CPPFLAGS) $(LTTNG_UST_CFLAGS) \
+		$(patsubst -I%,-isystem%,$(GLIB_CFLAGS) $(BABELTRACE_CFLAGS) $(LIBDW_CFLAGS))
+lint: all
+	cd $(top_srcdir) && USTACK_BUILD='$(abs_top_builddir)' .ci/lint $(FILES)
+.PHONY: lint lint-flags

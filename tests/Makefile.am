@@ -13,3 +13,8 @@ include tests/trace/Makefile.am
 include tests/heap/Makefile.am
 include tests/record/Makefile.am
 include tests/plugin/Makefile.am
+
+# The tests worth repeating in a build with --enable-sanitizers, which leaves the provider as it is.
+check-analyzer:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(filter-out tests/provider/% tests/install/%,$(TESTS))'
+.PHONY: check-analyzer

@@ -9,6 +9,12 @@ PROVIDER=$USTACK_BUILD/provider/.libs/libustack.so
 PROGRAMS=$USTACK_SOURCE/tests/programs
 export BABELTRACE_PLUGIN_PATH=$USTACK_BUILD/plugins/.libs
 
+# A plugin built with ASan needs its runtime to come first in the program that loads it.
+ASAN_RUNTIME=$(ldd "$USTACK_BUILD/bin/ustack" | awk '/libasan/ { print $3 }')
+babeltrace2() {
+	LD_PRELOAD=$ASAN_RUNTIME command babeltrace2 "$@"
+}
+
 # daemon_start: for setup_file. One daemon for the whole file spares each test its start and stop.
 daemon_start() {
 	lttng-sessiond --no-kernel >"$BATS_FILE_TMPDIR/sessiond.log" 2>&1 3>&- &

@@ -1,7 +1,8 @@
 # Only the command records, so the plugin does not depend on liblttng-ctl.
 noinst_LTLIBRARIES += analyzer/librecord.la
-analyzer_librecord_la_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_CTL_CFLAGS) \
-	-DUSTACK_BINDIR='"$(bindir)"' -DUSTACK_LIBDIR='"$(libdir)"'
+RECORD_CPPFLAGS = $(LTTNG_CTL_CFLAGS) -DUSTACK_BINDIR='"$(bindir)"' -DUSTACK_LIBDIR='"$(libdir)"'
+LINT_CPPFLAGS += $(RECORD_CPPFLAGS)
+analyzer_librecord_la_CPPFLAGS = $(AM_CPPFLAGS) $(RECORD_CPPFLAGS)
 analyzer_librecord_la_LIBADD = $(LTTNG_CTL_LIBS)
 analyzer_librecord_la_SOURCES = \
 	analyzer/record/command_line.c \

@@ -209,8 +209,10 @@ char *daemon_first_error(const char *state_folder)
 
 	g_auto(GStrv) lines = g_strsplit(text, "\n", 100);
 
+	/* In a container the daemons always fail to raise a limit, to no harm. */
 	for (char **line = lines; *line; line++)
-		if (g_str_has_prefix(*line, "Error") || g_str_has_prefix(*line, "PERROR"))
-			return g_strndup(*line, strcspn(*line, "\n"));
+		if ((g_str_has_prefix(*line, "Error") || g_str_has_prefix(*line, "PERROR")) &&
+		    !strstr(*line, "set_ulimit"))
+			return g_strdup(*line);
 	return NULL;
 }

@@ -118,6 +118,28 @@ static bool problem_read(struct manifest *manifest, GKeyFile *keys, const char *
 	return true;
 }
 
+static bool details_read(struct manifest *manifest, GKeyFile *keys, GError **error)
+{
+	g_autofree char *form = g_key_file_get_string(keys, RECORDING_GROUP, "form", NULL);
+	g_auto(GStrv) groups = g_key_file_get_groups(keys, NULL);
+
+	manifest->per_call = !g_strcmp0(form, "per-call");
+	if (g_key_file_has_key(keys, RECORDING_GROUP, "status", NULL))
+		manifest->status = g_key_file_get_integer(keys, RECORDING_GROUP, "status", NULL);
+	if (!flag_read(keys, RECORDING_GROUP, "attached", &manifest->attached, error) ||
+	    !flag_read(keys, RECORDING_GROUP, "finished", &manifest->finished, error))
+		return false;
+	for (char **group = groups; *group; group++)
+		if (g_str_has_prefix(*group, PROBLEM_GROUP_PREFIX) &&
+		    !problem_read(manifest, keys, *group, error))
+			return false;
+	if (!manifest->finished)
+		manifest_add_problem(manifest, "unfinished-recording", true,
+				     "`ustack record` is still running, was killed or ran out of "
+				     "disk space, so the end of the trace may be missing");
+	return true;
+}
+
 static struct manifest *manifest_parse(GKeyFile *keys, GError **error)
 {
 	g_autofree char *version = g_key_file_get_string(keys, RECORDING_GROUP, "version", error);
@@ -136,25 +158,11 @@ static struct manifest *manifest_parse(GKeyFile *keys, GError **error)
 	if (!command)
 		return NULL;
 
-	g_autoptr(Manifest) manifest = manifest_create(command);
-	g_autofree char *form = g_key_file_get_string(keys, RECORDING_GROUP, "form", NULL);
-	g_auto(GStrv) groups = g_key_file_get_groups(keys, NULL);
+	struct manifest *manifest = manifest_create(command);
 
-	manifest->per_call = !g_strcmp0(form, "per-call");
-	if (g_key_file_has_key(keys, RECORDING_GROUP, "status", NULL))
-		manifest->status = g_key_file_get_integer(keys, RECORDING_GROUP, "status", NULL);
-	if (!flag_read(keys, RECORDING_GROUP, "attached", &manifest->attached, error) ||
-	    !flag_read(keys, RECORDING_GROUP, "finished", &manifest->finished, error))
-		return NULL;
-	for (char **group = groups; *group; group++)
-		if (g_str_has_prefix(*group, PROBLEM_GROUP_PREFIX) &&
-		    !problem_read(manifest, keys, *group, error))
-			return NULL;
-	if (!manifest->finished)
-		manifest_add_problem(manifest, "unfinished-recording", true,
-				     "`ustack record` is still running, was killed or ran out of "
-				     "disk space, so the end of the trace may be missing");
-	return g_steal_pointer(&manifest);
+	if (!details_read(manifest, keys, error))
+		g_clear_pointer(&manifest, manifest_destroy);
+	return manifest;
 }
 
 struct manifest *manifest_load(const char *folder, GError **error)
