@@ -1,0 +1,22 @@
+analyzer_libanalyzer_la_SOURCES += \
+	analyzer/heap/block_table.c \
+	analyzer/heap/block_table.h \
+	analyzer/heap/distribution.c \
+	analyzer/heap/distribution.h \
+	analyzer/heap/figures.c \
+	analyzer/heap/figures.h \
+	analyzer/heap/id_map.c \
+	analyzer/heap/id_map.h \
+	analyzer/heap/ledger.c \
+	analyzer/heap/ledger.h \
+	analyzer/heap/model.c \
+	analyzer/heap/model.h \
+	analyzer/heap/pools.c \
+	analyzer/heap/pools.h \
+	analyzer/heap/profile.h \
+	analyzer/heap/selection.c \
+	analyzer/heap/selection.h \
+	analyzer/heap/timeline.c \
+	analyzer/heap/timeline.h \
+	analyzer/heap/windows.c \
+	analyzer/heap/windows.h

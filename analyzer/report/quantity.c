@@ -127,3 +127,26 @@ bool quantity_parse_duration(const char *text, uint64_t *ns, GError **error)
 {
 	return quantity_parse(&duration_measure, text, ns, error);
 }
+
+bool quantity_parse_count(const char *text, uint64_t *count, GError **error)
+{
+	g_autoptr(GString) digits = g_string_new(text);
+
+	g_string_replace(digits, ",", "", 0);
+	if (g_regex_match_simple("^ *([0-9]+|[1-9][0-9]{0,2}(,[0-9]{3})+) *$", text, G_REGEX_RAW,
+				 0) &&
+	    g_ascii_string_to_unsigned(g_strstrip(digits->str), 10, 0, UINT64_MAX, count, NULL))
+		return true;
+	g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+		    "'%s' is not a count (write a whole number, such as 0 or 1900)", text);
+	return false;
+}
+
+bool quantity_parse_option(const char *name, const char *text, quantity_parser parse,
+			   uint64_t *value, GError **error)
+{
+	if (!text || parse(text, value, error))
+		return true;
+	g_prefix_error(error, "--%s: ", name);
+	return false;
+}

@@ -15,3 +15,12 @@ bool quantity_parse_size(const char *text, uint64_t *bytes, GError **error);
 /** Parses "4ms", "30s" or "1.5 min". Units are ns, us, ms, s, m or min, and h; only 0 needs none.
  */
 bool quantity_parse_duration(const char *text, uint64_t *ns, GError **error);
+
+/** Parses "43344", or "43,344" as the reports print it. */
+bool quantity_parse_count(const char *text, uint64_t *count, GError **error);
+
+typedef bool (*quantity_parser)(const char *text, uint64_t *value, GError **error);
+
+/** Parses the argument of the option --@name. A NULL @text leaves @value as it is. */
+bool quantity_parse_option(const char *name, const char *text, quantity_parser parse,
+			   uint64_t *value, GError **error);

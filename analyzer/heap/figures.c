@@ -1,0 +1,27 @@
+#include "analyzer/heap/figures.h"
+
+#include <math.h>
+
+/* Keeps an absurd size or rate in a damaged trace within what an integer holds. */
+#define MAX_ESTIMATE 0x1p62
+
+void figures_add(struct figures *sum, const struct figures *part)
+{
+	sum->allocations += part->allocations;
+	sum->frees += part->frees;
+	sum->allocated_bytes += part->allocated_bytes;
+	sum->peak_bytes += part->peak_bytes;
+	sum->unfreed_bytes += part->unfreed_bytes;
+	sum->unfreed_blocks += part->unfreed_blocks;
+	sum->temporary += part->temporary;
+}
+
+struct weight weight_of_sample(uint64_t size, uint64_t sample_bytes)
+{
+	double chance = -expm1(-fmax((double)size, 1) / (double)sample_bytes);
+
+	return (struct weight){
+		.count = (uint64_t)round(fmin(WEIGHT_ONE / chance, MAX_ESTIMATE)),
+		.bytes = (uint64_t)round(fmin((double)size / chance, MAX_ESTIMATE)),
+	};
+}

@@ -1,0 +1,237 @@
+#include "analyzer/heap/ledger.h"
+
+static void slice_open(struct ledger *ledger)
+{
+	ledger->slice = (struct timeline_slice){
+		.max_bytes = ledger->live_bytes,
+		.resident_bytes = ledger->resident_bytes,
+		.changes = g_array_new(FALSE, FALSE, sizeof(struct timeline_change)),
+	};
+	ledger->slice_end_ns = timeline_next_end_ns(&ledger->timeline);
+}
+
+static void slice_close(struct ledger *ledger)
+{
+	g_autoptr(GArray) touched = ledger->slice.changes;
+
+	ledger->slice.changes = g_array_new(FALSE, FALSE, sizeof(struct timeline_change));
+	for (guint i = 0; i < touched->len; i++) {
+		const struct timeline_change *change =
+			&g_array_index(touched, struct timeline_change, i);
+
+		ledger_cell(ledger, change->cell)->change = ID_NONE;
+		if (change->bytes)
+			g_array_append_vals(ledger->slice.changes, change, 1);
+	}
+	ledger->slice.end_bytes = ledger->live_bytes;
+	timeline_add(&ledger->timeline, &ledger->slice, ledger->cells->len);
+	slice_open(ledger);
+}
+
+void ledger_close_slices(struct ledger *ledger)
+{
+	while (ledger->now_ns > ledger->slice_end_ns)
+		slice_close(ledger);
+}
+
+void ledger_init(struct ledger *ledger)
+{
+	*ledger = (struct ledger){
+		.cells = g_array_new(FALSE, FALSE, sizeof(struct cell)),
+		.processes = g_array_new(FALSE, FALSE, sizeof(struct ledger_process)),
+	};
+	timeline_init(&ledger->timeline, 0);
+	slice_open(ledger);
+}
+
+void ledger_begin(struct ledger *ledger, int64_t time_ns)
+{
+	timeline_init(&ledger->timeline, time_ns);
+	ledger->slice_end_ns = timeline_next_end_ns(&ledger->timeline);
+	ledger->now_ns = ledger->peak_ns = time_ns;
+}
+
+void ledger_deinit(struct ledger *ledger)
+{
+	g_array_unref(ledger->cells);
+	g_array_unref(ledger->processes);
+	g_array_unref(ledger->slice.changes);
+	timeline_deinit(&ledger->timeline);
+	id_map_clear(&ledger->cell_ids);
+}
+
+static inline struct ledger_process *process_at(const struct ledger *ledger, uint32_t index)
+{
+	return &g_array_index(ledger->processes, struct ledger_process, index);
+}
+
+static struct ledger_process *process_find(struct ledger *ledger,
+					   const struct trace_process *process)
+{
+	const struct ledger_process fresh = {.first_cell = ID_NONE};
+
+	while (ledger->processes->len <= process->index)
+		g_array_append_val(ledger->processes, fresh);
+	return process_at(ledger, process->index);
+}
+
+uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group)
+{
+	uint32_t id =
+		id_map_intern(&ledger->cell_ids, id_pair(record->thread->index, record->stack),
+			      ledger->cells->len);
+
+	if (G_LIKELY(id < ledger->cells->len))
+		return id;
+
+	struct ledger_process *process = process_find(ledger, record->process);
+	struct cell cell = {
+		.peak_epoch = ledger->peak_epoch,
+		.thread = record->thread,
+		.stack = record->stack,
+		.group = group,
+		.process = record->process->index,
+		.next_in_process = process->first_cell,
+		.change = ID_NONE,
+		.op_type = record->op.type,
+		.is_retired = process->is_retired,
+	};
+
+	process->first_cell = id;
+	g_array_append_val(ledger->cells, cell);
+	return id;
+}
+
+static inline void cell_note_peak(const struct ledger *ledger, struct cell *cell)
+{
+	if (cell->peak_epoch != ledger->peak_epoch) {
+		cell->peak_epoch = ledger->peak_epoch;
+		cell->figures.peak_bytes = cell->is_retired ? 0 : cell->figures.unfreed_bytes;
+	}
+}
+
+/* Comes before the cell's own figures change. @bytes wraps around for a release. */
+static inline void total_change(struct ledger *ledger, uint32_t id, uint64_t bytes)
+{
+	struct cell *cell = ledger_cell(ledger, id);
+	GArray *changes = ledger->slice.changes;
+
+	cell_note_peak(ledger, cell);
+	if (G_UNLIKELY(cell->is_retired))
+		return;
+	if (G_UNLIKELY(cell->change == ID_NONE)) {
+		struct timeline_change change = {id, 0};
+
+		cell->change = changes->len;
+		g_array_append_val(changes, change);
+	}
+
+	struct timeline_change *change =
+		&g_array_index(changes, struct timeline_change, cell->change);
+
+	change->bytes = (int64_t)(change->bytes + bytes);
+	ledger->live_bytes += bytes;
+}
+
+void ledger_acquire(struct ledger *ledger, uint32_t id, struct weight weight)
+{
+	struct cell *cell = ledger_cell(ledger, id);
+	struct ledger_process *process = process_at(ledger, cell->process);
+
+	total_change(ledger, id, weight.bytes);
+	cell->figures.allocations += weight.count;
+	cell->figures.allocated_bytes += weight.bytes;
+	cell->figures.unfreed_blocks += weight.count;
+	cell->figures.unfreed_bytes += weight.bytes;
+	process->live_bytes += weight.bytes;
+	process->peak_bytes = MAX(process->peak_bytes, process->live_bytes);
+	ledger->slice.max_bytes = MAX(ledger->slice.max_bytes, ledger->live_bytes);
+	if (ledger->live_bytes > ledger->total.peak_bytes) {
+		ledger->total.peak_bytes = ledger->live_bytes;
+		ledger->peak_ns = ledger->now_ns;
+		ledger->peak_epoch++;
+	}
+}
+
+void ledger_release(struct ledger *ledger, uint32_t id, struct weight weight)
+{
+	struct cell *cell = ledger_cell(ledger, id);
+
+	total_change(ledger, id, -weight.bytes);
+	cell->figures.frees += weight.count;
+	cell->figures.unfreed_blocks -= weight.count;
+	cell->figures.unfreed_bytes -= weight.bytes;
+	process_at(ledger, cell->process)->live_bytes -= weight.bytes;
+}
+
+void ledger_set_resident(struct ledger *ledger, uint64_t bytes)
+{
+	ledger->resident_bytes = bytes;
+	ledger->slice.resident_bytes = MAX(ledger->slice.resident_bytes, bytes);
+}
+
+void ledger_retire(struct ledger *ledger, const struct trace_process *traced)
+{
+	struct ledger_process *process = process_find(ledger, traced);
+
+	if (process->is_retired)
+		return;
+	process->is_retired = true;
+	for (uint32_t id = process->first_cell; id != ID_NONE;) {
+		struct cell *cell = ledger_cell(ledger, id);
+
+		if (cell->figures.unfreed_bytes)
+			total_change(ledger, id, -cell->figures.unfreed_bytes);
+		cell_note_peak(ledger, cell);
+		cell->is_retired = true;
+		id = cell->next_in_process;
+	}
+}
+
+void ledger_close_process(struct ledger *ledger, const struct trace_process *process)
+{
+	if (process->end != PROCESS_EXECED)
+		return;
+	ledger_retire(ledger, process);
+	for (uint32_t id = process_find(ledger, process)->first_cell; id != ID_NONE;) {
+		struct cell *cell = ledger_cell(ledger, id);
+
+		cell->figures.unfreed_bytes = cell->figures.unfreed_blocks = 0;
+		id = cell->next_in_process;
+	}
+}
+
+/* Hands what rounding drops on to the next cell, so that the sum of estimates stays unbiased. */
+static void count_settle(uint64_t *count, uint64_t *carry)
+{
+	uint64_t sum = *count + *carry;
+
+	*count = sum / WEIGHT_ONE;
+	*carry = sum % WEIGHT_ONE;
+}
+
+void ledger_finish(struct ledger *ledger)
+{
+	uint64_t carries[] = {WEIGHT_ONE / 2, WEIGHT_ONE / 2, WEIGHT_ONE / 2, WEIGHT_ONE / 2};
+
+	slice_close(ledger);
+	id_map_clear(&ledger->cell_ids);
+	ledger->total = (struct figures){0};
+	for (guint id = 0; id < ledger->cells->len; id++) {
+		struct cell *cell = ledger_cell(ledger, id);
+
+		cell_note_peak(ledger, cell);
+		count_settle(&cell->figures.allocations, &carries[0]);
+		count_settle(&cell->figures.frees, &carries[1]);
+		count_settle(&cell->figures.unfreed_blocks, &carries[2]);
+		count_settle(&cell->figures.temporary, &carries[3]);
+		figures_add(&ledger->total, &cell->figures);
+	}
+}
+
+uint64_t ledger_process_peak(const struct ledger *ledger, const struct trace_process *process)
+{
+	if (process->index >= ledger->processes->len)
+		return 0;
+	return process_at(ledger, process->index)->peak_bytes;
+}

@@ -1,0 +1,99 @@
+/*
+ * Accounts for one kind of memory: who acquired it, who held it at the peak, and what was left.
+ * It knows nothing of addresses. The heap has one, and so have pools.
+ *
+ * A new peak costs nothing: it starts an epoch, and a cell notes what it held when it is first
+ * changed in that epoch.
+ */
+#pragma once
+
+#include "analyzer/heap/figures.h"
+#include "analyzer/heap/id_map.h"
+#include "analyzer/heap/timeline.h"
+#include "analyzer/trace/record.h"
+
+/** One stack on one thread. */
+struct cell {
+	/** Until ledger_finish(), counts are fixed-point and `unfreed` is what is live. */
+	struct figures figures;
+	uint64_t peak_epoch;
+	const struct trace_thread *thread;
+	uint32_t stack;
+	/** The selection's group for its stack. */
+	uint32_t group;
+	uint32_t process;
+	uint32_t next_in_process;
+	/** Where the open slice lists it, if it does. */
+	uint32_t change;
+	/** The enum wire_op_type of its first operation. */
+	uint8_t op_type;
+	/** Its process has ended, so its blocks no longer add to the total. */
+	bool is_retired;
+};
+
+struct ledger_process {
+	uint64_t live_bytes;
+	/** Its own peak, whenever that was. */
+	uint64_t peak_bytes;
+	uint32_t first_cell;
+	bool is_retired;
+};
+
+struct ledger {
+	/** Of struct cell. */
+	GArray *cells;
+	/** Of struct ledger_process, by the index of the process. May be shorter. */
+	GArray *processes;
+	/** Set by ledger_finish(). */
+	struct figures total;
+	int64_t peak_ns;
+	struct timeline timeline;
+
+	struct id_map cell_ids;
+	uint64_t live_bytes;
+	uint64_t resident_bytes;
+	uint64_t peak_epoch;
+	int64_t now_ns;
+	struct timeline_slice slice;
+	int64_t slice_end_ns;
+};
+
+void ledger_init(struct ledger *ledger);
+void ledger_deinit(struct ledger *ledger);
+
+/** Sets the time at which the timeline starts. Comes before any change. */
+void ledger_begin(struct ledger *ledger, int64_t time_ns);
+
+void ledger_close_slices(struct ledger *ledger);
+
+/** Sets the time of the changes that follow. */
+static inline void ledger_advance(struct ledger *ledger, int64_t time_ns)
+{
+	ledger->now_ns = time_ns;
+	if (G_UNLIKELY(time_ns > ledger->slice_end_ns))
+		ledger_close_slices(ledger);
+}
+
+static inline struct cell *ledger_cell(const struct ledger *ledger, uint32_t cell)
+{
+	return &g_array_index(ledger->cells, struct cell, cell);
+}
+
+/** Returns the cell of @record's stack and thread. A new one gets @group. */
+uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group);
+
+void ledger_acquire(struct ledger *ledger, uint32_t cell, struct weight weight);
+/** A weight with no count releases part of a block. */
+void ledger_release(struct ledger *ledger, uint32_t cell, struct weight weight);
+
+void ledger_set_resident(struct ledger *ledger, uint64_t bytes);
+
+/** Takes an ended process's blocks out of the total. They stay unfreed until released. */
+void ledger_retire(struct ledger *ledger, const struct trace_process *process);
+/** For a process of which no record follows. What it held at an exec is gone, not unfreed. */
+void ledger_close_process(struct ledger *ledger, const struct trace_process *process);
+
+/** Settles every cell's figures, and the total. */
+void ledger_finish(struct ledger *ledger);
+
+uint64_t ledger_process_peak(const struct ledger *ledger, const struct trace_process *process);

@@ -1,0 +1,497 @@
+#include "analyzer/heap/model.h"
+
+#include "analyzer/heap/block_table.h"
+#include "analyzer/heap/pools.h"
+
+#define MAX_TAKEOVERS 64
+
+/* An allocation at an address that was still live. */
+struct takeover {
+	uint64_t address;
+	uint64_t serial;
+};
+
+struct process_state {
+	struct block_table blocks;
+	struct pools pools;
+	uint64_t resident_bytes;
+	/** The latest ones, in a ring. */
+	struct takeover takeovers[MAX_TAKEOVERS];
+	uint64_t takeover_count;
+};
+
+struct thread_state {
+	struct thread_verdict verdict;
+	/** The block that its last allocator call made, or 0. */
+	uint64_t last_address;
+	uint32_t last_cell;
+	/** The serial number of its last operation. */
+	uint64_t last_serial;
+	/** The address that it is passing to realloc, or 0, and the counted block that was there.
+	 */
+	uint64_t moving_address;
+	bool has_moving_block;
+	struct block moving_block;
+};
+
+struct model {
+	struct profile profile;
+	/** Of struct thread_state, by index. */
+	GArray *threads;
+	/** Of struct process_state *, by index. NULL before its first record and after its last. */
+	GPtrArray *processes;
+	/** A process that has ended, and whose blocks still add to the totals. */
+	const struct trace_process *ending;
+	uint64_t resident_bytes;
+	uint64_t serial;
+	bool has_begun;
+};
+
+/* One operation, with all that it bears on. */
+struct step {
+	struct profile *profile;
+	const struct record *record;
+	struct process_state *process;
+	struct thread_state *thread;
+	uint64_t serial;
+	bool is_selected;
+	struct open_window *window;
+};
+
+static void process_state_destroy(void *item)
+{
+	struct process_state *process = item;
+
+	if (!process)
+		return;
+	block_table_clear(&process->blocks);
+	pools_clear(&process->pools);
+	g_free(process);
+}
+
+struct model *model_create(const struct selection *selection)
+{
+	struct model *model = g_new0(struct model, 1);
+	struct profile *profile = &model->profile;
+
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		ledger_init(&profile->ledgers[kind]);
+	profile->processes = g_ptr_array_new();
+	profile->resident_peaks = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+	selector_init(&profile->selector, selection);
+	if (selection->begin_event)
+		profile->windows = windows_create(&profile->selector);
+	model->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_state));
+	model->processes = g_ptr_array_new_with_free_func(process_state_destroy);
+	return model;
+}
+
+void model_destroy(struct model *model)
+{
+	struct profile *profile = &model->profile;
+
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		ledger_deinit(&profile->ledgers[kind]);
+	g_ptr_array_unref(profile->processes);
+	g_array_unref(profile->resident_peaks);
+	g_clear_pointer(&profile->windows, windows_destroy);
+	selector_deinit(&profile->selector);
+	g_array_unref(model->threads);
+	g_ptr_array_unref(model->processes);
+	g_free(model);
+}
+
+static inline struct process_state *process_find(struct model *model,
+						 const struct trace_process *process)
+{
+	guint index = process->index;
+
+	if (G_UNLIKELY(index >= model->processes->len)) {
+		g_ptr_array_set_size(model->processes, index + 1);
+		g_ptr_array_set_size(model->profile.processes, index + 1);
+		g_array_set_size(model->profile.resident_peaks, index + 1);
+	}
+	if (G_UNLIKELY(!model->processes->pdata[index])) {
+		model->processes->pdata[index] = g_new0(struct process_state, 1);
+		model->profile.processes->pdata[index] = (void *)process;
+	}
+	return model->processes->pdata[index];
+}
+
+static inline struct thread_state *thread_find(struct model *model,
+					       const struct trace_thread *thread)
+{
+	if (G_UNLIKELY(thread->index >= model->threads->len))
+		g_array_set_size(model->threads, thread->index + 1);
+
+	struct thread_state *state =
+		&g_array_index(model->threads, struct thread_state, thread->index);
+
+	if (G_UNLIKELY(state->verdict.name != thread->name ||
+		       (thread->process && state->verdict.process_name != thread->process->name)))
+		state->verdict = selector_judge(&model->profile.selector, thread);
+	return state;
+}
+
+static inline void histogram_add(struct histogram *histogram, uint64_t value, struct weight weight)
+{
+	int bucket = value ? 64 - __builtin_clzll(value) : 0;
+
+	histogram->buckets[bucket].blocks += weight.count;
+	histogram->buckets[bucket].bytes += weight.bytes;
+}
+
+static inline uint64_t step_tick(const struct step *step)
+{
+	return (uint64_t)step->record->time_ns / BLOCK_TICK_NS;
+}
+
+static inline struct weight step_weight(const struct step *step, uint64_t size)
+{
+	return weight_of(size, step->record->process->sample_bytes);
+}
+
+static inline uint32_t step_group(const struct step *step)
+{
+	if (!step->is_selected)
+		return GROUP_EXCLUDED;
+	return selector_group(&step->profile->selector, step->record->stack);
+}
+
+/* Returns the cell that counts the step's allocation, or ID_NONE. */
+static inline uint32_t step_cell(const struct step *step, enum memory_kind kind)
+{
+	uint32_t group = step_group(step);
+
+	if (group == GROUP_EXCLUDED)
+		return ID_NONE;
+	return ledger_find_cell(&step->profile->ledgers[kind], step->record, group);
+}
+
+/* @block, if not NULL, is the counted one that the thread freed at @address. */
+static inline void block_end(struct step *step, uint64_t address, const struct block *block)
+{
+	struct ledger *heap = &step->profile->ledgers[MEMORY_HEAP];
+	struct thread_state *thread = step->thread;
+
+	if (block) {
+		struct weight weight = step_weight(step, block->size);
+		uint64_t ticks = (step_tick(step) - block->birth_tick) & BLOCK_TICK_MASK;
+
+		ledger_release(heap, block->cell, weight);
+		histogram_add(&step->profile->lifetimes, ticks * BLOCK_TICK_NS, weight);
+		/* The cell tells this thread's block from another's at the same address. */
+		if (thread->last_address == address && thread->last_cell == block->cell)
+			ledger_cell(heap, block->cell)->figures.temporary += weight.count;
+	}
+	thread->last_address = 0;
+}
+
+/* For a block whose free is not in the trace. */
+static void block_lose(struct step *step, const struct block *block)
+{
+	ledger_release(&step->profile->ledgers[MEMORY_HEAP], block->cell,
+		       step_weight(step, block->size));
+	step->profile->missed_frees++;
+}
+
+/* Makes @block, or nothing if it is NULL, what lives at @address. */
+static inline void address_assign(struct step *step, uint64_t address, const struct block *block)
+{
+	struct process_state *process = step->process;
+	struct block old;
+
+	if (G_LIKELY(block ? !block_table_put(&process->blocks, address, block, &old)
+			   : !block_table_take(&process->blocks, address, &old)))
+		return;
+	block_lose(step, &old);
+	process->takeovers[process->takeover_count++ % MAX_TAKEOVERS] =
+		(struct takeover){address, step->serial};
+}
+
+static inline void step_allocate(struct step *step, uint64_t size)
+{
+	struct profile *profile = step->profile;
+	struct ledger *heap = &profile->ledgers[MEMORY_HEAP];
+	uint64_t address = step->record->op.ptr;
+
+	if (!address)
+		return;
+
+	struct block block = {size, step_tick(step), step_cell(step, MEMORY_HEAP)};
+
+	profile->recorded_allocations++;
+	step->thread->last_address = address;
+	step->thread->last_cell = block.cell;
+	address_assign(step, address, block.cell == ID_NONE ? NULL : &block);
+	if (block.cell == ID_NONE)
+		return;
+
+	struct weight weight = step_weight(step, size);
+
+	ledger_acquire(heap, block.cell, weight);
+	histogram_add(&profile->sizes, size, weight);
+	if (step->window)
+		window_add_allocation(step->window, ledger_cell(heap, block.cell)->group, weight);
+}
+
+static inline void step_free(struct step *step, uint64_t address)
+{
+	struct block block;
+
+	if (!address)
+		return;
+
+	bool is_counted = block_table_take(&step->process->blocks, address, &block);
+
+	block_end(step, address, is_counted ? &block : NULL);
+	if (!step->window)
+		return;
+
+	uint32_t group = step_group(step);
+
+	if (group != GROUP_EXCLUDED)
+		window_add_free(step->window, group,
+				is_counted ? step_weight(step, block.size).count : WEIGHT_ONE,
+				!is_counted);
+}
+
+/* The block leaves the table at once, for its address may be reused, but counts until we know. */
+static void move_begin(struct step *step, uint64_t address)
+{
+	struct thread_state *thread = step->thread;
+
+	thread->moving_address = address;
+	thread->has_moving_block =
+		address && block_table_take(&step->process->blocks, address, &thread->moving_block);
+}
+
+/*
+ * Without a release event, another thread's allocation at the address that a realloc gave up can
+ * be recorded ahead of that realloc. The old block has then been ended already.
+ */
+static bool takeover_explain(struct step *step, uint64_t address)
+{
+	struct process_state *process = step->process;
+
+	for (uint64_t i = 0; i < MIN(process->takeover_count, MAX_TAKEOVERS); i++) {
+		struct takeover *takeover = &process->takeovers[i];
+
+		if (takeover->address == address && takeover->serial > step->thread->last_serial) {
+			takeover->address = 0;
+			step->profile->missed_frees--;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void step_reallocate(struct step *step)
+{
+	const struct wire_op *op = &step->record->op;
+	struct thread_state *thread = step->thread;
+	bool has_failed = !op->ptr && op->size;
+
+	if (!thread->moving_address && op->other && !has_failed &&
+	    (op->ptr == op->other || !takeover_explain(step, op->other)))
+		move_begin(step, op->other);
+
+	uint64_t address = thread->moving_address;
+	const struct block *block = thread->has_moving_block ? &thread->moving_block : NULL;
+
+	thread->moving_address = 0;
+	if (address && has_failed)
+		address_assign(step, address, block);
+	else if (address)
+		block_end(step, address, block);
+	step_allocate(step, op->size);
+}
+
+static inline bool op_is_outcome_of(const struct wire_op *op, uint64_t moving_address)
+{
+	return op->type == WIRE_OP_REALLOC && (op->other == moving_address || !op->other);
+}
+
+static inline void step_apply(struct step *step)
+{
+	const struct wire_op *op = &step->record->op;
+	struct ledger *pools = &step->profile->ledgers[MEMORY_POOLS];
+
+	switch ((enum wire_op_type)op->type) {
+	case WIRE_OP_MALLOC:
+	case WIRE_OP_MEMALIGN:
+	case WIRE_OP_POSIX_MEMALIGN:
+	case WIRE_OP_ALIGNED_ALLOC:
+		step_allocate(step, op->size);
+		break;
+	case WIRE_OP_CALLOC:
+		step_allocate(step, op->size * op->detail);
+		break;
+	case WIRE_OP_FREE:
+		step_free(step, op->ptr);
+		break;
+	case WIRE_OP_REALLOC_RELEASE:
+		move_begin(step, op->ptr);
+		break;
+	case WIRE_OP_REALLOC:
+		step_reallocate(step);
+		break;
+	case WIRE_OP_UNSAMPLED:
+		step->thread->last_address = 0;
+		break;
+	case WIRE_OP_POOL_ALLOC:
+		ledger_advance(pools, step->record->time_ns);
+		if (op->ptr)
+			pools_allocate(&step->process->pools, pools, op,
+				       step_cell(step, MEMORY_POOLS));
+		break;
+	case WIRE_OP_POOL_FREE:
+		ledger_advance(pools, step->record->time_ns);
+		pools_free(&step->process->pools, pools, op);
+		break;
+	default:
+		break;
+	}
+}
+
+static inline bool op_is_mapping(const struct wire_op *op)
+{
+	return op->type >= WIRE_OP_MMAP && op->type <= WIRE_OP_MREMAP;
+}
+
+static inline void operation_take(struct model *model, const struct record *record)
+{
+	struct profile *profile = &model->profile;
+	struct thread_state *thread = thread_find(model, record->thread);
+	struct step step = {
+		.profile = profile,
+		.record = record,
+		.process = process_find(model, record->process),
+		.thread = thread,
+		.serial = ++model->serial,
+		.is_selected = thread->verdict.is_selected &&
+			       selector_has_time(&profile->selector, record->time_ns),
+	};
+
+	if (profile->windows && step.is_selected) {
+		step.window = windows_find(profile->windows, record->thread, &thread->verdict);
+		step.is_selected = step.window != NULL;
+	}
+	ledger_advance(&profile->ledgers[MEMORY_HEAP], record->time_ns);
+	if (G_UNLIKELY(thread->moving_address) && !op_is_mapping(&record->op) &&
+	    !op_is_outcome_of(&record->op, thread->moving_address)) {
+		thread->moving_address = 0;
+		if (thread->has_moving_block)
+			block_lose(&step, &thread->moving_block);
+	}
+	step_apply(&step);
+	thread->last_serial = step.serial;
+}
+
+static void ledgers_advance(struct profile *profile, int64_t time_ns)
+{
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		ledger_advance(&profile->ledgers[kind], time_ns);
+}
+
+static void resident_set(struct model *model, const struct trace_process *process, uint64_t bytes)
+{
+	struct process_state *state = model->processes->pdata[process->index];
+	uint64_t *peak = &g_array_index(model->profile.resident_peaks, uint64_t, process->index);
+
+	if (!state)
+		return;
+	model->resident_bytes += bytes - state->resident_bytes;
+	state->resident_bytes = bytes;
+	*peak = MAX(*peak, bytes);
+	ledger_set_resident(&model->profile.ledgers[MEMORY_HEAP], model->resident_bytes);
+}
+
+/*
+ * An ended process's last exit handlers may still raise the peak, so its blocks leave the totals
+ * only when another process is heard from.
+ */
+static void ending_retire(struct model *model)
+{
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		ledger_retire(&model->profile.ledgers[kind], model->ending);
+	model->ending = NULL;
+}
+
+static void process_record_take(struct model *model, const struct record *record)
+{
+	struct profile *profile = &model->profile;
+	const struct trace_process *process = record->process;
+	struct pattern_list *wanted = &profile->selector.processes;
+
+	process_find(model, process);
+	ledgers_advance(profile, record->time_ns);
+	if (record->kind == RECORD_RESIDENT) {
+		if (!wanted->count || pattern_list_match(wanted, process_matches, process))
+			resident_set(model, process, record->resident_bytes);
+		return;
+	}
+	resident_set(model, process, 0);
+	if (record->kind == RECORD_PROCESS_END) {
+		model->ending = process;
+		return;
+	}
+	if (profile->windows)
+		windows_abandon(profile->windows, process);
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		ledger_close_process(&profile->ledgers[kind], process);
+	g_clear_pointer(&model->processes->pdata[process->index], process_state_destroy);
+}
+
+static void model_begin(struct model *model, int64_t time_ns)
+{
+	model->has_begun = true;
+	model->profile.begin_ns = model->profile.selector.begin_ns = time_ns;
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		ledger_begin(&model->profile.ledgers[kind], time_ns);
+}
+
+void model_take(const struct record *record, void *data)
+{
+	struct model *model = data;
+
+	if (record->kind == RECORD_MESSAGE)
+		return;
+	if (G_UNLIKELY(!model->has_begun))
+		model_begin(model, record->time_ns);
+	if (G_UNLIKELY(model->ending) && record->process && record->process != model->ending)
+		ending_retire(model);
+	model->profile.end_ns = record->time_ns;
+
+	if (G_LIKELY(record->kind == RECORD_OP)) {
+		operation_take(model, record);
+	} else if (record->kind == RECORD_EVENT || record->kind == RECORD_THREAD_NAME) {
+		const struct thread_state *thread =
+			record->thread ? thread_find(model, record->thread) : NULL;
+
+		if (thread && record->kind == RECORD_EVENT && model->profile.windows)
+			windows_take_event(model->profile.windows, record, &thread->verdict);
+	} else if (record->process) {
+		process_record_take(model, record);
+	}
+}
+
+static void histogram_settle(struct histogram *histogram)
+{
+	for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
+		histogram->buckets[i].blocks = weight_round(histogram->buckets[i].blocks);
+}
+
+const struct profile *model_finish(struct model *model)
+{
+	struct profile *profile = &model->profile;
+
+	if (profile->windows)
+		windows_abandon(profile->windows, NULL);
+	ledgers_advance(profile, profile->end_ns);
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		ledger_finish(&profile->ledgers[kind]);
+	histogram_settle(&profile->sizes);
+	histogram_settle(&profile->lifetimes);
+	return profile;
+}

@@ -1,0 +1,17 @@
+/* The one heap model: replays records into a profile. docs/report.md defines its figures. */
+#pragma once
+
+#include "analyzer/heap/profile.h"
+
+typedef struct model Model;
+
+/** What @selection points to must outlive the model. */
+struct model *model_create(const struct selection *selection);
+void model_destroy(struct model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_destroy)
+
+/** A record_handler whose data is the model. */
+void model_take(const struct record *record, void *model);
+
+/** Call it once, after the last record. The profile is the model's, and points into the reader. */
+const struct profile *model_finish(struct model *model);

@@ -1,0 +1,43 @@
+/* All that a replay of a trace found, by stack id. It has no names: analyzer/report adds them. */
+#pragma once
+
+#include "analyzer/heap/ledger.h"
+#include "analyzer/heap/windows.h"
+
+/** The kinds of memory. Each has its own totals and its own peak, and they do not add up. */
+enum memory_kind {
+	MEMORY_HEAP,
+	MEMORY_POOLS,
+	MEMORY_KIND_COUNT,
+};
+
+#define HISTOGRAM_BUCKETS 65
+
+/** Bucket 0 holds the value 0, and bucket i the values from 2^(i-1) to below 2^i. */
+struct histogram {
+	struct {
+		uint64_t blocks;
+		uint64_t bytes;
+	} buckets[HISTOGRAM_BUCKETS];
+};
+
+struct profile {
+	struct ledger ledgers[MEMORY_KIND_COUNT];
+	/** Of the heap's blocks: requested sizes, and nanoseconds until they were freed. */
+	struct histogram sizes;
+	struct histogram lifetimes;
+	/** Of const struct trace_process *, by index. NULL where a process had no record. */
+	GPtrArray *processes;
+	/** Of uint64_t, by the same index: the highest resident memory, or 0. */
+	GArray *resident_peaks;
+	int64_t begin_ns;
+	int64_t end_ns;
+	/** The heap allocations in the trace, selected or not. Not scaled for sampling. */
+	uint64_t recorded_allocations;
+	/** Allocations at an address that was still live: its free is not in the trace. */
+	uint64_t missed_frees;
+	/** Holds which of the selection's patterns matched. */
+	struct selector selector;
+	/** NULL unless the selection has windows. */
+	struct windows *windows;
+};

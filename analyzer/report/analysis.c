@@ -1,0 +1,106 @@
+#include "analyzer/report/analysis.h"
+
+#include "analyzer/heap/model.h"
+
+struct analysis {
+	struct analysis_options options;
+	struct symbolizer *symbolizer;
+	struct reader *reader;
+	struct model *model;
+	struct resolver *resolver;
+	struct id_map line_groups;
+	GArray *group_stacks;
+	struct report report;
+};
+
+/* A helper that two lines call makes two groups: one may run in every window, and one rarely. */
+static uint32_t group_by_line(struct resolver *resolver, uint32_t stack, void *data)
+{
+	struct id_map *groups = data;
+	struct blame blame = resolver_blame(resolver, stack);
+	const struct report_frame *caller = NULL;
+
+	if (blame.line) {
+		do
+			caller = blame_next_caller(&blame);
+		while (caller && caller->name && caller->name == blame.line->name);
+	}
+	return id_map_intern(groups,
+			     id_pair(blame.line ? blame.line->line_id : ID_NONE,
+				     caller ? caller->line_id : ID_NONE),
+			     groups->count);
+}
+
+static uint32_t stack_classify(uint32_t stack, void *data)
+{
+	struct analysis *analysis = data;
+	const struct analysis_options *options = &analysis->options;
+
+	if (!resolver_selects(analysis->resolver, stack))
+		return GROUP_EXCLUDED;
+	if (!options->selection.begin_event)
+		return 0;
+
+	uint32_t group = options->group(analysis->resolver, stack, options->group_data);
+
+	while (group >= analysis->group_stacks->len)
+		g_array_append_val(analysis->group_stacks, stack);
+	return group;
+}
+
+struct analysis *analysis_create(const struct analysis_options *options,
+				 struct symbolizer *symbolizer)
+{
+	struct analysis *analysis = g_new0(struct analysis, 1);
+	struct selection selection = options->selection;
+
+	analysis->options = *options;
+	if (!options->group) {
+		analysis->options.group = group_by_line;
+		analysis->options.group_data = &analysis->line_groups;
+	}
+	if (selection.begin_event || options->resolver.functions || options->resolver.modules) {
+		selection.classify = stack_classify;
+		selection.classify_data = analysis;
+	}
+	analysis->symbolizer = symbolizer;
+	analysis->model = model_create(&selection);
+	analysis->reader = reader_create(
+		&(struct reader_options){.handler = model_take, .data = analysis->model});
+	analysis->resolver =
+		resolver_create(&options->resolver, reader_stacks(analysis->reader), symbolizer);
+	analysis->group_stacks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	return analysis;
+}
+
+void analysis_destroy(struct analysis *analysis)
+{
+	if (analysis->report.profile)
+		report_deinit(&analysis->report);
+	resolver_destroy(analysis->resolver);
+	symbolizer_destroy(analysis->symbolizer);
+	reader_destroy(analysis->reader);
+	model_destroy(analysis->model);
+	id_map_clear(&analysis->line_groups);
+	g_array_unref(analysis->group_stacks);
+	g_free(analysis);
+}
+
+struct reader *analysis_reader(struct analysis *analysis)
+{
+	return analysis->reader;
+}
+
+const struct report *analysis_finish(struct analysis *analysis)
+{
+	resolver_refresh(analysis->resolver);
+	analysis->report = (struct report){
+		.profile = model_finish(analysis->model),
+		.facts = reader_facts(analysis->reader),
+		.resolver = analysis->resolver,
+		.group_stacks = analysis->group_stacks,
+	};
+	report_build(&analysis->report, reader_warnings(analysis->reader),
+		     analysis->options.suppressions);
+	return &analysis->report;
+}

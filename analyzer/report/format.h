@@ -1,0 +1,37 @@
+/* The formats of a report. Each is a file named format_NAME.c, and a line in format.c. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analyzer/report/measure.h"
+#include "analyzer/report/report.h"
+
+struct format_options {
+	/** How many entries a ranked list shows. 0 is all, and FORMAT_TOP_DEFAULT the format's own.
+	 */
+	unsigned top;
+	/** Whether to show whole stacks, with their source lines. */
+	bool stacks;
+	/** Whether to rank by `measure` alone. */
+	bool has_measure;
+	enum measure measure;
+};
+
+#define FORMAT_TOP_DEFAULT G_MAXUINT
+
+struct format {
+	const char *name;
+	/** Errors stay in @out, for the caller to find. */
+	void (*write)(const struct report *report, const struct format_options *options, FILE *out);
+	/** Whether the output holds the warnings. Otherwise the caller shows them. */
+	bool has_warnings;
+	/** Whether it is unfit for a terminal. */
+	bool is_binary;
+};
+
+extern const struct format format_json;
+
+const struct format *format_find(const char *name, GError **error);
+
+/** Returns "text, json, ...", which the caller frees. */
+char *format_names(void);

@@ -1,0 +1,168 @@
+#include "analyzer/report/function_name.h"
+
+#include <fnmatch.h>
+#include <glib.h>
+#include <string.h>
+
+#define LAMBDA "{lambda}"
+
+static bool is_word_char(char c)
+{
+	return g_ascii_isalnum(c) || c == '_' || c == '$';
+}
+
+/* Returns the length of `operator<`, `operator new[]` or the like at @at, or 0. */
+static size_t operator_length(const char *start, const char *at)
+{
+	static const char *const words[] = {"()", "[]", " new[]", " delete[]", " new", " delete"};
+	const char *symbol = at + strlen("operator");
+
+	if (*at != 'o' || !g_str_has_prefix(at, "operator") || is_word_char(*symbol) ||
+	    (at > start && is_word_char(at[-1])))
+		return 0;
+	for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+		if (g_str_has_prefix(symbol, words[i]))
+			return symbol - at + strlen(words[i]);
+	/* A conversion's type may hold anything but its own parameter list. */
+	if (*symbol == ' ')
+		return symbol - at + strcspn(symbol, "<(");
+	return symbol - at + strspn(symbol, "+-*/%^&|~!=<>,\"");
+}
+
+/* Returns what follows the bracket that closes the one at @at. */
+static const char *bracket_skip(const char *at)
+{
+	const char *start = at;
+	size_t angles = 0;
+	size_t others = 0;
+
+	do {
+		size_t length = operator_length(start, at);
+
+		if (length) {
+			at += length;
+			continue;
+		}
+		if (strchr("([{", *at))
+			others++;
+		else if (strchr(")]}", *at) && others)
+			others--;
+		else if (*at == '<' && !others)
+			angles++;
+		else if (*at == '>' && !others && at[-1] != '-')
+			angles--;
+		at++;
+	} while (*at && (angles || others));
+	return at;
+}
+
+static size_t prefix_length(const char *at, const char *const *prefixes)
+{
+	for (; *prefixes; prefixes++)
+		if (g_str_has_prefix(at, *prefixes))
+			return strlen(*prefixes);
+	return 0;
+}
+
+/* Returns the length of a lambda's name at @at, as GCC, Clang or rustc spell it, or 0. */
+static size_t lambda_length(const char *at)
+{
+	static const char *const bracketed[] = {
+		"{lambda", "<lambda", "{closure", "{{closure", "{unnamed type", "(lambda ", NULL};
+
+	if (prefix_length(at, bracketed))
+		return bracket_skip(at) - at;
+	if (g_str_has_prefix(at, "$_") && g_ascii_isdigit(at[2]))
+		return 2 + strspn(at + 2, "0123456789");
+	return 0;
+}
+
+static bool is_rust_hash(const char *at)
+{
+	return g_str_has_prefix(at, "::h") && strspn(at + 3, "0123456789abcdef") == 16 &&
+	       !is_word_char(at[19]);
+}
+
+static const char *qualifiers_skip(const char *at)
+{
+	static const char *const qualifiers[] = {" const", " volatile", " &&", " &", NULL};
+
+	for (size_t length; (length = prefix_length(at, qualifiers));)
+		at += length;
+	return at;
+}
+
+/* Takes what begins with a bracket. Returns what follows it. */
+static const char *bracket_take(GString *name, const char *at, bool starts_part)
+{
+	const char *end = bracket_skip(at);
+
+	/* Rust's `<Type as Trait>` and `{impl#0}` are parts of the name. */
+	if (starts_part && *at == '<' && !name->len) {
+		g_string_append_len(name, at + 1, strcspn(at + 1, "<> "));
+	} else if (*at == '{') {
+		g_string_append_len(name, at, MIN(strcspn(at, "#}"), (size_t)(end - at)));
+		g_string_append_c(name, '}');
+	} else if (g_str_has_prefix(at, "<char,") && g_str_has_suffix(name->str, "basic_string")) {
+		g_string_erase(name, name->len - strlen("basic_string"), strlen("basic_"));
+	}
+	return *at == '(' ? qualifiers_skip(end) : end;
+}
+
+char *function_name_shorten(const char *function)
+{
+	static const char *const hidden_scopes[] = {
+		"(anonymous namespace)::", "__cxx11::", "__1::", "__ndk1::", "_V2::", NULL};
+	GString *name = g_string_new(NULL);
+
+	for (const char *at = function; *at;) {
+		bool starts_part = !name->len || name->str[name->len - 1] == ':';
+		size_t length;
+
+		if (starts_part && (length = prefix_length(at, hidden_scopes))) {
+			at += length;
+		} else if (starts_part && (length = lambda_length(at))) {
+			g_string_append(name, LAMBDA);
+			at += length;
+			if (g_str_has_prefix(at, "::operator()"))
+				at += strlen("::operator()");
+		} else if ((length = operator_length(function, at))) {
+			g_string_append_len(name, at, length);
+			at += length;
+			at += g_str_has_prefix(at, " <");
+		} else if (strchr("<([{", *at)) {
+			at = bracket_take(name, at, starts_part);
+		} else if (g_str_has_prefix(at, " [") || is_rust_hash(at) ||
+			   (name->len && (*at == '.' || *at == '@'))) {
+			break;
+		} else if (*at++ == ' ') {
+			/* All before a space was the return type. */
+			g_string_truncate(name, 0);
+		} else {
+			g_string_append_c(name, at[-1]);
+		}
+	}
+	if (!name->len)
+		g_string_assign(name, function);
+	return g_string_free(name, FALSE);
+}
+
+const char *function_name_tail(const char *name, int count)
+{
+	for (const char *at = name + strlen(name); at - name > 2; at--)
+		if (at[-1] == ':' && at[-2] == ':' && *at != '{' && !--count)
+			return at;
+	return name;
+}
+
+bool function_name_matches(const char *pattern, const char *name)
+{
+	for (;;) {
+		if (!strcmp(pattern, name) || !fnmatch(pattern, name, 0))
+			return true;
+		name = strstr(name, "::");
+		if (!name)
+			return false;
+		name += 2;
+	}
+}

@@ -1,0 +1,39 @@
+#include "analyzer/report/measure.h"
+
+#include <string.h>
+
+#include "analyzer/report/text_file.h"
+
+const char *measure_name(enum measure measure)
+{
+	static const char *const names[MEASURE_COUNT] = {"peak", "unfreed", "allocations", "bytes",
+							 "temporary"};
+
+	return names[measure];
+}
+
+bool measure_parse(const char *name, enum measure *measure, GError **error)
+{
+	for (*measure = 0; *measure < MEASURE_COUNT; (*measure)++)
+		if (!strcmp(name, measure_name(*measure)))
+			return true;
+	return text_refuse(
+		error, "unknown measure '%s': use peak, unfreed, allocations, bytes or temporary",
+		name);
+}
+
+uint64_t measure_of(const struct figures *figures, enum measure measure)
+{
+	switch (measure) {
+	case MEASURE_PEAK:
+		return figures->peak_bytes;
+	case MEASURE_UNFREED:
+		return figures->unfreed_bytes;
+	case MEASURE_ALLOCATIONS:
+		return figures->allocations;
+	case MEASURE_BYTES:
+		return figures->allocated_bytes;
+	default:
+		return figures->temporary;
+	}
+}

@@ -1,0 +1,25 @@
+/* The figures that sites are ranked by, under the names that options and formats give them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "analyzer/heap/figures.h"
+
+enum measure {
+	MEASURE_PEAK,
+	MEASURE_UNFREED,
+	MEASURE_ALLOCATIONS,
+	MEASURE_BYTES,
+	MEASURE_TEMPORARY,
+	MEASURE_COUNT,
+};
+
+const char *measure_name(enum measure measure);
+bool measure_parse(const char *name, enum measure *measure, GError **error);
+uint64_t measure_of(const struct figures *figures, enum measure measure);
+
+static inline bool measure_is_bytes(enum measure measure)
+{
+	return measure != MEASURE_ALLOCATIONS && measure != MEASURE_TEMPORARY;
+}

@@ -1,0 +1,97 @@
+#include "analyzer/report/report.h"
+
+#include "analyzer/report/report_warnings.h"
+
+static bool process_is_selected(const struct profile *profile, const struct trace_process *process)
+{
+	const struct pattern_list *wanted = &profile->selector.processes;
+
+	for (guint i = 0; i < wanted->count; i++)
+		if (process_matches(wanted->patterns[i], process))
+			return true;
+	return !wanted->count;
+}
+
+static void threads_collect(struct report *report)
+{
+	const struct site_table *heap = report_heap(report);
+	struct id_map places = {0};
+
+	for (guint id = 0; id < heap->ledger->cells->len; id++) {
+		struct report_thread fresh = {.thread = ledger_cell(heap->ledger, id)->thread};
+		struct figures figures = site_table_cell_figures(heap, id);
+		uint32_t at = id_map_intern(&places, fresh.thread->index, report->threads->len);
+
+		if (at == report->threads->len)
+			g_array_append_val(report->threads, fresh);
+		figures_add(&g_array_index(report->threads, struct report_thread, at).figures,
+			    &figures);
+	}
+	id_map_clear(&places);
+}
+
+static void processes_collect(struct report *report)
+{
+	const struct profile *profile = report->profile;
+	g_autofree struct figures *sums = g_new0(struct figures, profile->processes->len + 1);
+
+	for (guint i = 0; i < report->threads->len; i++) {
+		const struct report_thread *thread =
+			&g_array_index(report->threads, struct report_thread, i);
+
+		figures_add(&sums[thread->thread->process->index], &thread->figures);
+	}
+	for (guint i = 0; i < profile->processes->len; i++) {
+		const struct trace_process *process = profile->processes->pdata[i];
+
+		if (!process || !(sums[i].allocations ||
+				  (process->is_traced && process_is_selected(profile, process))))
+			continue;
+
+		struct report_process entry = {
+			.process = process,
+			.figures = sums[i],
+			.own_peak_bytes = ledger_process_peak(report_heap(report)->ledger, process),
+			.resident_peak_bytes = g_array_index(profile->resident_peaks, uint64_t, i),
+		};
+
+		g_array_append_val(report->processes, entry);
+		report->sample_bytes = MAX(report->sample_bytes, process->sample_bytes);
+	}
+}
+
+void report_build(struct report *report, const struct warning_list *trace_warnings,
+		  const struct suppressions *suppressions)
+{
+	const struct profile *profile = report->profile;
+	bool has_all_events = !report->facts->lost_events && !profile->missed_frees;
+
+	report->complete = report->facts->complete && !profile->missed_frees;
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		site_table_init(&report->memory[kind], &profile->ledgers[kind], report->resolver,
+				suppressions, has_all_events);
+	report->processes = g_array_new(FALSE, FALSE, sizeof(struct report_process));
+	report->threads = g_array_new(FALSE, FALSE, sizeof(struct report_thread));
+	threads_collect(report);
+	processes_collect(report);
+
+	warning_list_init(&report->warnings);
+	warning_list_init(&report->notes);
+	for (guint i = 0; i < trace_warnings->items->len; i++) {
+		const struct warning *warning = warning_list_at(trace_warnings, i);
+
+		warning_list_add(&report->warnings, warning->kind, "%s", warning->message);
+	}
+	report_warn_of_selection(report);
+	report_warn_of_stacks(report);
+}
+
+void report_deinit(struct report *report)
+{
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		site_table_deinit(&report->memory[kind]);
+	g_array_unref(report->processes);
+	g_array_unref(report->threads);
+	warning_list_deinit(&report->warnings);
+	warning_list_deinit(&report->notes);
+}

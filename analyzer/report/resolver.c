@@ -1,0 +1,268 @@
+#include "analyzer/report/resolver.h"
+
+#include <string.h>
+
+#include "analyzer/report/function_name.h"
+
+/* What a location, or any location of a stack, has. */
+enum {
+	HAS_BEEN_JUDGED = 1 << 0,
+	HAS_LIBRARY = 1 << 1,
+	HAS_OWN = 1 << 2,
+	HAS_WRAPPER = 1 << 3,
+	HAS_FUNCTION = 1 << 4,
+	HAS_MODULE = 1 << 5,
+};
+
+/* The frames at one address. Locations that resolve alike share one. */
+struct place {
+	/** The first frame, as the symbolizer gave it. It is the key in the table of places. */
+	struct frame key;
+	uint8_t flags;
+	size_t count;
+	struct report_frame frames[];
+};
+
+static guint place_hash(const void *item)
+{
+	const struct frame *key = item;
+
+	return key->address * 31 + g_direct_hash(key->module);
+}
+
+static gboolean place_equal(const void *left, const void *right)
+{
+	const struct frame *a = left;
+	const struct frame *b = right;
+
+	return a->address == b->address && a->module == b->module && a->function == b->function &&
+	       a->file == b->file && a->line == b->line;
+}
+
+static guint line_hash(const void *item)
+{
+	const struct report_frame *frame = item;
+
+	return frame->name ? g_direct_hash(frame->name) + frame->symbol.line * 31
+			   : place_hash(&frame->symbol);
+}
+
+static gboolean line_equal(const void *left, const void *right)
+{
+	const struct report_frame *a = left;
+	const struct report_frame *b = right;
+
+	if (!a->name || !b->name)
+		return place_equal(&a->symbol, &b->symbol);
+	return a->name == b->name && a->symbol.file == b->symbol.file &&
+	       a->symbol.line == b->symbol.line &&
+	       (a->symbol.file || a->symbol.module == b->symbol.module);
+}
+
+struct resolver *resolver_create(const struct resolver_options *options,
+				 const struct stack_table *stacks, struct symbolizer *symbolizer)
+{
+	struct resolver *resolver = g_new0(struct resolver, 1);
+
+	resolver->stacks = stacks;
+	resolver->symbolizer = symbolizer;
+	pattern_list_init(&resolver->own, options->own);
+	pattern_list_init(&resolver->wrappers, options->wrappers);
+	pattern_list_init(&resolver->functions, options->functions);
+	pattern_list_init(&resolver->modules, options->modules);
+	resolver->frames = g_ptr_array_new();
+	resolver->place_of_location = g_ptr_array_new();
+	resolver->places = g_hash_table_new_full(place_hash, place_equal, g_free, NULL);
+	resolver->lines = g_hash_table_new(line_hash, line_equal);
+	resolver->names = g_string_chunk_new(1 << 16);
+	resolver->stack_flags = g_byte_array_new();
+	resolver->pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	return resolver;
+}
+
+void resolver_destroy(struct resolver *resolver)
+{
+	pattern_list_deinit(&resolver->own);
+	pattern_list_deinit(&resolver->wrappers);
+	pattern_list_deinit(&resolver->functions);
+	pattern_list_deinit(&resolver->modules);
+	g_ptr_array_unref(resolver->frames);
+	g_ptr_array_unref(resolver->place_of_location);
+	g_hash_table_unref(resolver->lines);
+	g_hash_table_unref(resolver->places);
+	g_string_chunk_free(resolver->names);
+	g_byte_array_unref(resolver->stack_flags);
+	g_array_unref(resolver->pending);
+	g_free(resolver);
+}
+
+void resolver_refresh(struct resolver *resolver)
+{
+	g_ptr_array_set_size(resolver->place_of_location, 0);
+	g_byte_array_set_size(resolver->stack_flags, 0);
+}
+
+bool frame_matches(const char *pattern, const void *subject)
+{
+	const struct report_frame *frame = subject;
+
+	return frame->name && (!strcmp(pattern, frame->symbol.function) ||
+			       function_name_matches(pattern, frame->name));
+}
+
+/* Returns the flags that the frame gives its place. */
+static uint8_t frame_init(struct resolver *resolver, struct report_frame *frame,
+			  const struct frame *symbol)
+{
+	*frame = (struct report_frame){.symbol = *symbol, .id = resolver->frames->len};
+	g_ptr_array_add(resolver->frames, frame);
+	if (symbol->function) {
+		g_autofree char *name = symbol->is_kernel ? g_strdup(symbol->function)
+							  : function_name_shorten(symbol->function);
+
+		frame->name = g_string_chunk_insert_const(resolver->names, name);
+	}
+
+	const struct report_frame *twin = g_hash_table_lookup(resolver->lines, frame);
+
+	frame->line_id = twin ? twin->line_id : g_hash_table_size(resolver->lines);
+	if (!twin)
+		g_hash_table_add(resolver->lines, frame);
+	frame->rank = own_code_rank(&resolver->own, symbol, frame->name);
+	frame->is_wrapper = pattern_list_match(&resolver->wrappers, frame_matches, frame);
+
+	bool has_module = symbol->module &&
+			  pattern_list_match(&resolver->modules, path_matches, symbol->module);
+
+	return (frame->rank == RANK_OWN ? HAS_OWN : 0) |
+	       (frame->rank == RANK_LIBRARY ? HAS_LIBRARY : 0) |
+	       (frame->is_wrapper ? HAS_WRAPPER : 0) | (has_module ? HAS_MODULE : 0) |
+	       (pattern_list_match(&resolver->functions, frame_matches, frame) ? HAS_FUNCTION : 0);
+}
+
+static struct place *place_resolve(struct resolver *resolver, uint32_t location)
+{
+	size_t count;
+	const struct frame *symbols = symbolizer_resolve(
+		resolver->symbolizer, stack_table_location(resolver->stacks, location), &count);
+	struct place *place = g_hash_table_lookup(resolver->places, symbols);
+
+	if (place)
+		return place;
+	place = g_malloc(sizeof(*place) + count * sizeof(place->frames[0]));
+	place->key = symbols[0];
+	place->flags = HAS_BEEN_JUDGED;
+	place->count = count;
+	for (size_t i = 0; i < count; i++)
+		place->flags |= frame_init(resolver, &place->frames[i], &symbols[i]);
+	g_hash_table_add(resolver->places, place);
+	return place;
+}
+
+static const struct place *leaf_place(struct resolver *resolver, uint32_t stack)
+{
+	GPtrArray *places = resolver->place_of_location;
+	uint32_t location = stack_table_leaf(resolver->stacks, stack);
+
+	if (location >= places->len)
+		g_ptr_array_set_size(places, stack_table_location_count(resolver->stacks));
+	if (!places->pdata[location])
+		places->pdata[location] = place_resolve(resolver, location);
+	return places->pdata[location];
+}
+
+const struct report_frame *resolver_leaf(struct resolver *resolver, uint32_t stack)
+{
+	return leaf_place(resolver, stack)->frames;
+}
+
+static uint8_t stack_flags(struct resolver *resolver, uint32_t stack)
+{
+	GByteArray *known = resolver->stack_flags;
+	GArray *pending = resolver->pending;
+	guint old_length = known->len;
+
+	if (stack >= old_length) {
+		g_byte_array_set_size(known, stack + 1);
+		memset(known->data + old_length, 0, known->len - old_length);
+	}
+	for (; stack_has_frames(stack) && !known->data[stack];
+	     stack = stack_table_parent(resolver->stacks, stack))
+		g_array_append_val(pending, stack);
+
+	uint8_t flags = known->data[stack];
+
+	for (guint i = pending->len; i--;) {
+		stack = g_array_index(pending, uint32_t, i);
+		flags |= leaf_place(resolver, stack)->flags;
+		known->data[stack] = flags;
+	}
+	g_array_set_size(pending, 0);
+	return flags;
+}
+
+bool resolver_selects(struct resolver *resolver, uint32_t stack)
+{
+	uint8_t wanted = (resolver->functions.count ? HAS_FUNCTION : 0) |
+			 (resolver->modules.count ? HAS_MODULE : 0);
+
+	return !wanted || (stack_flags(resolver, stack) & wanted) == wanted;
+}
+
+const struct report_frame *frame_cursor_next(struct frame_cursor *cursor)
+{
+	if (cursor->next == cursor->end) {
+		if (!stack_has_frames(cursor->stack))
+			return NULL;
+
+		const struct place *place = leaf_place(cursor->resolver, cursor->stack);
+
+		cursor->next = place->frames;
+		cursor->end = place->frames + place->count;
+		cursor->stack = stack_table_parent(cursor->resolver->stacks, cursor->stack);
+	}
+	return cursor->next++;
+}
+
+/* Moves @blame past the outermost wrapper that has a caller. Returns the best rank beyond it. */
+static enum frame_rank wrappers_skip(struct blame *blame)
+{
+	struct frame_cursor cursor = blame->callers;
+	enum frame_rank best = RANK_RUNTIME;
+
+	for (const struct report_frame *frame; (frame = frame_cursor_next(&cursor));) {
+		best = MAX(best, frame->rank);
+		if (frame->is_wrapper &&
+		    (cursor.next != cursor.end || stack_has_frames(cursor.stack))) {
+			blame->through = frame;
+			blame->callers = cursor;
+			best = RANK_RUNTIME;
+		}
+	}
+	return best;
+}
+
+struct blame resolver_blame(struct resolver *resolver, uint32_t stack)
+{
+	struct blame blame = {.callers = frame_cursor_at(resolver, stack)};
+	uint8_t flags = stack_flags(resolver, stack);
+	enum frame_rank best = flags & HAS_LIBRARY ? RANK_LIBRARY : RANK_RUNTIME;
+
+	if (flags & HAS_WRAPPER)
+		best = wrappers_skip(&blame);
+	else if (flags & HAS_OWN)
+		best = RANK_OWN;
+	while ((blame.line = frame_cursor_next(&blame.callers)) && blame.line->rank < best)
+		blame.through = blame.line;
+	return blame;
+}
+
+const struct report_frame *blame_next_caller(struct blame *blame)
+{
+	const struct report_frame *frame;
+
+	do
+		frame = frame_cursor_next(&blame->callers);
+	while (frame && frame->rank < blame->line->rank);
+	return frame;
+}

@@ -1,0 +1,95 @@
+/*
+ * Stacks as the reports see them: their frames, and which of those is the user's line. Stacks stay
+ * a tree, and each location is judged once, so deep stacks cost no more than shallow ones.
+ */
+#pragma once
+
+#include "analyzer/report/own_code.h"
+#include "analyzer/trace/stack_table.h"
+
+/** Lists are NULL-terminated or NULL, and are borrowed. */
+struct resolver_options {
+	/** Paths of the user's sources or modules. */
+	const char *const *own;
+	/** Functions whose callers are blamed in their place. */
+	const char *const *wrappers;
+	/** If given, a stack is selected only if it has one of these functions, or modules. */
+	const char *const *functions;
+	const char *const *modules;
+};
+
+/** Equal frames are one object, which lives as long as the resolver. */
+struct report_frame {
+	struct frame symbol;
+	/** Dense, from 0. */
+	uint32_t id;
+	/** Dense too, and equal for one source line; without lines, for one function. */
+	uint32_t line_id;
+	/** From function_name_shorten(), interned. NULL if unknown. */
+	const char *name;
+	enum frame_rank rank;
+	bool is_wrapper;
+};
+
+struct resolver {
+	const struct stack_table *stacks;
+	struct symbolizer *symbolizer;
+	struct pattern_list own;
+	struct pattern_list wrappers;
+	struct pattern_list functions;
+	struct pattern_list modules;
+	/** Of const struct report_frame *, by id: those resolved so far. */
+	GPtrArray *frames;
+
+	GPtrArray *place_of_location;
+	GHashTable *places;
+	GHashTable *lines;
+	GStringChunk *names;
+	GByteArray *stack_flags;
+	GArray *pending;
+};
+
+struct resolver *resolver_create(const struct resolver_options *options,
+				 const struct stack_table *stacks, struct symbolizer *symbolizer);
+void resolver_destroy(struct resolver *resolver);
+
+/** Forgets what it made of locations, some of which may have got their module since. */
+void resolver_refresh(struct resolver *resolver);
+
+/** The innermost frame of a stack that has frames. */
+const struct report_frame *resolver_leaf(struct resolver *resolver, uint32_t stack);
+
+/** Whether @stack passes the function and module filters. */
+bool resolver_selects(struct resolver *resolver, uint32_t stack);
+
+/** Walks a stack outwards, inlined frames included. May be copied. */
+struct frame_cursor {
+	struct resolver *resolver;
+	uint32_t stack;
+	const struct report_frame *next;
+	const struct report_frame *end;
+};
+
+static inline struct frame_cursor frame_cursor_at(struct resolver *resolver, uint32_t stack)
+{
+	return (struct frame_cursor){resolver, stack, NULL, NULL};
+}
+
+/** Returns NULL after the outermost frame. */
+const struct report_frame *frame_cursor_next(struct frame_cursor *cursor);
+
+struct blame {
+	/** The user's line, or the best there is. NULL for a stack with no frames. */
+	const struct report_frame *line;
+	/** The library function or wrapper that it called. NULL if it called the allocator. */
+	const struct report_frame *through;
+	struct frame_cursor callers;
+};
+
+struct blame resolver_blame(struct resolver *resolver, uint32_t stack);
+
+/** Returns the next caller that ranks as high as the blamed line, or NULL. */
+const struct report_frame *blame_next_caller(struct blame *blame);
+
+/** Whether @frame, a struct report_frame, is of the function that the user calls @pattern. */
+bool frame_matches(const char *pattern, const void *frame);

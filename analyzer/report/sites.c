@@ -1,0 +1,145 @@
+#include "analyzer/report/sites.h"
+
+/* Finds the stacks that resolve to the same frames. */
+struct merger {
+	struct resolver *resolver;
+	/** By stack: the first stack seen that equals it, or 0. */
+	uint32_t *canonical;
+	struct id_map by_parent_and_frame;
+	GArray *pending;
+};
+
+static uint32_t merger_canonical(struct merger *merger, uint32_t stack)
+{
+	GArray *pending = merger->pending;
+
+	for (; stack_has_frames(stack) && !merger->canonical[stack];
+	     stack = stack_table_parent(merger->resolver->stacks, stack))
+		g_array_append_val(pending, stack);
+
+	uint32_t canonical = stack_has_frames(stack) ? merger->canonical[stack] : stack;
+
+	for (guint i = pending->len; i--;) {
+		stack = g_array_index(pending, uint32_t, i);
+
+		uint64_t key = id_pair(canonical, resolver_leaf(merger->resolver, stack)->id);
+
+		canonical = id_map_intern(&merger->by_parent_and_frame, key, stack);
+		merger->canonical[stack] = canonical;
+	}
+	g_array_set_size(pending, 0);
+	return canonical;
+}
+
+static bool unfreed_is_certain(const struct trace_process *process)
+{
+	return !process->may_lack_operations && process->end != PROCESS_UNFINISHED;
+}
+
+static void sites_merge(struct site_table *table, struct resolver *resolver, bool is_complete)
+{
+	uint32_t stack_count = MAX(stack_table_count(resolver->stacks), WIRE_FIRST_STACK);
+	g_autofree uint32_t *canonical = g_new0(uint32_t, stack_count);
+	g_autofree uint32_t *site_plus_one = g_new0(uint32_t, stack_count);
+	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	struct merger merger = {resolver, canonical, {0}, pending};
+
+	for (guint id = 0; id < table->ledger->cells->len; id++) {
+		const struct cell *cell = ledger_cell(table->ledger, id);
+		uint32_t stack = merger_canonical(&merger, cell->stack);
+
+		if (!site_plus_one[stack]) {
+			struct site fresh = {
+				.stack = stack,
+				.group = cell->group,
+				.op_type = cell->op_type,
+				.is_truncated = stack_table_stop(resolver->stacks, stack) !=
+						WIRE_STOP_WHOLE,
+			};
+
+			site_plus_one[stack] = g_array_append_val(table->sites, fresh)->len;
+		}
+		table->site_of_cell[id] = site_plus_one[stack] - 1;
+
+		struct site *site = site_at(table, table->site_of_cell[id]);
+
+		figures_add(&site->figures, &cell->figures);
+		if (cell->figures.unfreed_blocks &&
+		    !(is_complete && unfreed_is_certain(cell->thread->process)))
+			site->is_unfreed_uncertain = true;
+	}
+	id_map_clear(&merger.by_parent_and_frame);
+}
+
+static void site_suppress(struct site_table *table, struct site *site)
+{
+	site->is_suppressed = true;
+	site->is_unfreed_uncertain = false;
+	table->suppressed_bytes += site->figures.unfreed_bytes;
+	table->suppressed_blocks += site->figures.unfreed_blocks;
+	site->figures.unfreed_bytes = site->figures.unfreed_blocks = 0;
+}
+
+static void lines_collect(struct site_table *table, struct resolver *resolver)
+{
+	struct id_map by_line_id = {0};
+
+	for (guint id = 0; id < table->sites->len; id++) {
+		struct site *site = site_at(table, id);
+		struct line fresh = {.frame = resolver_blame(resolver, site->stack).line,
+				     .first_site = ID_NONE};
+
+		site->line =
+			id_map_intern(&by_line_id, fresh.frame ? fresh.frame->line_id : ID_NONE,
+				      table->lines->len);
+		if (site->line == table->lines->len)
+			g_array_append_val(table->lines, fresh);
+
+		struct line *line = line_at(table, site->line);
+
+		site->next_in_line = line->first_site;
+		line->first_site = id;
+		figures_add(&line->figures, &site->figures);
+		figures_add(&table->total, &site->figures);
+	}
+	id_map_clear(&by_line_id);
+}
+
+void site_table_init(struct site_table *table, const struct ledger *ledger,
+		     struct resolver *resolver, const struct suppressions *suppressions,
+		     bool is_complete)
+{
+	*table = (struct site_table){
+		.ledger = ledger,
+		.sites = g_array_new(FALSE, FALSE, sizeof(struct site)),
+		.lines = g_array_new(FALSE, FALSE, sizeof(struct line)),
+		.site_of_cell = g_new(uint32_t, ledger->cells->len),
+	};
+	if (!ledger->cells->len)
+		return;
+	sites_merge(table, resolver, is_complete);
+	for (guint id = 0; suppressions && id < table->sites->len; id++) {
+		struct site *site = site_at(table, id);
+
+		if (site->figures.unfreed_blocks &&
+		    suppressions_match(suppressions, resolver, site->stack))
+			site_suppress(table, site);
+	}
+	lines_collect(table, resolver);
+}
+
+void site_table_deinit(struct site_table *table)
+{
+	g_array_unref(table->sites);
+	g_array_unref(table->lines);
+	g_free(table->site_of_cell);
+}
+
+struct figures site_table_cell_figures(const struct site_table *table, uint32_t cell)
+{
+	struct figures figures = ledger_cell(table->ledger, cell)->figures;
+
+	if (site_at(table, table->site_of_cell[cell])->is_suppressed)
+		figures.unfreed_bytes = figures.unfreed_blocks = 0;
+	return figures;
+}

@@ -1,0 +1,63 @@
+/* A ledger's cells, merged into sites by their resolved frames, and into the lines to blame. */
+#pragma once
+
+#include "analyzer/heap/ledger.h"
+#include "analyzer/report/suppressions.h"
+
+/** One distinct stack, over all threads and processes. */
+struct site {
+	struct figures figures;
+	/** Walk it with frame_cursor_at(). */
+	uint32_t stack;
+	/** Its place in `lines`, and the next site of that line or ID_NONE. */
+	uint32_t line;
+	uint32_t next_in_line;
+	/** The selection's group. */
+	uint32_t group;
+	/** An enum wire_op_type: the allocator that it calls. */
+	uint8_t op_type;
+	bool is_truncated;
+	/** Its unfreed blocks are suppressed, and left out of every figure for unfreed memory. */
+	bool is_suppressed;
+	/** Some of its unfreed blocks may have been freed where the trace does not show it. */
+	bool is_unfreed_uncertain;
+};
+
+/** The sites that are blamed on one line. */
+struct line {
+	struct figures figures;
+	/** NULL for the sites that have no stack. */
+	const struct report_frame *frame;
+	uint32_t first_site;
+};
+
+struct site_table {
+	const struct ledger *ledger;
+	struct figures total;
+	uint64_t suppressed_bytes;
+	uint64_t suppressed_blocks;
+	/** Of struct site and struct line, in order of first allocation. */
+	GArray *sites;
+	GArray *lines;
+	/** By the ledger's cell, which is what its timeline goes by. */
+	uint32_t *site_of_cell;
+};
+
+/** @suppressions may be NULL. Unless @is_complete, no unfreed block is certain. */
+void site_table_init(struct site_table *table, const struct ledger *ledger,
+		     struct resolver *resolver, const struct suppressions *suppressions,
+		     bool is_complete);
+void site_table_deinit(struct site_table *table);
+
+static inline struct site *site_at(const struct site_table *table, uint32_t site)
+{
+	return &g_array_index(table->sites, struct site, site);
+}
+
+static inline struct line *line_at(const struct site_table *table, uint32_t line)
+{
+	return &g_array_index(table->lines, struct line, line);
+}
+
+/** A cell's figures, less what is suppressed. */
+struct figures site_table_cell_figures(const struct site_table *table, uint32_t cell);

@@ -1,0 +1,186 @@
+#include <string.h>
+
+#include "analyzer/report/report_warnings.h"
+#include "analyzer/report/spelling.h"
+
+#define MODULES_A_PASS 64
+
+/* A module that lacks names or lines. */
+struct flaw {
+	const struct module_problem *problem;
+	/** Those with the module anywhere in their stacks, and those blamed on it. */
+	uint64_t allocations;
+	uint64_t blamed_allocations;
+};
+
+/* Returns the flaws, and sets each location's place among them, or ID_NONE. */
+static GArray *flaws_find(const struct resolver *resolver, uint32_t *flaw_of_location)
+{
+	GArray *flaws = g_array_new(FALSE, FALSE, sizeof(struct flaw));
+	g_autoptr(GHashTable) by_headline = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (uint32_t i = 0; i < stack_table_location_count(resolver->stacks); i++) {
+		const struct module *module = stack_table_location(resolver->stacks, i)->module;
+		struct flaw fresh = {
+			.problem = module ? symbolizer_problem(resolver->symbolizer, module) : NULL,
+		};
+
+		flaw_of_location[i] = ID_NONE;
+		if (!fresh.problem)
+			continue;
+
+		char *headline = (char *)fresh.problem->headline;
+
+		if (!g_hash_table_contains(by_headline, headline)) {
+			g_hash_table_insert(by_headline, headline, GUINT_TO_POINTER(flaws->len));
+			g_array_append_val(flaws, fresh);
+		}
+		flaw_of_location[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_headline, headline));
+	}
+	return flaws;
+}
+
+/* One pass down the tree gives every stack the set of these flaws that it has, as bits. */
+static void flaws_count(const struct report *report, const uint32_t *flaw_of_location,
+			GArray *flaws, uint32_t first)
+{
+	const struct stack_table *stacks = report->resolver->stacks;
+	const struct site_table *heap = report_heap(report);
+	uint32_t count = stack_table_count(stacks);
+	g_autofree uint64_t *sets = g_new0(uint64_t, MAX(count, WIRE_FIRST_STACK));
+
+	for (uint32_t stack = WIRE_FIRST_STACK; stack < count; stack++) {
+		uint64_t bit = (uint64_t)flaw_of_location[stack_table_leaf(stacks, stack)] - first;
+
+		sets[stack] = sets[stack_table_parent(stacks, stack)] |
+			      (bit < MODULES_A_PASS ? UINT64_C(1) << bit : 0);
+	}
+	for (guint i = 0; i < heap->sites->len; i++) {
+		const struct site *site = site_at(heap, i);
+		const struct report_frame *blamed = line_at(heap, site->line)->frame;
+
+		for (uint64_t set = sets[site->stack]; set; set &= set - 1) {
+			struct flaw *flaw =
+				&g_array_index(flaws, struct flaw, first + __builtin_ctzll(set));
+
+			flaw->allocations += site->figures.allocations;
+			if (!g_strcmp0(blamed->symbol.module, flaw->problem->module->path))
+				flaw->blamed_allocations += site->figures.allocations;
+		}
+	}
+}
+
+/* A system library deserves more than a note only where the report is mostly about it. */
+static bool flaw_is_minor(const struct report *report, const struct flaw *flaw)
+{
+	const struct module *module = flaw->problem->module;
+
+	return module->kind != MODULE_KERNEL && module_is_system(module->path) &&
+	       strcmp(flaw->problem->kind, "build-id-mismatch") != 0 &&
+	       flaw->blamed_allocations * 2 <= report_heap(report)->total.allocations;
+}
+
+static void flaw_warn(struct report *report, const struct flaw *flaw)
+{
+	const struct module_problem *problem = flaw->problem;
+	bool has_details = problem->details && *problem->details;
+	g_autofree char *headline =
+		flaw->allocations ? g_strdup_printf("%s, in the stacks of %s", problem->headline,
+						    COUNT_OF(flaw->allocations, "allocation"))
+				  : g_strdup(problem->headline);
+
+	if (!flaw_is_minor(report, flaw))
+		warning_list_add(&report->warnings, problem->kind, "%s%s%s", headline,
+				 has_details ? "\n" : "", has_details ? problem->details : "");
+	else if (flaw->allocations)
+		warning_list_add(&report->notes, problem->kind, "%s", headline);
+}
+
+static void modules_warn(struct report *report)
+{
+	g_autofree uint32_t *flaw_of_location =
+		g_new(uint32_t, stack_table_location_count(report->resolver->stacks) + 1);
+	g_autoptr(GArray) flaws = flaws_find(report->resolver, flaw_of_location);
+
+	for (uint32_t first = 0; first < flaws->len; first += MODULES_A_PASS)
+		flaws_count(report, flaw_of_location, flaws, first);
+	for (guint i = 0; i < flaws->len; i++)
+		flaw_warn(report, &g_array_index(flaws, struct flaw, i));
+}
+
+/* Stacks that end for one reason in one module. */
+struct cut {
+	enum wire_stop stop;
+	const char *module;
+	uint64_t allocations;
+};
+
+static const char *outermost_module(struct resolver *resolver, uint32_t stack)
+{
+	if (!stack_has_frames(stack))
+		return NULL;
+	while (stack_has_frames(stack_table_parent(resolver->stacks, stack)))
+		stack = stack_table_parent(resolver->stacks, stack);
+	return resolver_leaf(resolver, stack)->symbol.module;
+}
+
+static void cut_warn(struct report *report, const struct cut *cut)
+{
+	g_autofree char *count = g_strdup(COUNT_OF(cut->allocations, "allocation"));
+	const char *where = cut->module ?: "code outside every module, such as a JIT's";
+
+	if (cut->stop == WIRE_STOP_DEPTH)
+		warning_list_add(&report->notes, "stacks-cut",
+				 "the stacks of %s were cut at the depth limit (%d frames in the "
+				 "per-call form, %d in the packed)",
+				 count, WIRE_PER_CALL_DEPTH, WIRE_MAX_DEPTH);
+	else if (cut->stop == WIRE_STOP_NO_UNWIND_INFO)
+		warning_list_add(&report->warnings, "no-unwind-info",
+				 "no unwind data in %s: the stacks of %s end there%s", where, count,
+				 cut->module ? "\nbuild it with -fasynchronous-unwind-tables, and "
+					       "give its assembly code CFI directives"
+					     : "");
+	else if (cut->stop == WIRE_STOP_BAD_STACK)
+		warning_list_add(
+			&report->warnings, "bad-stack",
+			"unwinding led outside the stack in %s: the stacks of %s end there", where,
+			count);
+	else
+		warning_list_add(&report->warnings, "missing-stacks",
+				 "the trace lacks the stacks of %s", count);
+}
+
+static void cuts_warn(struct report *report)
+{
+	const struct site_table *heap = report_heap(report);
+	g_autoptr(GArray) cuts = g_array_new(FALSE, FALSE, sizeof(struct cut));
+
+	for (guint i = 0; i < heap->sites->len; i++) {
+		const struct site *site = site_at(heap, i);
+
+		if (!site->is_truncated)
+			continue;
+
+		struct cut fresh = {
+			.stop = stack_table_stop(report->resolver->stacks, site->stack)};
+		guint at = 0;
+
+		if (fresh.stop == WIRE_STOP_NO_UNWIND_INFO || fresh.stop == WIRE_STOP_BAD_STACK)
+			fresh.module = outermost_module(report->resolver, site->stack);
+		while (at < cuts->len &&
+		       (g_array_index(cuts, struct cut, at).stop != fresh.stop ||
+			g_array_index(cuts, struct cut, at).module != fresh.module))
+			at++;
+		if (at == cuts->len)
+			g_array_append_val(cuts, fresh);
+		g_array_index(cuts, struct cut, at).allocations += site->figures.allocations;
+	}
+	for (guint i = 0; i < cuts->len; i++)
+		cut_warn(report, &g_array_index(cuts, struct cut, i));
+}
+
+void report_warn_of_stacks(struct report *report)
+{
+	modules_warn(report);
+	cuts_warn(report);
+}
