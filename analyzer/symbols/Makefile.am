@@ -1,10 +1,40 @@
-analyzer_libanalyzer_la_LIBADD += -liberty
+analyzer_libanalyzer_la_LIBADD += -liberty $(LZMA_LIBS) $(ZSTD_LIBS)
 analyzer_libanalyzer_la_SOURCES += \
+	analyzer/symbols/bundle.c \
+	analyzer/symbols/bundle.h \
+	analyzer/symbols/compression.c \
+	analyzer/symbols/compression.h \
+	analyzer/symbols/debug_folder.c \
+	analyzer/symbols/debug_folder.h \
+	analyzer/symbols/debug_server.c \
+	analyzer/symbols/debug_server.h \
+	analyzer/symbols/diagnosis.c \
+	analyzer/symbols/diagnosis.h \
+	analyzer/symbols/dwarf_index.c \
+	analyzer/symbols/dwarf_index.h \
+	analyzer/symbols/dwarf_name.c \
+	analyzer/symbols/dwarf_name.h \
+	analyzer/symbols/dwarf_view.c \
+	analyzer/symbols/dwarf_view.h \
 	analyzer/symbols/elf_file.c \
 	analyzer/symbols/elf_file.h \
+	analyzer/symbols/file_search.c \
+	analyzer/symbols/file_search.h \
+	analyzer/symbols/function_search.c \
+	analyzer/symbols/function_search.h \
+	analyzer/symbols/kallsyms.c \
+	analyzer/symbols/kallsyms.h \
+	analyzer/symbols/kernel_image.c \
+	analyzer/symbols/kernel_image.h \
+	analyzer/symbols/line_table.c \
+	analyzer/symbols/line_table.h \
 	analyzer/symbols/module.h \
+	analyzer/symbols/module_image.c \
+	analyzer/symbols/module_image.h \
 	analyzer/symbols/range_map.c \
 	analyzer/symbols/range_map.h \
+	analyzer/symbols/split_dwarf.c \
+	analyzer/symbols/split_dwarf.h \
 	analyzer/symbols/symbol_name.c \
 	analyzer/symbols/symbol_name.h \
 	analyzer/symbols/symbol_table.c \

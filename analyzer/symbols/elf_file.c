@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "analyzer/symbols/compression.h"
+
 static char *hex_encode(const uint8_t *bytes, size_t size)
 {
 	GString *text = g_string_sized_new(2 * size);
@@ -98,8 +100,7 @@ struct elf_file *elf_file_open(const char *path, GError **error)
 	if (fd < 0)
 		return fail_with_errno(errno, error);
 
-	/* Writable, but private: libelf updates the headers of sections that it inflates. */
-	g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, true, error);
+	g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, false, error);
 
 	close(fd);
 	if (!mapping)
@@ -122,6 +123,15 @@ struct elf_file *elf_file_open_vdso(void)
 	return elf_file_from_bytes(
 		"this machine's vDSO",
 		g_bytes_new(header, header->e_shoff + header->e_shnum * header->e_shentsize), NULL);
+}
+
+struct elf_file *elf_file_open_mini_debug_info(const struct elf_file *file)
+{
+	size_t size;
+	const uint8_t *packed = elf_file_section_bytes(file, ".gnu_debugdata", &size);
+	GBytes *content = packed ? compression_unpack_file(packed, size) : NULL;
+
+	return content ? elf_file_from_bytes(file->path, content, NULL) : NULL;
 }
 
 void elf_file_close(struct elf_file *file)

@@ -23,11 +23,14 @@ typedef struct elf_file ElfFile;
  */
 struct elf_file *elf_file_open(const char *path, GError **error);
 
-/** Takes @content, which must be writable. @path is only for messages. */
+/** Takes @content. @path is only for messages. */
 struct elf_file *elf_file_from_bytes(const char *path, GBytes *content, GError **error);
 
 /** Returns a copy of this process's vDSO, or NULL. */
 struct elf_file *elf_file_open_vdso(void);
+
+/** Returns the packed symbol table that some distributions leave in a stripped file, or NULL. */
+struct elf_file *elf_file_open_mini_debug_info(const struct elf_file *file);
 
 void elf_file_close(struct elf_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)

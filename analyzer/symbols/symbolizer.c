@@ -1,111 +1,186 @@
 #include "analyzer/symbols/symbolizer.h"
 
-#include "analyzer/symbols/symbol_name.h"
-#include "analyzer/symbols/symbol_table.h"
+#include <string.h>
 
-struct image {
-	struct elf_file *file;
-	struct symbol_table *symbols;
+#include "analyzer/symbols/bundle.h"
+#include "analyzer/symbols/diagnosis.h"
+#include "analyzer/symbols/kernel_image.h"
+#include "analyzer/symbols/symbol_name.h"
+
+#define STRING_CHUNK_BYTES 65536
+
+struct resolution {
+	/** First, so that a resolution is its own key. */
+	struct location location;
+	size_t count;
+	struct frame frames[];
+};
+
+struct known_module {
+	/** NULL for the kernel. */
+	struct module_image *image;
+	const char *path;
 	struct module_problem problem;
 };
 
+/** Its caches grow with the distinct modules and locations of a trace, and are never emptied. */
 struct symbolizer {
 	GStringChunk *strings;
-	GHashTable *images;
-	GPtrArray *frames;
+	struct file_search *search;
+	struct kernel_image *kernel;
+	/** By struct module, struct known_module. */
+	GHashTable *modules;
+	/** A set of struct resolution. */
+	GHashTable *resolutions;
+	GArray *scratch_frames;
 };
 
-static void image_destroy(void *data)
+static guint location_hash(const void *key)
 {
-	struct image *image = data;
+	const struct location *location = key;
 
-	symbol_table_destroy(image->symbols);
-	elf_file_close(image->file);
-	g_free(image);
+	return g_int64_hash(&location->address) * 31 + g_direct_hash(location->module);
 }
 
-struct symbolizer *symbolizer_create(G_GNUC_UNUSED const struct symbolizer_options *options,
-				     G_GNUC_UNUSED GError **error)
+static gboolean location_equal(const void *left, const void *right)
 {
-	struct symbolizer *symbolizer = g_new0(struct symbolizer, 1);
+	const struct location *a = left, *b = right;
 
-	symbolizer->strings = g_string_chunk_new(65536);
-	symbolizer->images = g_hash_table_new_full(NULL, NULL, NULL, image_destroy);
-	symbolizer->frames = g_ptr_array_new_with_free_func(g_free);
-	return symbolizer;
+	return a->module == b->module && a->address == b->address &&
+	       a->is_instruction == b->is_instruction;
+}
+
+static void known_module_destroy(void *data)
+{
+	struct known_module *known = data;
+
+	g_clear_pointer(&known->image, module_image_destroy);
+	g_free(known);
+}
+
+struct symbolizer *symbolizer_create(const struct symbolizer_options *options, GError **error)
+{
+	g_autoptr(Symbolizer) symbolizer = g_new0(struct symbolizer, 1);
+
+	symbolizer->strings = g_string_chunk_new(STRING_CHUNK_BYTES);
+	symbolizer->modules = g_hash_table_new_full(NULL, NULL, NULL, known_module_destroy);
+	symbolizer->resolutions =
+		g_hash_table_new_full(location_hash, location_equal, g_free, NULL);
+	symbolizer->scratch_frames = g_array_new(false, true, sizeof(struct frame));
+	symbolizer->search = file_search_create(options, error);
+	if (symbolizer->search)
+		symbolizer->kernel = kernel_image_create(options, symbolizer->strings, error);
+	return symbolizer->kernel ? g_steal_pointer(&symbolizer) : NULL;
 }
 
 void symbolizer_destroy(struct symbolizer *symbolizer)
 {
-	g_ptr_array_unref(symbolizer->frames);
-	g_hash_table_unref(symbolizer->images);
+	if (!symbolizer)
+		return;
+	g_array_unref(symbolizer->scratch_frames);
+	g_hash_table_unref(symbolizer->resolutions);
+	g_hash_table_unref(symbolizer->modules);
+	kernel_image_destroy(symbolizer->kernel);
+	g_clear_pointer(&symbolizer->search, file_search_destroy);
 	g_string_chunk_free(symbolizer->strings);
 	g_free(symbolizer);
 }
 
-static struct image *image_get(struct symbolizer *symbolizer, const struct module *module)
+static struct known_module *module_get(struct symbolizer *symbolizer, const struct module *module)
 {
-	struct image *image = g_hash_table_lookup(symbolizer->images, module);
+	struct known_module *known = g_hash_table_lookup(symbolizer->modules, module);
 
-	if (image)
-		return image;
-	image = g_new0(struct image, 1);
-	image->symbols = symbol_table_create();
-	image->file = elf_file_open(module->path, NULL);
-	if (!image->file)
-		image->problem = (struct module_problem){module, "missing-file", module->path, ""};
-	else if (module->build_id && g_strcmp0(module->build_id, image->file->build_id))
-		image->problem =
-			(struct module_problem){module, "build-id-mismatch", module->path, ""};
-	else
-		symbol_table_add_file(image->symbols, image->file);
-	g_hash_table_insert(symbolizer->images, (void *)module, image);
-	return image;
+	if (known)
+		return known;
+	known = g_new0(struct known_module, 1);
+	known->problem.module = module;
+	if (module->kind != MODULE_KERNEL) {
+		known->path = g_string_chunk_insert_const(symbolizer->strings, module->path);
+		known->image = module_image_create(module, symbolizer->search, symbolizer->strings);
+	}
+	g_hash_table_insert(symbolizer->modules, (void *)module, known);
+	return known;
+}
+
+static void frames_find(struct symbolizer *symbolizer, const struct location *location,
+			GArray *frames)
+{
+	struct known_module *known =
+		location->module ? module_get(symbolizer, location->module) : NULL;
+
+	if (!known || !known->image) {
+		struct frame frame = {.address = location->address};
+
+		if (known)
+			kernel_image_resolve(symbolizer->kernel, location, &frame);
+		g_array_append_val(frames, frame);
+		return;
+	}
+
+	uint64_t address = location->address + known->image->address_shift;
+
+	module_image_resolve(known->image, address - !location->is_instruction, frames);
+	for (guint i = 0; i < frames->len; i++) {
+		g_array_index(frames, struct frame, i).module = known->path;
+		g_array_index(frames, struct frame, i).address = address;
+	}
 }
 
 const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
 				       const struct location *location, size_t *count)
 {
-	struct frame *frame = g_new0(struct frame, 1);
-	const struct module *module = location->module;
+	struct resolution *resolution = g_hash_table_lookup(symbolizer->resolutions, location);
 
-	g_ptr_array_add(symbolizer->frames, frame);
-	*count = 1;
-	frame->address = location->address;
-	if (!module)
-		return frame;
+	if (!resolution) {
+		GArray *frames = g_array_set_size(symbolizer->scratch_frames, 0);
 
-	struct image *image = image_get(symbolizer, module);
-
-	frame->module = g_string_chunk_insert_const(symbolizer->strings, module->path);
-	if (module->kind == MODULE_FILE_FROM_FIRST_LOAD && image->file)
-		frame->address += elf_file_first_load(image->file);
-
-	const struct symbol *symbol =
-		symbol_table_find(image->symbols, frame->address - !location->is_instruction);
-
-	if (symbol) {
-		g_autofree char *name = symbol_name_demangle(symbol->name);
-
-		frame->function = g_string_chunk_insert_const(symbolizer->strings, name);
+		frames_find(symbolizer, location, frames);
+		resolution = g_malloc(sizeof(*resolution) + frames->len * sizeof(struct frame));
+		resolution->location = *location;
+		resolution->count = frames->len;
+		memcpy(resolution->frames, frames->data, frames->len * sizeof(struct frame));
+		g_hash_table_add(symbolizer->resolutions, resolution);
 	}
-	return frame;
+	*count = resolution->count;
+	return resolution->frames;
 }
 
 const struct module_problem *symbolizer_problem(struct symbolizer *symbolizer,
 						const struct module *module)
 {
-	struct image *image = g_hash_table_lookup(symbolizer->images, module);
+	struct known_module *known = g_hash_table_lookup(symbolizer->modules, module);
 
-	return image && image->problem.kind ? &image->problem : NULL;
+	if (!known)
+		return NULL;
+
+	bool has_problem = known->image
+				   ? diagnosis_make(known->image, &known->problem)
+				   : kernel_image_diagnose(symbolizer->kernel, &known->problem);
+
+	return has_problem ? &known->problem : NULL;
+}
+
+struct inlined_visit {
+	function_visitor visit;
+	void *data;
+	/** The interned names that were visited. */
+	GHashTable *seen;
+};
+
+static bool inlined_call_visit(const char *function, G_GNUC_UNUSED const char *host, void *data)
+{
+	struct inlined_visit *state = data;
+
+	return !g_hash_table_add(state->seen, (void *)function) ||
+	       state->visit(function, state->data);
 }
 
 bool symbolizer_visit_functions(struct symbolizer *symbolizer, const struct module *module,
 				function_visitor visit, void *data)
 {
-	size_t count;
-	const struct symbol *symbols =
-		symbol_table_all(image_get(symbolizer, module)->symbols, &count);
+	struct module_image *image = module_get(symbolizer, module)->image;
+	size_t count = 0;
+	const struct symbol *symbols = image ? symbol_table_all(image->symbols, &count) : NULL;
 
 	for (size_t i = 0; i < count; i++) {
 		g_autofree char *name = symbol_name_demangle(symbols[i].name);
@@ -113,5 +188,24 @@ bool symbolizer_visit_functions(struct symbolizer *symbolizer, const struct modu
 		if (!visit(name, data))
 			return false;
 	}
-	return true;
+
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	struct inlined_visit state = {visit, data, seen};
+
+	return !image || !image->dwarf ||
+	       dwarf_index_visit_inlined(image->dwarf, inlined_call_visit, &state);
+}
+
+struct kernel_span symbolizer_kernel_span(struct symbolizer *symbolizer,
+					  const struct location *locations, size_t count)
+{
+	return kernel_image_span(symbolizer->kernel, locations, count);
+}
+
+bool symbolizer_bundle(struct symbolizer *symbolizer, const struct module *module,
+		       const char *trace_dir, struct bundle_totals *totals, GError **error)
+{
+	struct module_image *image = module_get(symbolizer, module)->image;
+
+	return !image || bundle_add(image, trace_dir, totals, error);
 }

@@ -23,7 +23,7 @@ struct symbolizer_options {
 
 /** Strings are interned, NULL where unknown, and live as long as the symbolizer. */
 struct frame {
-	/** Demangled, with its parameters. */
+	/** Demangled, with its parameters but no return type and no compiler's suffix. */
 	const char *function;
 	/** The source file, as an absolute path where the debug data allows. */
 	const char *file;
@@ -43,7 +43,12 @@ struct frame {
 /** Why a module's frames lack names or lines. */
 struct module_problem {
 	const struct module *module;
-	/** A warning kind: "missing-file", "build-id-mismatch", "no-symbols", "no-debug-info"... */
+	/**
+	 * A warning kind. With "no-debug-info" every frame has a name, but lines or inlined calls
+	 * are missing. With any other, some frames have no name: "missing-file",
+	 * "build-id-mismatch", "file-changed", "no-symbols", "no-kernel-symbols",
+	 * "kallsyms-mismatch".
+	 */
 	const char *kind;
 	/** One line that names the module and the cause. */
 	const char *headline;
@@ -80,3 +85,31 @@ typedef bool (*function_visitor)(const char *function, void *data);
  */
 bool symbolizer_visit_functions(struct symbolizer *symbolizer, const struct module *module,
 				function_visitor visit, void *data);
+
+/** The part of a kernel stack that is worth showing. */
+struct kernel_span {
+	size_t first;
+	size_t count;
+	/** Whether it ends early: at garbage, or at the mark of a stack that LTTng cut. */
+	bool is_cut;
+};
+
+/**
+ * Leaves out the tracer's own frames and all from the first garbage on. @locations is a whole
+ * kernel stack, innermost first. Call this before resolving any of them: the first stack also
+ * decides whether the symbols are from the traced boot, and if they are not, nothing gets a name.
+ */
+struct kernel_span symbolizer_kernel_span(struct symbolizer *symbolizer,
+					  const struct location *locations, size_t count);
+
+struct bundle_totals {
+	unsigned files;
+	uint64_t bytes;
+};
+
+/**
+ * Copies all that was found of @module into the trace at @trace_dir, and adds what it wrote to
+ * @totals. Fails only where it cannot write.
+ */
+bool symbolizer_bundle(struct symbolizer *symbolizer, const struct module *module,
+		       const char *trace_dir, struct bundle_totals *totals, GError **error);

@@ -1,0 +1,7 @@
+/* Words for what a module's frames lack: why, what was tried, and what to do about it. */
+#pragma once
+
+#include "analyzer/symbols/module_image.h"
+
+/** Returns false if nothing is lacking. Interns the text in the image's strings. */
+bool diagnosis_make(const struct module_image *image, struct module_problem *problem);

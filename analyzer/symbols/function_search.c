@@ -1,0 +1,365 @@
+#include "analyzer/symbols/function_search.h"
+
+#include <string.h>
+
+#include "analyzer/symbols/module_image.h"
+#include "analyzer/symbols/symbol_name.h"
+
+#define MAX_CANDIDATES_SHOWN 12
+#define MIN_SIMILAR_LENGTH 3
+
+/* From worst to best. */
+enum fit {
+	FIT_NONE,
+	FIT_WITHOUT_SCOPES,
+	FIT_WITH_SCOPES,
+	FIT_EXACT,
+};
+
+struct match {
+	const struct symbol *symbol;
+	const char *function;
+	enum symbol_role role;
+};
+
+struct query {
+	const char *name;
+	/** @name without spaces and ABI tags. */
+	char *compact;
+	struct module_image *image;
+	struct function_search *result;
+	/** Of struct match: those of @best_fit. */
+	GArray *matches;
+	enum fit best_fit;
+	/** By interned name, one more than its fit. */
+	GHashTable *inlined_fits;
+};
+
+static bool is_word_char(char c)
+{
+	return g_ascii_isalnum(c) || c == '_';
+}
+
+/* Leaves out spaces and ABI tags, and template arguments unless @keeps_templates. */
+static char *name_compact(const char *name, bool keeps_templates)
+{
+	GString *out = g_string_new(NULL);
+	int depth = 0;
+
+	for (const char *at = name; *at; at++) {
+		if (*at == '[' && g_str_has_prefix(at, "[abi:") && strchr(at, ']')) {
+			at = strchr(at, ']');
+		} else if (!depth && *at == 'o' && g_str_has_prefix(at, "operator")) {
+			size_t length =
+				strlen("operator") + strspn(at + strlen("operator"), "<>=-");
+
+			g_string_append_len(out, at, length);
+			at += length - 1;
+		} else if (!keeps_templates && (*at == '<' || (*at == '>' && depth))) {
+			depth += *at == '<' ? 1 : -1;
+		} else if (!depth && *at != ' ') {
+			g_string_append_c(out, *at);
+		}
+	}
+	return g_string_free(out, false);
+}
+
+/* Returns where the last parameter list starts, or the end if the name has none. */
+static size_t parameters_start(const char *name)
+{
+	const char *close = strrchr(name, ')');
+	int depth = 0;
+
+	if (!close || strpbrk(close, ":>}"))
+		return strlen(name);
+	for (size_t i = close - name + 1; i-- > 0;) {
+		depth += (name[i] == ')') - (name[i] == '(');
+		if (!depth)
+			return i;
+	}
+	return strlen(name);
+}
+
+static enum fit tail_fit(const char *name, size_t length, const char *typed)
+{
+	bool is_anchored = g_str_has_prefix(typed, "::");
+
+	typed += is_anchored ? 2 : 0;
+
+	size_t typed_length = strlen(typed), start = length - typed_length;
+
+	if (typed_length > length || memcmp(name + start, typed, typed_length) != 0)
+		return FIT_NONE;
+	if (!start)
+		return FIT_WITH_SCOPES;
+	return !is_anchored && name[start - 1] == ':' ? FIT_WITHOUT_SCOPES : FIT_NONE;
+}
+
+static enum fit name_fit(const struct query *query, const char *function)
+{
+	enum fit best = FIT_NONE;
+
+	for (int keeps_templates = 1; keeps_templates >= 0; keeps_templates--) {
+		g_autofree char *name = name_compact(function, keeps_templates);
+		const char *close = strrchr(name, ')');
+		size_t ends[] = {strlen(name), close ? (size_t)(close - name) + 1 : 0,
+				 parameters_start(name)};
+
+		if (keeps_templates && !strcmp(name, query->compact))
+			return FIT_EXACT;
+		for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+			/* A bracket in the middle of a name is no place to stop. */
+			enum fit fit = ends[i] >= ends[2] ? tail_fit(name, ends[i], query->compact)
+							  : FIT_NONE;
+
+			best = MAX(best, fit);
+		}
+	}
+	return best;
+}
+
+static const char *symbol_function(const struct query *query, const struct symbol *symbol)
+{
+	g_autofree char *name = symbol_name_demangle(symbol->name);
+
+	return g_string_chunk_insert_const(query->image->strings, name);
+}
+
+static void matches_collect(struct query *query)
+{
+	size_t count;
+	const struct symbol *symbols = symbol_table_all(query->image->symbols, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct match match = {&symbols[i], symbol_function(query, &symbols[i]),
+				      SYMBOL_WHOLE};
+		enum fit fit = !strcmp(symbols[i].name, query->name)
+				       ? FIT_EXACT
+				       : name_fit(query, match.function);
+
+		symbol_name_stem(symbols[i].name, &match.role);
+		if (fit == FIT_NONE || fit < query->best_fit || match.role == SYMBOL_COLD)
+			continue;
+		if (fit > query->best_fit)
+			g_array_set_size(query->matches, 0);
+		query->best_fit = fit;
+		g_array_append_val(query->matches, match);
+	}
+}
+
+static void candidate_add(struct query *query, const char *function)
+{
+	g_ptr_array_add(query->result->candidates, g_strdup(function));
+}
+
+static int text_compare(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void candidates_settle(GPtrArray *candidates)
+{
+	g_ptr_array_sort(candidates, text_compare);
+	for (guint i = candidates->len; i-- > 1;) {
+		if (!strcmp(candidates->pdata[i], candidates->pdata[i - 1]))
+			g_ptr_array_remove_index(candidates, i);
+	}
+}
+
+static int entry_compare(const void *left, const void *right)
+{
+	const struct function_entry *a = left, *b = right;
+
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+static void entries_collect(struct query *query, bool of_tails)
+{
+	GArray *entries = query->result->entries;
+
+	for (guint i = 0; i < query->matches->len; i++) {
+		const struct match *match = &g_array_index(query->matches, struct match, i);
+		struct function_entry entry = {match->symbol->address, match->role != SYMBOL_WHOLE};
+
+		if ((match->role == SYMBOL_TAIL) != of_tails ||
+		    g_array_binary_search(entries, &entry, entry_compare, NULL))
+			continue;
+		g_array_append_val(entries, entry);
+		g_array_sort(entries, entry_compare);
+	}
+}
+
+static bool inlined_call_count(const char *function, const char *host, void *data)
+{
+	struct query *query = data;
+	struct function_search *result = query->result;
+	int fit = GPOINTER_TO_INT(g_hash_table_lookup(query->inlined_fits, function)) - 1;
+
+	if (fit < 0) {
+		fit = name_fit(query, function);
+		g_hash_table_insert(query->inlined_fits, (void *)function,
+				    GINT_TO_POINTER(fit + 1));
+	}
+	/* GCC describes the tail of a split function as inlined into the function itself. */
+	if (fit == FIT_NONE || fit < (int)query->best_fit || host == function)
+		return true;
+	result->inlined_calls++;
+	if (!result->function && host)
+		candidate_add(query, host);
+	return true;
+}
+
+/* Whether at most one character was added, dropped, changed or swapped with the next. */
+static bool is_one_slip_away(const char *a, const char *b)
+{
+	for (; *a && *a == *b; a++)
+		b++;
+	return (*a && !strcmp(a + 1, b)) || (*b && !strcmp(a, b + 1)) ||
+	       (*a && *b &&
+		(!strcmp(a + 1, b + 1) || (a[0] == b[1] && a[1] == b[0] && !strcmp(a + 2, b + 2))));
+}
+
+/* Returns the function's own name in lower case, without scopes, templates or parameters. */
+static char *name_last_word(const char *function)
+{
+	g_autofree char *name = name_compact(function, false);
+	size_t end = parameters_start(name), start = end;
+
+	while (start && is_word_char(name[start - 1]))
+		start--;
+	return g_ascii_strdown(name + start, end - start);
+}
+
+static void similar_collect(struct query *query)
+{
+	g_autofree char *typed = name_last_word(query->name);
+	size_t count;
+	const struct symbol *symbols = symbol_table_all(query->image->symbols, &count);
+
+	for (size_t i = 0; i < count && strlen(typed) >= MIN_SIMILAR_LENGTH; i++) {
+		const char *function = symbol_function(query, &symbols[i]);
+		g_autofree char *word = name_last_word(function);
+
+		if (!symbols[i].is_indirect &&
+		    (strstr(word, typed) || is_one_slip_away(word, typed)))
+			candidate_add(query, function);
+	}
+}
+
+static enum function_search_outcome query_run(struct query *query)
+{
+	struct function_search *result = query->result;
+	bool is_indirect = false;
+
+	matches_collect(query);
+	for (guint i = 0; i < query->matches->len; i++) {
+		const struct match *match = &g_array_index(query->matches, struct match, i);
+
+		candidate_add(query, match->function);
+		is_indirect |= match->symbol->is_indirect;
+	}
+	candidates_settle(result->candidates);
+	if (result->candidates->len > 1)
+		return FUNCTION_AMBIGUOUS;
+	if (is_indirect) {
+		g_ptr_array_set_size(result->candidates, 0);
+		similar_collect(query);
+		return FUNCTION_INDIRECT;
+	}
+	if (result->candidates->len) {
+		result->function = g_ptr_array_steal_index(result->candidates, 0);
+		entries_collect(query, false);
+		if (!result->entries->len)
+			entries_collect(query, true);
+	}
+	if (query->image->dwarf)
+		dwarf_index_visit_inlined(query->image->dwarf, inlined_call_count, query);
+	if (result->function)
+		return FUNCTION_FOUND;
+	if (result->inlined_calls)
+		return FUNCTION_INLINED;
+	similar_collect(query);
+	return FUNCTION_UNKNOWN;
+}
+
+static char *message_make(const struct query *query)
+{
+	static const char *const wordings[][2] = {
+		[FUNCTION_UNKNOWN] = {"is not a function of", "similar names"},
+		[FUNCTION_AMBIGUOUS] = {"fits several functions of", "pick one"},
+		[FUNCTION_INLINED] = {"was inlined at every call in",
+				      "mark it noinline, or pick a function that holds its code"},
+		[FUNCTION_INDIRECT] = {"only picks an implementation at load time (IFUNC) in",
+				       "pick the one that this machine uses"},
+	};
+	const struct function_search *result = query->result;
+	const struct module_image *image = query->image;
+	GString *out = g_string_new(NULL);
+
+	g_string_printf(out, "'%s' %s %s", query->name, wordings[result->outcome][0],
+			image->module->path);
+	if (result->outcome == FUNCTION_UNKNOWN && !image->dwarf)
+		g_string_append(out,
+				image->debug_file || elf_file_section(image->binary, ".symtab")
+					? ", or it was inlined: the file has no debug data to tell"
+					: ", or it is static: the file is stripped, and its debug "
+					  "file was not found");
+	if (result->candidates->len)
+		g_string_append_printf(out, "\n%s:", wordings[result->outcome][1]);
+	for (guint i = 0; i < MIN(result->candidates->len, MAX_CANDIDATES_SHOWN); i++)
+		g_string_append_printf(out, "\n  %s", (const char *)result->candidates->pdata[i]);
+	if (result->candidates->len > MAX_CANDIDATES_SHOWN)
+		g_string_append_printf(out, "\n  and %u more",
+				       result->candidates->len - MAX_CANDIDATES_SHOWN);
+	return g_string_free(out, false);
+}
+
+static struct function_search *image_search(struct module_image *image, const char *name)
+{
+	struct function_search *result = g_new0(struct function_search, 1);
+	g_autofree char *compact = name_compact(name, true);
+	g_autoptr(GArray) matches = g_array_new(false, false, sizeof(struct match));
+	g_autoptr(GHashTable) inlined_fits = g_hash_table_new(NULL, NULL);
+	struct query query = {name, compact, image, result, matches, FIT_NONE, inlined_fits};
+
+	result->entries = g_array_new(false, false, sizeof(struct function_entry));
+	result->candidates = g_ptr_array_new_with_free_func(g_free);
+	result->build_id = g_strdup(image->binary->build_id);
+	result->outcome = query_run(&query);
+	candidates_settle(result->candidates);
+	if (result->outcome != FUNCTION_FOUND)
+		result->message = message_make(&query);
+	return result;
+}
+
+struct function_search *function_search_run(const struct symbolizer_options *options,
+					    const char *path, const char *name, GError **error)
+{
+	struct file_search *files = file_search_create(options, error);
+
+	if (!files)
+		return NULL;
+
+	const struct module module = {.kind = MODULE_FILE, .path = path};
+	GStringChunk *strings = g_string_chunk_new(4096);
+	struct module_image *image = module_image_create(&module, files, strings);
+	struct function_search *result = image->binary ? image_search(image, name) : NULL;
+
+	if (!result)
+		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot read %s: %s", path,
+			    image->log.binary_cause);
+	module_image_destroy(image);
+	g_string_chunk_free(strings);
+	file_search_destroy(files);
+	return result;
+}
+
+void function_search_destroy(struct function_search *search)
+{
+	g_array_unref(search->entries);
+	g_ptr_array_unref(search->candidates);
+	g_free(search->function);
+	g_free(search->message);
+	g_free(search->build_id);
+	g_free(search);
+}

@@ -1,0 +1,155 @@
+#include "analyzer/symbols/module_image.h"
+
+#include <string.h>
+
+#include "analyzer/symbols/symbol_name.h"
+
+static struct split_unit *split_unit_load(const struct skeleton *skeleton, void *data)
+{
+	struct module_image *image = data;
+	struct split_use use = {.id = skeleton->id};
+	struct split_unit *unit = file_search_split_unit(
+		image->search, image->module, image->debug_file ? image->debug_file : image->binary,
+		skeleton, &image->log, &use.source);
+
+	if (unit)
+		g_array_append_val(image->split_uses, use);
+	else
+		image->lacks_split_units = true;
+	return unit;
+}
+
+static void dwarf_load(struct module_image *image, const struct elf_file *file)
+{
+	g_autofree char *build_id = NULL;
+	const char *link = elf_file_supplement_link(file, &build_id);
+
+	if (link) {
+		image->supplement =
+			file_search_supplement(image->search, file, link, build_id, &image->log);
+		image->lacks_supplement = !image->supplement;
+	}
+
+	struct dwarf_sources sources = {
+		.file = file,
+		.supplement = image->supplement,
+		.lines_only = image->lacks_supplement,
+		.load_split_unit = split_unit_load,
+		.data = image,
+	};
+
+	image->dwarf = dwarf_index_create(&sources, image->strings);
+	image->has_damaged_dwarf = !image->dwarf;
+}
+
+static void files_find(struct module_image *image)
+{
+	image->binary = file_search_binary(image->search, image->module, &image->log);
+	if (!image->binary || !elf_file_has_dwarf(image->binary))
+		image->debug_file = file_search_debug_file(image->search, image->module,
+							   image->binary, &image->log);
+	if (!image->binary && !image->debug_file)
+		image->binary =
+			file_search_download_binary(image->search, image->module, &image->log);
+	if (image->binary && !image->debug_file)
+		image->mini_debug_info = elf_file_open_mini_debug_info(image->binary);
+}
+
+struct module_image *module_image_create(const struct module *module, struct file_search *search,
+					 GStringChunk *strings)
+{
+	struct module_image *image = g_new0(struct module_image, 1);
+
+	image->module = module;
+	image->search = search;
+	image->strings = strings;
+	image->split_uses = g_array_new(false, false, sizeof(struct split_use));
+	image->symbols = symbol_table_create();
+	image->symbol_names = g_hash_table_new(NULL, NULL);
+	image->log.attempts = g_ptr_array_new_with_free_func(g_free);
+	files_find(image);
+
+	const struct elf_file *files[] = {image->binary, image->debug_file, image->mini_debug_info};
+	const struct elf_file *fullest = image->debug_file ? image->debug_file : image->binary;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+		if (files[i])
+			symbol_table_add_file(image->symbols, files[i]);
+	}
+	if (fullest && elf_file_has_dwarf(fullest))
+		dwarf_load(image, fullest);
+	if (fullest && module->kind == MODULE_FILE_FROM_FIRST_LOAD)
+		image->address_shift = elf_file_first_load(image->binary ? image->binary : fullest);
+	return image;
+}
+
+void module_image_destroy(struct module_image *image)
+{
+	dwarf_index_destroy(image->dwarf);
+	g_hash_table_unref(image->symbol_names);
+	symbol_table_destroy(image->symbols);
+	g_array_unref(image->split_uses);
+	elf_file_close(image->supplement);
+	elf_file_close(image->mini_debug_info);
+	elf_file_close(image->debug_file);
+	elf_file_close(image->binary);
+	g_ptr_array_unref(image->log.attempts);
+	g_free(image->log.binary_cause);
+	g_free(image);
+}
+
+static const char *symbol_text(struct module_image *image, const struct symbol *symbol)
+{
+	char *text = g_hash_table_lookup(image->symbol_names, symbol);
+
+	if (!text) {
+		g_autofree char *name = symbol_name_demangle(symbol->name);
+
+		text = g_string_chunk_insert_const(image->strings, name);
+		g_hash_table_insert(image->symbol_names, (void *)symbol, text);
+	}
+	return text;
+}
+
+/*
+ * For a function that DWARF names without mangling. A mangled symbol says more, and a C library
+ * defines under a reserved name what its callers know by a public alias: `fopen`, `_IO_new_fopen`.
+ */
+static bool is_better_name(const struct symbol *symbol, const char *dwarf_name)
+{
+	return !dwarf_name || symbol_name_is_mangled(symbol->name) ||
+	       (dwarf_name[0] == '_' && !symbol->is_local);
+}
+
+static void gaps_note(struct module_image *image, const struct frame *frame)
+{
+	if (!frame->function) {
+		image->has_unnamed_frames = true;
+	} else if (frame->file) {
+		image->has_rust_frames |= g_str_has_suffix(frame->file, ".rs");
+	} else if (!strcmp(frame->function, "main")) {
+		image->lacks_line_of_main = true;
+	} else if (!image->dwarf || frame->function[0] != '_') {
+		/* The toolchain's own stubs, such as _start, have no lines in any program. */
+		image->function_without_line = frame->function;
+	}
+}
+
+void module_image_resolve(struct module_image *image, uint64_t address, GArray *frames)
+{
+	static const struct frame unknown;
+	bool is_demangled = false;
+
+	if (image->dwarf)
+		is_demangled = dwarf_index_resolve(image->dwarf, address, frames);
+	else
+		g_array_append_val(frames, unknown);
+
+	struct frame *outermost = &g_array_index(frames, struct frame, frames->len - 1);
+	const struct symbol *symbol =
+		is_demangled ? NULL : symbol_table_find(image->symbols, address);
+
+	if (symbol && is_better_name(symbol, outermost->function))
+		outermost->function = symbol_text(image, symbol);
+	gaps_note(image, outermost);
+}
