@@ -5,8 +5,10 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/distribution.h \
 	analyzer/heap/figures.c \
 	analyzer/heap/figures.h \
-	analyzer/heap/id_map.c \
-	analyzer/heap/id_map.h \
+	analyzer/heap/history.c \
+	analyzer/heap/history.h \
+	analyzer/heap/id_index.c \
+	analyzer/heap/id_index.h \
 	analyzer/heap/ledger.c \
 	analyzer/heap/ledger.h \
 	analyzer/heap/model.c \
@@ -16,7 +18,5 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/profile.h \
 	analyzer/heap/selection.c \
 	analyzer/heap/selection.h \
-	analyzer/heap/timeline.c \
-	analyzer/heap/timeline.h \
 	analyzer/heap/windows.c \
 	analyzer/heap/windows.h

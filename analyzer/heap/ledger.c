@@ -2,29 +2,29 @@
 
 static void slice_open(struct ledger *ledger)
 {
-	ledger->slice = (struct timeline_slice){
+	ledger->slice = (struct history_slice){
 		.max_bytes = ledger->live_bytes,
 		.resident_bytes = ledger->resident_bytes,
-		.changes = g_array_new(FALSE, FALSE, sizeof(struct timeline_change)),
+		.changes = g_array_new(FALSE, FALSE, sizeof(struct history_change)),
 	};
-	ledger->slice_end_ns = timeline_next_end_ns(&ledger->timeline);
+	ledger->slice_end_ns = history_next_end_ns(&ledger->history);
 }
 
 static void slice_close(struct ledger *ledger)
 {
 	g_autoptr(GArray) touched = ledger->slice.changes;
 
-	ledger->slice.changes = g_array_new(FALSE, FALSE, sizeof(struct timeline_change));
+	ledger->slice.changes = g_array_new(FALSE, FALSE, sizeof(struct history_change));
 	for (guint i = 0; i < touched->len; i++) {
-		const struct timeline_change *change =
-			&g_array_index(touched, struct timeline_change, i);
+		const struct history_change *change =
+			&g_array_index(touched, struct history_change, i);
 
 		ledger_cell(ledger, change->cell)->change = ID_NONE;
 		if (change->bytes)
 			g_array_append_vals(ledger->slice.changes, change, 1);
 	}
 	ledger->slice.end_bytes = ledger->live_bytes;
-	timeline_add(&ledger->timeline, &ledger->slice, ledger->cells->len);
+	history_add(&ledger->history, &ledger->slice, ledger->cells->len);
 	slice_open(ledger);
 }
 
@@ -40,14 +40,14 @@ void ledger_init(struct ledger *ledger)
 		.cells = g_array_new(FALSE, FALSE, sizeof(struct cell)),
 		.processes = g_array_new(FALSE, FALSE, sizeof(struct ledger_process)),
 	};
-	timeline_init(&ledger->timeline, 0);
+	history_init(&ledger->history, 0);
 	slice_open(ledger);
 }
 
 void ledger_begin(struct ledger *ledger, int64_t time_ns)
 {
-	timeline_init(&ledger->timeline, time_ns);
-	ledger->slice_end_ns = timeline_next_end_ns(&ledger->timeline);
+	history_init(&ledger->history, time_ns);
+	ledger->slice_end_ns = history_next_end_ns(&ledger->history);
 	ledger->now_ns = ledger->peak_ns = time_ns;
 }
 
@@ -56,8 +56,8 @@ void ledger_deinit(struct ledger *ledger)
 	g_array_unref(ledger->cells);
 	g_array_unref(ledger->processes);
 	g_array_unref(ledger->slice.changes);
-	timeline_deinit(&ledger->timeline);
-	id_map_clear(&ledger->cell_ids);
+	history_deinit(&ledger->history);
+	id_index_clear(&ledger->cell_ids);
 }
 
 static inline struct ledger_process *process_at(const struct ledger *ledger, uint32_t index)
@@ -78,8 +78,8 @@ static struct ledger_process *process_find(struct ledger *ledger,
 uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group)
 {
 	uint32_t id =
-		id_map_intern(&ledger->cell_ids, id_pair(record->thread->index, record->stack),
-			      ledger->cells->len);
+		id_index_intern(&ledger->cell_ids, id_pair(record->thread->index, record->stack),
+				ledger->cells->len);
 
 	if (G_LIKELY(id < ledger->cells->len))
 		return id;
@@ -120,14 +120,14 @@ static inline void total_change(struct ledger *ledger, uint32_t id, uint64_t byt
 	if (G_UNLIKELY(cell->is_retired))
 		return;
 	if (G_UNLIKELY(cell->change == ID_NONE)) {
-		struct timeline_change change = {id, 0};
+		struct history_change change = {id, 0};
 
 		cell->change = changes->len;
 		g_array_append_val(changes, change);
 	}
 
-	struct timeline_change *change =
-		&g_array_index(changes, struct timeline_change, cell->change);
+	struct history_change *change =
+		&g_array_index(changes, struct history_change, cell->change);
 
 	change->bytes = (int64_t)(change->bytes + bytes);
 	ledger->live_bytes += bytes;
@@ -215,7 +215,7 @@ void ledger_finish(struct ledger *ledger)
 	uint64_t carries[] = {WEIGHT_ONE / 2, WEIGHT_ONE / 2, WEIGHT_ONE / 2, WEIGHT_ONE / 2};
 
 	slice_close(ledger);
-	id_map_clear(&ledger->cell_ids);
+	id_index_clear(&ledger->cell_ids);
 	ledger->total = (struct figures){0};
 	for (guint id = 0; id < ledger->cells->len; id++) {
 		struct cell *cell = ledger_cell(ledger, id);

@@ -8,8 +8,8 @@
 #pragma once
 
 #include "analyzer/heap/figures.h"
-#include "analyzer/heap/id_map.h"
-#include "analyzer/heap/timeline.h"
+#include "analyzer/heap/history.h"
+#include "analyzer/heap/id_index.h"
 #include "analyzer/trace/record.h"
 
 /** One stack on one thread. */
@@ -47,21 +47,21 @@ struct ledger {
 	/** Set by ledger_finish(). */
 	struct figures total;
 	int64_t peak_ns;
-	struct timeline timeline;
+	struct history history;
 
-	struct id_map cell_ids;
+	struct id_index cell_ids;
 	uint64_t live_bytes;
 	uint64_t resident_bytes;
 	uint64_t peak_epoch;
 	int64_t now_ns;
-	struct timeline_slice slice;
+	struct history_slice slice;
 	int64_t slice_end_ns;
 };
 
 void ledger_init(struct ledger *ledger);
 void ledger_deinit(struct ledger *ledger);
 
-/** Sets the time at which the timeline starts. Comes before any change. */
+/** Sets the time at which the history starts. Comes before any change. */
 void ledger_begin(struct ledger *ledger, int64_t time_ns);
 
 void ledger_close_slices(struct ledger *ledger);

@@ -19,12 +19,12 @@ static void floors_measure(const struct site_table *table, uint32_t slice_count,
 	for (size_t i = 0; i < (size_t)line_count * PARTS; i++)
 		floors[i] = UINT64_MAX;
 	for (uint32_t slice = 0; slice < slice_count; slice++) {
-		const GArray *changes = table->ledger->timeline.slices[slice].changes;
+		const GArray *changes = table->ledger->history.slices[slice].changes;
 		uint32_t part = slice * PARTS / slice_count;
 
 		for (guint i = 0; i < changes->len; i++) {
-			const struct timeline_change *change =
-				&g_array_index(changes, struct timeline_change, i);
+			const struct history_change *change =
+				&g_array_index(changes, struct history_change, i);
 
 			held[site_at(table, table->site_of_cell[change->cell])->line] +=
 				change->bytes;
@@ -60,17 +60,17 @@ static int growth_compare(const void *left, const void *right)
 
 GArray *growth_find(const struct site_table *table)
 {
-	const struct timeline *timeline = &table->ledger->timeline;
+	const struct history *history = &table->ledger->history;
 	GArray *found = g_array_new(FALSE, FALSE, sizeof(struct growth));
 	/* The last slices hold the program's shutdown, which says nothing of its running. */
-	uint32_t slice_count = timeline->count - MIN(timeline->count, 1 + timeline->count / 32);
+	uint32_t slice_count = history->count - MIN(history->count, 1 + history->count / 32);
 
 	if (slice_count < 2 * PARTS || !table->lines->len)
 		return found;
 
 	g_autofree uint64_t *floors = g_new(uint64_t, (size_t)table->lines->len * PARTS);
 	double seconds =
-		(double)timeline->slice_ns * slice_count / 1e9 * (PARTS - 1 - FIRST_PART) / PARTS;
+		(double)history->slice_ns * slice_count / 1e9 * (PARTS - 1 - FIRST_PART) / PARTS;
 
 	floors_measure(table, slice_count, floors);
 	for (uint32_t line = 0; line < table->lines->len; line++) {

@@ -9,7 +9,7 @@ void json_report_init(struct json_report *writer, const struct report *report, F
 
 void json_report_deinit(struct json_report *writer)
 {
-	id_map_clear(&writer->frame_numbers);
+	id_index_clear(&writer->frame_numbers);
 	g_ptr_array_unref(writer->frames);
 }
 
@@ -21,7 +21,7 @@ void json_report_frame(struct json_report *writer, const char *key,
 		return;
 	}
 
-	uint32_t number = id_map_intern(&writer->frame_numbers, frame->id, writer->frames->len);
+	uint32_t number = id_index_intern(&writer->frame_numbers, frame->id, writer->frames->len);
 
 	if (number == writer->frames->len)
 		g_ptr_array_add(writer->frames, (void *)frame);

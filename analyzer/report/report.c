@@ -15,19 +15,19 @@ static bool process_is_selected(const struct profile *profile, const struct trac
 static void threads_collect(struct report *report)
 {
 	const struct site_table *heap = report_heap(report);
-	struct id_map places = {0};
+	struct id_index places = {0};
 
 	for (guint id = 0; id < heap->ledger->cells->len; id++) {
 		struct report_thread fresh = {.thread = ledger_cell(heap->ledger, id)->thread};
 		struct figures figures = site_table_cell_figures(heap, id);
-		uint32_t at = id_map_intern(&places, fresh.thread->index, report->threads->len);
+		uint32_t at = id_index_intern(&places, fresh.thread->index, report->threads->len);
 
 		if (at == report->threads->len)
 			g_array_append_val(report->threads, fresh);
 		figures_add(&g_array_index(report->threads, struct report_thread, at).figures,
 			    &figures);
 	}
-	id_map_clear(&places);
+	id_index_clear(&places);
 }
 
 static void processes_collect(struct report *report)

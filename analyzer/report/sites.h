@@ -39,7 +39,7 @@ struct site_table {
 	/** Of struct site and struct line, in order of first allocation. */
 	GArray *sites;
 	GArray *lines;
-	/** By the ledger's cell, which is what its timeline goes by. */
+	/** By the ledger's cell, which is what its history goes by. */
 	uint32_t *site_of_cell;
 };
 

@@ -7,16 +7,16 @@
 #define ID_NONE UINT32_MAX
 
 /** All zeroes is an empty map. */
-struct id_map {
-	struct id_slot *slots;
+struct id_index {
+	struct id_entry *slots;
 	size_t capacity;
 	size_t count;
 };
 
-void id_map_clear(struct id_map *map);
+void id_index_clear(struct id_index *map);
 
 /** Returns @key's id. A new key gets @fresh_id, which is not ID_NONE. */
-uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t fresh_id);
+uint32_t id_index_intern(struct id_index *map, uint64_t key, uint32_t fresh_id);
 
 static inline uint64_t id_pair(uint32_t high, uint32_t low)
 {

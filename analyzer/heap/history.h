@@ -8,37 +8,37 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define TIMELINE_MAX_SLICES 256
+#define HISTORY_MAX_SLICES 256
 
-struct timeline_change {
+struct history_change {
 	uint32_t cell;
 	int64_t bytes;
 };
 
-struct timeline_slice {
+struct history_slice {
 	/** The total at its end, and the highest within it. */
 	uint64_t end_bytes;
 	uint64_t max_bytes;
 	/** The highest resident memory of all processes within it, or 0 if unknown. */
 	uint64_t resident_bytes;
-	/** Of struct timeline_change: the cells that hold more or less than a slice earlier. */
+	/** Of struct history_change: the cells that hold more or less than a slice earlier. */
 	GArray *changes;
 };
 
-struct timeline {
+struct history {
 	/** Slice i starts at begin_ns + i * slice_ns. */
 	int64_t begin_ns;
 	int64_t slice_ns;
-	struct timeline_slice slices[TIMELINE_MAX_SLICES];
+	struct history_slice slices[HISTORY_MAX_SLICES];
 	uint32_t count;
 };
 
-void timeline_init(struct timeline *timeline, int64_t begin_ns);
-void timeline_deinit(struct timeline *timeline);
+void history_init(struct history *history, int64_t begin_ns);
+void history_deinit(struct history *history);
 
 /** When the slice that is next to be added ends. */
-int64_t timeline_next_end_ns(const struct timeline *timeline);
+int64_t history_next_end_ns(const struct history *history);
 
 /** Appends @slice and takes its changes, whose cells are below @cell_count. */
-void timeline_add(struct timeline *timeline, const struct timeline_slice *slice,
+void history_add(struct history *history, const struct history_slice *slice,
 		  uint32_t cell_count);
