@@ -58,7 +58,7 @@ static bool leader_runs(const struct daemon_note *note)
 /** Kills the daemon's processes whose names start with @prefix. Returns whether there were any. */
 static bool members_kill(const struct daemon_note *note, const char *prefix)
 {
-	g_autoptr(GArray) table = process_table_list();
+	g_autoptr(GArray) table = process_table_session(note->pid);
 	struct process_entry leader;
 	bool found = false;
 
@@ -67,7 +67,7 @@ static bool members_kill(const struct daemon_note *note, const char *prefix)
 	for (guint i = 0; i < table->len; i++) {
 		const struct process_entry *entry = process_table_at(table, i);
 
-		if (entry->leader == note->pid && entry->start_ticks >= note->start_ticks &&
+		if (entry->start_ticks >= note->start_ticks &&
 		    g_str_has_prefix(entry->name, prefix))
 			found |= !kill(entry->pid, SIGKILL);
 	}

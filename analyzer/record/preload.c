@@ -103,6 +103,16 @@ static char **number_set(char **environment, const char *name, uint64_t value)
 		     : g_environ_unsetenv(environment, name);
 }
 
+static bool wants_module_events(char *const *events)
+{
+	for (char *const *pattern = events; pattern && *pattern; pattern++)
+		if (g_str_has_prefix(*pattern, "lttng_ust_statedump:") ||
+		    g_str_has_prefix(*pattern, "lttng_ust_lib:") ||
+		    g_pattern_match_simple(*pattern, "lttng_ust_statedump:bin_info"))
+			return true;
+	return false;
+}
+
 char **preload_environment(const char *provider, const struct preload_settings *settings)
 {
 	g_autofree char *list = preload_list(provider, g_getenv("LD_PRELOAD"));
@@ -113,5 +123,10 @@ char **preload_environment(const char *provider, const struct preload_settings *
 	environment = number_set(environment, "USTACK_FREE_STACKS", settings->free_stacks);
 	environment = number_set(environment, "USTACK_STALL_MS", settings->blocking ? STALL_MS : 0);
 	environment = number_set(environment, "LTTNG_UST_ALLOW_BLOCKING", settings->blocking);
+	/* The cycle counter is quicker, but cannot order operations against other tracepoints. */
+	environment = number_set(environment, "USTACK_FAST_CLOCK", !settings->events);
+	/* The provider announces modules itself. LTTng's own walk takes the loader's lock. */
+	if (!wants_module_events(settings->events))
+		environment = number_set(environment, "LTTNG_UST_WITHOUT_BADDR_STATEDUMP", 1);
 	return number_set(environment, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS);
 }

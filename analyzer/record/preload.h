@@ -13,6 +13,8 @@ struct preload_settings {
 	uint64_t sample_bytes;
 	bool free_stacks;
 	bool blocking;
+	/** Patterns of the other events in the session. NULL-terminated, or NULL. */
+	char *const *events;
 };
 
 /** Returns a path, fit for LD_PRELOAD, of the provider that was built with this executable. */

@@ -1,11 +1,12 @@
 #include "analyzer/record/process_table.h"
 
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /** Places in /proc/PID/stat, counted from the field after the name. */
 enum stat_field {
 	STAT_STATE = 0,
-	STAT_PARENT = 1,
 	STAT_SESSION = 3,
 	STAT_THREADS = 17,
 	STAT_START = 19,
@@ -37,25 +38,47 @@ bool process_table_find(pid_t pid, struct process_entry *entry)
 		return false;
 
 	entry->pid = pid;
-	entry->parent = g_ascii_strtoll(fields[STAT_PARENT], NULL, 10);
 	entry->leader = g_ascii_strtoll(fields[STAT_SESSION], NULL, 10);
 	entry->start_ticks = g_ascii_strtoull(fields[STAT_START], NULL, 10);
 	g_strlcpy(entry->name, name + 1, sizeof(entry->name));
 	return true;
 }
 
-GArray *process_table_list(void)
+/** @wanted spares reading the files of what may be thousands of other processes. */
+static GArray *table_list(bool (*wanted)(pid_t pid, pid_t key), pid_t key)
 {
 	GArray *table = g_array_new(FALSE, FALSE, sizeof(struct process_entry));
 	g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
 	const char *name;
 
 	while (folder && (name = g_dir_read_name(folder))) {
+		pid_t pid = g_ascii_strtoll(name, NULL, 10);
 		struct process_entry entry;
 
-		if (g_ascii_isdigit(*name) &&
-		    process_table_find(g_ascii_strtoll(name, NULL, 10), &entry))
+		if (pid > 0 && wanted(pid, key) && process_table_find(pid, &entry))
 			g_array_append_val(table, entry);
 	}
 	return table;
+}
+
+static bool is_child(pid_t pid, G_GNUC_UNUSED pid_t key)
+{
+	siginfo_t info;
+
+	return !waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT);
+}
+
+GArray *process_table_children(void)
+{
+	return table_list(is_child, 0);
+}
+
+static bool is_in_session(pid_t pid, pid_t leader)
+{
+	return getsid(pid) == leader;
+}
+
+GArray *process_table_session(pid_t leader)
+{
+	return table_list(is_in_session, leader);
 }

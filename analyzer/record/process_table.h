@@ -8,7 +8,6 @@
 
 struct process_entry {
 	pid_t pid;
-	pid_t parent;
 	/** The leader of its session, in the sense of setsid(). */
 	pid_t leader;
 	/** Since boot. Tells apart the processes that have had one pid. */
@@ -19,8 +18,9 @@ struct process_entry {
 /** Returns false if @pid has ended, whether or not its parent has reaped it. */
 bool process_table_find(pid_t pid, struct process_entry *entry);
 
-/** Returns an array of struct process_entry that the caller owns. */
-GArray *process_table_list(void);
+/** These two return an array of struct process_entry that the caller owns. */
+GArray *process_table_children(void);
+GArray *process_table_session(pid_t leader);
 
 static inline const struct process_entry *process_table_at(const GArray *table, guint index)
 {

@@ -12,16 +12,6 @@
 
 #define MAX_NAMED_SURVIVORS 3
 
-static GArray *children_list(void)
-{
-	GArray *table = process_table_list();
-
-	for (guint i = table->len; i-- > 0;)
-		if (process_table_at(table, i)->parent != getpid())
-			g_array_remove_index(table, i);
-	return table;
-}
-
 /** Lets the other end of a pipe see it close when the program closes it. */
 static void standard_streams_release(void)
 {
@@ -39,7 +29,7 @@ bool program_launch(struct program *program, const char *path, char *const *argv
 {
 	int fds[2], cause;
 
-	*program = (struct program){.strangers = children_list()};
+	*program = (struct program){.strangers = process_table_children()};
 	/* Orphans come to ustack, which is how it knows of a daemon that the program leaves. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (pipe2(fds, O_CLOEXEC))
@@ -123,7 +113,7 @@ static bool is_stranger(const struct program *program, const struct process_entr
 
 char *program_survivors(const struct program *program)
 {
-	g_autoptr(GArray) children = children_list();
+	g_autoptr(GArray) children = process_table_children();
 	GString *names = g_string_new(NULL);
 	unsigned count = 0;
 

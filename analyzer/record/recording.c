@@ -281,6 +281,7 @@ static bool program_follow(struct recording *recording, GError **error)
 		.sample_bytes = options->sample_bytes,
 		.free_stacks = options->free_stacks,
 		.blocking = !options->no_block,
+		.events = options->events,
 	};
 	g_auto(GStrv) environment = preload_environment(recording->provider, &settings);
 

@@ -1,0 +1,91 @@
+#include <string.h>
+
+#include "analyzer/trace/manifest.h"
+
+static const char *folder_make(void)
+{
+	g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
+	return g_get_user_cache_dir();
+}
+
+static struct manifest *round_trip(const struct manifest *manifest)
+{
+	g_assert_true(manifest_save(manifest, folder_make(), NULL));
+
+	struct manifest *loaded = manifest_load(folder_make(), NULL);
+
+	g_assert_nonnull(loaded);
+	return loaded;
+}
+
+static void test_round_trip(void)
+{
+	g_autoptr(Manifest) saved = manifest_create(" sh -c 'a\n[b]\\' \xff");
+
+	saved->status = 3;
+	saved->per_call = saved->finished = true;
+	manifest_add_problem(saved, "one", false, "first\nsecond");
+	manifest_add_problem(saved, "two", true, "%d", 2);
+
+	g_autoptr(Manifest) loaded = round_trip(saved);
+
+	g_assert_cmpstr(loaded->command, ==, " sh -c 'a\n[b]\\' \ufffd");
+	g_assert_cmpint(loaded->status, ==, 3);
+	g_assert_true(loaded->per_call && loaded->finished && !loaded->attached);
+	g_assert_cmpuint(loaded->problems->len, ==, 2);
+	g_assert_cmpstr(manifest_problem_at(loaded, 0)->message, ==, "first\nsecond");
+	g_assert_false(manifest_problem_at(loaded, 0)->lossy);
+	g_assert_cmpstr(manifest_problem_at(loaded, 1)->kind, ==, "two");
+	g_assert_true(manifest_problem_at(loaded, 1)->lossy);
+}
+
+static void test_unfinished_is_a_loss(void)
+{
+	g_autoptr(Manifest) saved = manifest_create("true");
+	g_autoptr(Manifest) loaded = round_trip(saved);
+
+	g_assert_cmpint(loaded->status, ==, MANIFEST_NO_STATUS);
+	g_assert_cmpuint(loaded->problems->len, ==, 1);
+	g_assert_cmpstr(manifest_problem_at(loaded, 0)->kind, ==, "unfinished-recording");
+	g_assert_true(manifest_problem_at(loaded, 0)->lossy);
+}
+
+static void test_absent(void)
+{
+	g_autoptr(GError) error = NULL;
+
+	g_assert_null(manifest_load(folder_make(), &error));
+	g_assert_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT);
+}
+
+static void assert_refused(const char *text, const char *cause)
+{
+	g_autofree char *path = g_build_filename(folder_make(), MANIFEST_FILE_NAME, NULL);
+	g_autoptr(GError) error = NULL;
+
+	g_assert_true(g_file_set_contents(path, text, -1, NULL));
+	g_assert_null(manifest_load(folder_make(), &error));
+	g_assert_true(g_str_has_prefix(error->message, path));
+	g_assert_nonnull(strstr(error->message, cause));
+}
+
+static void test_damaged(void)
+{
+	assert_refused("", "recording");
+	assert_refused("rubbish\n", "rubbish");
+	assert_refused("[recording]\nversion=2\n", "version 2 is unknown");
+	assert_refused("[recording]\nversion=1\ncommand=a\nattached=false\n", "finished");
+	assert_refused("[recording]\nversion=1\ncommand=a\nattached=false\nfinished=true\n"
+		       "[problem 1]\nkind=a\nmessage=b\n",
+		       "lossy");
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_add_func("/manifest/round-trip", test_round_trip);
+	g_test_add_func("/manifest/unfinished-is-a-loss", test_unfinished_is_a_loss);
+	g_test_add_func("/manifest/absent", test_absent);
+	g_test_add_func("/manifest/damaged", test_damaged);
+	return g_test_run();
+}
