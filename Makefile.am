@@ -7,6 +7,7 @@ AM_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS) $(GLIB_CFLAGS) $(BABELTRACE_CFLAG
 BUILT_SOURCES =
 CLEANFILES =
 LINT_CPPFLAGS =
+PHONY =
 EXTRA_DIST = README.md docs
 EXTRA_PROGRAMS =
 TESTS =
@@ -17,6 +18,7 @@ check_PROGRAMS =
 noinst_LTLIBRARIES =
 
 include provider/Makefile.am
+include .packaging/Makefile.am
 
 if ANALYZER
 # All of the analyzer that the command, the plugin and the unit tests share.
@@ -42,4 +44,5 @@ lint-flags:
 		$(patsubst -I%,-isystem%,$(GLIB_CFLAGS) $(BABELTRACE_CFLAGS) $(LIBDW_CFLAGS))
 lint: all
 	cd $(top_srcdir) && USTACK_BUILD='$(abs_top_builddir)' .ci/lint $(FILES)
-.PHONY: lint lint-flags
+
+.PHONY: lint lint-flags $(PHONY)

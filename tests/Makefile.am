@@ -7,6 +7,7 @@ LDADD = analyzer/libanalyzer.la
 
 EXTRA_DIST += tests/isolate tests/run-bats tests/common.bash tests/programs $(filter %.bats,$(TESTS))
 
+include tests/install/Makefile.am
 include tests/provider/Makefile.am
 include tests/symbols/Makefile.am
 include tests/trace/Makefile.am
@@ -17,4 +18,4 @@ include tests/plugin/Makefile.am
 # The tests worth repeating in a build with --enable-sanitizers, which leaves the provider as it is.
 check-analyzer:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(filter-out tests/provider/% tests/install/%,$(TESTS))'
-.PHONY: check-analyzer
+PHONY += check-analyzer

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `ustack record` starts, shares and stops daemons, and survives their death and its own.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 
 load helpers
 

@@ -23,7 +23,7 @@ on_terminal() {
 }
 
 @test "the signal mask and ignored signals are as untraced" {
-	odd=(env --block-signal=USR1,TERM --ignore-signal=CHLD,HUP --default-signal=PIPE)
+	odd=(env --block-signal='USR1,TERM' --ignore-signal='CHLD,HUP' --default-signal=PIPE)
 	show=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
 	same "$("${odd[@]}" ustack record -o odd -- "${show[@]}")" "$("${odd[@]}" "${show[@]}")"
 	same "$(ustack record -o plain -- "${show[@]}")" "$("${show[@]}")"

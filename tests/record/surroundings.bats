@@ -31,7 +31,7 @@ setup() {
 # unprivileged [NAME=VALUE]... COMMAND...: with neither HOME nor LTTNG_HOME unless given.
 unprivileged() {
 	local switch=()
-	[ "$(id -u)" != 0 ] || switch=(setpriv --reuid=$NOBODY --regid=$NOBODY "$groups")
+	[ "$(id -u)" != 0 ] || switch=(setpriv --reuid="$NOBODY" --regid="$NOBODY" "$groups")
 	"${switch[@]}" env -u HOME -u LTTNG_HOME TMPDIR="$PWD" PATH="$OPEN/bin:/usr/bin:/bin" "$@"
 }
 

@@ -1,0 +1,1 @@
+TESTS += tests/install/install.bats

@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# The release tarball builds, installs and packages, and what it installs needs no source tree.
+# shellcheck disable=SC2154
+
+load ../common
+
+# One build without optimization serves the prefix, and one the package.
+setup_file() {
+	unset MAKEFLAGS MAKELEVEL MFLAGS
+	cd "$BATS_FILE_TMPDIR" || return
+	make -s -C "$USTACK_BUILD" distdir distdir="$PWD/source" top_distdir="$PWD/source"
+	chmod -R u+w source
+	find source -type f | sed 's|^source/||' | sort >released
+
+	mkdir source/build
+	(
+		cd source/build || exit
+		../configure --quiet --disable-dependency-tracking CFLAGS=-O0 \
+			--prefix="$BATS_FILE_TMPDIR/prefix" --libdir="$BATS_FILE_TMPDIR/prefix/lib/own"
+		make -s -j2 install
+		cp -a ../../prefix ../../moved
+		make -s uninstall
+		find ../../prefix ! -type d -o -name ustack >../../left
+		make -s install
+		DEB_BUILD_OPTIONS=noopt make -s -j2 deb
+		mv ./*.deb ../../ustack.deb
+	)
+	rm -rf source
+	dpkg-deb --extract ustack.deb unpacked
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	unset BABELTRACE_PLUGIN_PATH
+	top=$BATS_FILE_TMPDIR
+}
+
+# works_from ROOT LIBDIR: ROOT/bin/ustack records with the provider in LIBDIR, and reports.
+works_from() {
+	g++ -O2 -g -o inventory "$USTACK_SOURCE/docs/examples/inventory.cpp"
+	# shellcheck disable=SC2016
+	run -0 --separate-stderr "$1/bin/ustack" record -o trace -- \
+		sh -c 'echo "$LD_PRELOAD"; exec ./inventory'
+	same "${lines[0]}" "$2/libustack.so"
+	contains "$("$1/bin/ustack" report trace)" write_receipt
+}
+
+@test "an installed ustack works with the source deleted" {
+	works_from "$top/prefix" "$top/prefix/lib/own"
+	contains "$(command babeltrace2 --plugin-path "$top/prefix/lib/own/babeltrace2/plugins" \
+		trace -c filter.ustack.symbolize)" write_receipt
+}
+
+@test "an installed tree can be moved" {
+	works_from "$top/moved" "$top/moved/lib/own"
+}
+
+@test "an install without its provider says so" {
+	mkdir bin
+	cp "$top/prefix/bin/ustack" bin
+	mv "$top/prefix" "$top/hidden"
+	run bin/ustack record -o trace -- true
+	mv "$top/hidden" "$top/prefix"
+	same "$status" 125
+	contains "$output" "there is no libustack.so in $PWD/lib/own"
+}
+
+@test "uninstall leaves no file" {
+	same "$(<"$top/left")" ''
+}
+
+@test "pkg-config builds a program that is traced without a preload" {
+	export PKG_CONFIG_PATH=$top/prefix/lib/own/pkgconfig
+	same "ustack $(pkg-config --modversion ustack)" "$(ustack --version)"
+	[ -e "$(pkg-config --variable=provider ustack)" ]
+	read -ra flags <<<"$(pkg-config --cflags --libs ustack)"
+	g++ -O2 -g -Wall -Wextra -Werror -include ustack/ustack.h -o inventory -Wl,--as-needed \
+		"$USTACK_SOURCE/docs/examples/inventory.cpp" "${flags[@]}" -Wl,-rpath,"$top/prefix/lib/own"
+	ustack record -o trace -- env -u LD_PRELOAD ./inventory
+	contains "$(ustack report trace)" write_receipt
+}
+
+@test "the release holds every file that git does" {
+	[ -e "$USTACK_SOURCE/.git" ] || skip 'this is not a clone'
+	tracked=$(git -c safe.directory='*' -C "$USTACK_SOURCE" ls-files ':!.gitignore' | sort)
+	contains "$tracked" configure.ac
+	same "$(comm -23 - "$top/released" <<<"$tracked")" ''
+}
+
+@test "the package works, with its plugin where Babeltrace looks" {
+	libdir=$(pkg-config --variable=libdir babeltrace2)
+	works_from "$top/unpacked/usr" "$top/unpacked$libdir"
+	contains "$(command babeltrace2 --plugin-path "$top/unpacked$libdir/babeltrace2/plugins" \
+		list-plugins)" "'filter.ustack.symbolize'"
+	contains "$(<"$top/unpacked$libdir/pkgconfig/ustack.pc")" "libdir=$libdir"
+	[ -e "$top/unpacked/usr/include/ustack/ustack.h" ]
+}
+
+@test "the package names its dependencies, and holds nothing stray" {
+	depends=$(dpkg-deb --field "$top/ustack.deb" Depends)
+	for package in lttng-tools liblttng-ust1 liblttng-ctl0 libbabeltrace2-0 libdw1 libglib2.0-0; do
+		contains "$depends" "$package"
+	done
+	same "$(dpkg-deb --contents "$top/ustack.deb" |
+		awk '$2 != "root/root" || $6 !~ /^\.\/(usr\/|$)/ || $6 ~ /\.l?a$/')" ''
+}
