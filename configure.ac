@@ -45,6 +45,7 @@ AS_IF([test "$enable_analyzer" = yes], [
 	USTACK_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 	USTACK_NEED([LIBDW], [libdw >= 0.186 libelf], [libdw-dev])
 	USTACK_NEED([ZLIB], [zlib], [zlib1g-dev])
+	USTACK_NEED([DEFLATE], [libdeflate], [libdeflate-dev])
 	USTACK_NEED([LZMA], [liblzma], [liblzma-dev])
 	USTACK_NEED([ZSTD], [libzstd], [libzstd-dev])
 	AC_CHECK_HEADER([libiberty/demangle.h], [], [missing="$missing libiberty-dev"])

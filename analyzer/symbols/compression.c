@@ -1,6 +1,7 @@
 #include "analyzer/symbols/compression.h"
 
 #define ZLIB_CONST
+#include <libdeflate.h>
 #include <lzma.h>
 #include <stdbool.h>
 #include <string.h>
@@ -8,8 +9,15 @@
 #include <zstd.h>
 
 #define MAX_FILE_BYTES ((size_t)512 << 20)
+#define MAX_SECTION_BYTES (UINT64_C(16) << 30)
 #define CHUNK_BYTES 65536
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
+
+/* The size comes from the file, so it may be absurd. */
+static uint8_t *section_allocate(size_t size)
+{
+	return size <= MAX_SECTION_BYTES ? g_try_malloc(size) : NULL;
+}
 
 static GBytes *bytes_take_if(bool is_good, void *bytes, size_t size)
 {
@@ -19,18 +27,21 @@ static GBytes *bytes_take_if(bool is_good, void *bytes, size_t size)
 	return NULL;
 }
 
+/* This is most of the time that a small report takes, and libdeflate needs a third of zlib's. */
 GBytes *compression_unpack_zlib(const uint8_t *packed, size_t packed_size, size_t size)
 {
-	uint8_t *bytes = g_try_malloc(size);
-	uLongf unpacked = size;
-	bool is_good = bytes && uncompress(bytes, &unpacked, packed, packed_size) == Z_OK;
+	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+	uint8_t *bytes = section_allocate(size);
+	bool is_good = inflater && bytes &&
+		       libdeflate_zlib_decompress(inflater, packed, packed_size, bytes, size, NULL) == LIBDEFLATE_SUCCESS;
 
-	return bytes_take_if(is_good && unpacked == size, bytes, size);
+	libdeflate_free_decompressor(inflater);
+	return bytes_take_if(is_good, bytes, size);
 }
 
 GBytes *compression_unpack_zstd(const uint8_t *packed, size_t packed_size, size_t size)
 {
-	uint8_t *bytes = g_try_malloc(size);
+	uint8_t *bytes = section_allocate(size);
 
 	return bytes_take_if(bytes && ZSTD_decompress(bytes, size, packed, packed_size) == size,
 			     bytes, size);

@@ -121,10 +121,12 @@ static bool is_better_name(const struct symbol *symbol, const char *dwarf_name)
 	       (dwarf_name[0] == '_' && !symbol->is_local);
 }
 
-static void gaps_note(struct module_image *image, const struct frame *frame)
+static void gaps_note(struct module_image *image, uint64_t address, const struct frame *frame)
 {
 	if (!frame->function) {
-		image->has_unnamed_frames = true;
+		/* Nothing that a user could install or pass would name a stub. */
+		if (!image->has_unnamed_frames)
+			image->has_unnamed_frames = !symbol_table_is_in_stub(image->symbols, address);
 	} else if (frame->file) {
 		image->has_rust_frames |= g_str_has_suffix(frame->file, ".rs");
 	} else if (!strcmp(frame->function, "main")) {
@@ -151,5 +153,5 @@ void module_image_resolve(struct module_image *image, uint64_t address, GArray *
 
 	if (symbol && is_better_name(symbol, outermost->function))
 		outermost->function = symbol_text(image, symbol);
-	gaps_note(image, outermost);
+	gaps_note(image, address, outermost);
 }

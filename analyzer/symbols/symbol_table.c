@@ -6,6 +6,7 @@
 #include "analyzer/symbols/symbol_name.h"
 
 #define VERSION_HIDDEN 0x8000
+#define MAX_STUB_BYTES 80
 
 struct symbol_table {
 	GArray *symbols;
@@ -148,6 +149,22 @@ const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t addr
 			best = &symbols[i];
 	}
 	return best;
+}
+
+bool symbol_table_is_in_stub(const struct symbol_table *table, uint64_t address)
+{
+	static const char *const stubs[] = {"_init", "_fini", "__do_global_dtors_aux", "frame_dummy",
+		"register_tm_clones", "deregister_tm_clones", NULL};
+	const struct symbol *nearest = NULL;
+
+	for (guint i = 0; i < table->symbols->len; i++) {
+		const struct symbol *symbol = &g_array_index(table->symbols, struct symbol, i);
+
+		if (symbol->address <= address && (!nearest || symbol->address > nearest->address))
+			nearest = symbol;
+	}
+	return nearest && !nearest->size && address - nearest->address < MAX_STUB_BYTES &&
+	       g_strv_contains(stubs, nearest->name);
 }
 
 const struct symbol *symbol_table_all(const struct symbol_table *table, size_t *count)

@@ -26,5 +26,8 @@ void symbol_table_add_file(struct symbol_table *table, const struct elf_file *fi
 /** Returns the symbol whose size covers @address, or NULL. Of aliases, the most public one. */
 const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t address);
 
+/** Whether @address follows the start of one of the toolchain's stubs, which have no size. */
+bool symbol_table_is_in_stub(const struct symbol_table *table, uint64_t address);
+
 /** Returns every symbol, aliases and repeats too, in no order. */
 const struct symbol *symbol_table_all(const struct symbol_table *table, size_t *count);

@@ -1,2 +1,8 @@
 check_PROGRAMS += tests/symbols/lookup
 tests_symbols_lookup_SOURCES = tests/symbols/lookup.c
+EXTRA_DIST += tests/symbols/compare-lines tests/symbols/fixture.bash tests/symbols/with-debuginfod
+TESTS += \
+	tests/symbols/files.bats \
+	tests/symbols/forms.bats \
+	tests/symbols/kernel.bats \
+	tests/symbols/search.bats

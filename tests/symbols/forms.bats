@@ -1,0 +1,162 @@
+#!/usr/bin/env bats
+# One fixture in every form of debug data. Each call in it must resolve as other tools say.
+# shellcheck disable=SC2154
+
+load ../common
+load fixture
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	build gcc5 gcc -gdwarf-5
+	build gcc4 gcc -gdwarf-4
+	build clang5 clang -gdwarf-5
+}
+
+setup() {
+	cd "$BATS_FILE_TMPDIR" || return
+}
+
+# agrees REFERENCE [FILE [OPTION]...]: LLVM's reader is the one that knows every form and name.
+agrees() {
+	"$BATS_TEST_DIRNAME/compare-lines" llvm-addr2line "$1" "${2:-$1}" "${@:3}" 2>problems
+	same "$(cat problems)" ''
+}
+
+agrees_with_gnu() {
+	"$BATS_TEST_DIRNAME/compare-lines" addr2line "$1" "$1"
+}
+
+@test "gcc, DWARF 4 and 5" {
+	for folder in gcc4 gcc5; do
+		agrees $folder/prog
+		agrees_with_gnu $folder/prog
+		resolves_fully "$(malloc_return $folder/prog)" $folder/prog
+	done
+}
+
+@test "clang, DWARF 4 and 5, which has no .debug_aranges" {
+	build clang4 clang -gdwarf-4
+	agrees clang4/prog
+	agrees_with_gnu clang4/prog
+	agrees clang5/prog
+}
+
+@test "objects of both compilers in one program" {
+	gcc -o mixed gcc5/orchard.o clang5/cellar.o -lstdc++
+	agrees mixed
+}
+
+@test "bfd, gold and lld, with and without PIE" {
+	for linker in bfd gold lld; do
+		for layout in -pie -no-pie; do
+			link_objects linked gcc5 gcc -fuse-ld=$linker $layout
+			agrees linked
+		done
+	done
+}
+
+@test "compressed sections" {
+	for packing in zlib-gabi zlib-gnu zstd; do
+		objcopy --compress-debug-sections=$packing gcc5/prog packed
+		[ "$(stat -c %s packed)" -lt "$(stat -c %s gcc5/prog)" ]
+		agrees gcc5/prog packed
+	done
+}
+
+@test "link-time optimization, and types in units of their own" {
+	build lto gcc -flto
+	agrees lto/prog
+	build types gcc -gdwarf-4 -fdebug-types-section
+	agrees types/prog
+	contains "$("$LOOKUP" functions types/prog)" 'cellar::wrap(std::vector<int, std::allocator<int> > const&,'
+}
+
+@test "split DWARF, loose and in a package" {
+	for form in gcc:4:dwp gcc:5:llvm-dwp clang:5:llvm-dwp; do
+		IFS=: read -r compiler version packer <<<"$form"
+		folder=split-$compiler$version
+		build "$folder" "$compiler" -gdwarf-"$version" -gsplit-dwarf
+		agrees "$compiler$version/prog" "$folder/prog"
+
+		"$packer" -o "$folder/prog.dwp" "$folder"/*.dwo
+		rm "$folder"/*.dwo
+		agrees "$compiler$version/prog" "$folder/prog"
+	done
+}
+
+@test "split DWARF whose ranges count from the unit's start" {
+	for compiler in gcc clang; do
+		for version in 4 5; do
+			flags=(-O1 -g "-gdwarf-$version" "$SOURCES/orchard.c" -Dcellar_fill=abs)
+			$compiler "${flags[@]}" -o whole
+			$compiler "${flags[@]}" -gsplit-dwarf -o parted
+			agrees whole parted
+		done
+	done
+}
+
+@test "dwz, in GNU's form and in DWARF 5's" {
+	for form in '' --dwarf-5; do
+		cp gcc5/prog one
+		cp gcc5/prog two
+		dwz $form -m shared.debug -M shared.debug one two
+		agrees gcc5/prog one
+		same "$("$LOOKUP" functions one | sort -u)" "$("$LOOKUP" functions gcc5/prog | sort -u)"
+	done
+}
+
+@test "Rust, with both manglings" {
+	for mangling in '' -Csymbol-mangling-version=v0; do
+		rustc -O -g $mangling -Cprefer-dynamic -o grove "$SOURCES/grove.rs"
+		LINES_ONLY=1 agrees grove
+		names=$("$LOOKUP" functions grove)
+		grep -x 'grove::grove::grow' <<<"$names"
+		grep -E '^<?grove::grove::Tree<.*>::graft$' <<<"$names"
+		run ! grep -E '^_[ZR]|::h[0-9a-f]{16}' <<<"$names"
+	done
+}
+
+@test "C++ names without a linkage name are spelled as the demangler would" {
+	for folder in gcc5 clang5; do
+		names=$("$LOOKUP" functions $folder/prog)
+		grep -Fx 'cellar::(anonymous namespace)::Crate::stack(char const*, unsigned long) const' <<<"$names"
+		grep -Fx 'cellar::wrap(std::vector<int, std::allocator<int> > const&, int (*)(int), short (&) [2])' <<<"$names"
+		grep -Fx 'cellar_fill' <<<"$names"
+	done
+	"$LOOKUP" functions gcc5/prog | grep -Fx 'cellar::press(int)::{lambda(long)}::operator()(long) const'
+}
+
+@test "a very long name is demangled whole" {
+	arguments=$(seq -f 'Leaf<%g>' 2000 | paste -sd, | sed 's/,/, /g')
+	cat >long.cpp <<-END
+		template <int> struct Leaf {};
+		template <class...> int tree() { return 0; }
+		int main() { return tree<$arguments>(); }
+	END
+	g++ -o long long.cpp
+	"$LOOKUP" functions long | grep -Fx "tree<$arguments >()" >/dev/null
+}
+
+@test "a function that the linker dropped lends no lines or names to real code" {
+	{
+		echo 'volatile int sink; void dropped(void) {'
+		seq -f 'sink = %g;' 2000
+		echo '}'
+		echo "#include \"$SOURCES/orchard.c\""
+	} >dropped.c
+	for linker in bfd lld; do
+		gcc -O2 -g -ffunction-sections -Wl,--gc-sections -fuse-ld=$linker -Dcellar_fill=abs \
+			-o dropped dropped.c
+		resolves_fully "$(malloc_return dropped)" dropped
+	done
+}
+
+@test "the C library's functions go by their public names" {
+	libc=$(realpath "$(gcc -print-file-name=libc.so.6)")
+	for function in malloc strdup fopen free; do
+		start=$(nm -D "$libc" | awk -v name="$function@@" 'index($3, name) == 1 { print $1 }')
+		look "$(printf %x $((0x$start + 1)))" "$libc"
+		same "${names##* }" $function
+		contains "$places" .c:
+	done
+}
