@@ -1,4 +1,4 @@
-analyzer_libanalyzer_la_LIBADD += -liberty $(LZMA_LIBS) $(ZSTD_LIBS)
+analyzer_libanalyzer_la_LIBADD += -liberty $(DEFLATE_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/bundle.c \
 	analyzer/symbols/bundle.h \

@@ -33,7 +33,8 @@ GBytes *compression_unpack_zlib(const uint8_t *packed, size_t packed_size, size_
 	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
 	uint8_t *bytes = section_allocate(size);
 	bool is_good = inflater && bytes &&
-		       libdeflate_zlib_decompress(inflater, packed, packed_size, bytes, size, NULL) == LIBDEFLATE_SUCCESS;
+		       libdeflate_zlib_decompress(inflater, packed, packed_size, bytes, size,
+						  NULL) == LIBDEFLATE_SUCCESS;
 
 	libdeflate_free_decompressor(inflater);
 	return bytes_take_if(is_good, bytes, size);

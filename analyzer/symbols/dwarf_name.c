@@ -32,7 +32,7 @@ static const char *const base_types[][2] = {
 
 static void type_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *type,
 			const char *declarator);
-static void function_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *function,
+static bool function_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *function,
 			    int language);
 
 struct dwarf_namer *dwarf_namer_create(GStringChunk *strings)
@@ -57,7 +57,40 @@ static Dwarf_Die *die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *target)
 {
 	Dwarf_Attribute attribute;
 
-	return dwarf_formref_die(dwarf_attr(die, name, &attribute), target);
+	if (!dwarf_attr(die, name, &attribute))
+		return NULL;
+	/* libdw 0.188 looks for these in the referring file. GNU's form means the same. */
+	if (attribute.form == DW_FORM_ref_sup4 || attribute.form == DW_FORM_ref_sup8)
+		attribute.form = DW_FORM_GNU_ref_alt;
+	return dwarf_formref_die(&attribute, target);
+}
+
+static Dwarf_Die *die_follow_origin(Dwarf_Die *die, Dwarf_Die *origin)
+{
+	return die_follow(die,
+			  dwarf_hasattr(die, DW_AT_abstract_origin) ? DW_AT_abstract_origin
+								    : DW_AT_specification,
+			  origin);
+}
+
+/* Returns an attribute of @die, or of the declarations that it completes. */
+static const char *die_string(const Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Die holder = *die;
+	Dwarf_Attribute attribute;
+
+	for (int i = 0; i < MAX_REFERENCES; i++) {
+		if (dwarf_attr(&holder, name, &attribute))
+			return dwarf_formstring(&attribute);
+		if (!die_follow_origin(&holder, &holder))
+			break;
+	}
+	return NULL;
+}
+
+static const char *die_name(const Dwarf_Die *die)
+{
+	return die_string(die, DW_AT_name);
 }
 
 static Dwarf_Die *die_type(Dwarf_Die *die, Dwarf_Die *type)
@@ -71,8 +104,7 @@ static Dwarf_Die die_declaration(Dwarf_Die *die)
 	Dwarf_Die declaration = *die, next;
 
 	for (int i = 0; i < MAX_REFERENCES; i++) {
-		if (!die_follow(&declaration, DW_AT_abstract_origin, &next) &&
-		    !die_follow(&declaration, DW_AT_specification, &next) &&
+		if (!die_follow_origin(&declaration, &next) &&
 		    (dwarf_hasattr(&declaration, DW_AT_name) ||
 		     !die_follow(&declaration, DW_AT_signature, &next)))
 			break;
@@ -140,7 +172,7 @@ static Dwarf_Die *type_unqualified(Dwarf_Die *type)
 		if (!die_type(type, &target))
 			return NULL;
 		/* An unnamed struct goes by its typedef. */
-		if (tag == DW_TAG_typedef && !dwarf_diename(&target) &&
+		if (tag == DW_TAG_typedef && !die_name(&target) &&
 		    dwarf_hasattr(&target, DW_AT_decl_line))
 			break;
 		*type = target;
@@ -199,7 +231,7 @@ static void unnamed_class_append(struct dwarf_namer *namer, GString *out, Dwarf_
 	Dwarf_Die child;
 
 	for (int end = dwarf_child(class, &child); !end; end = dwarf_siblingof(&child, &child)) {
-		const char *name = dwarf_diename(&child);
+		const char *name = die_name(&child);
 
 		if (name && g_str_has_prefix(name, "operator()")) {
 			g_string_append(out, "{lambda");
@@ -226,7 +258,7 @@ static void qualifier_append(struct dwarf_namer *namer, GString *out, Dwarf_Die 
 static void scope_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *scope, int language)
 {
 	Dwarf_Die declaration = die_declaration(scope);
-	const char *name = dwarf_diename(&declaration);
+	const char *name = die_name(&declaration);
 	int tag = dwarf_tag(&declaration);
 
 	if (tag == DW_TAG_subprogram) {
@@ -326,7 +358,7 @@ static void type_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *type
 	if (tag == DW_TAG_typedef) {
 		Dwarf_Die *target = die_type(type, &next);
 
-		if (!target || dwarf_diename(target) || !dwarf_hasattr(target, DW_AT_decl_line)) {
+		if (!target || die_name(target) || !dwarf_hasattr(target, DW_AT_decl_line)) {
 			type_append(namer, out, target, declarator);
 			return;
 		}
@@ -334,22 +366,25 @@ static void type_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *type
 	if (!type)
 		g_string_append(out, "void");
 	else if (tag == DW_TAG_base_type || tag == DW_TAG_unspecified_type)
-		base_type_append(out, dwarf_diename(type));
+		base_type_append(out, die_name(type));
 	else
 		scope_append(namer, out, type, DW_LANG_C_plus_plus);
 	g_string_append(out, declarator);
 }
 
-static const char *mangled_name(Dwarf_Die *function)
+/* Returns NULL if @function has no linkage name that can be demangled. */
+static char *demangled_name(Dwarf_Die *function)
 {
-	Dwarf_Attribute attribute;
-	const char *name =
-		dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+	const char *symbol = die_string(function, DW_AT_linkage_name);
 
-	if (!name)
-		name = dwarf_formstring(
-			dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute));
-	return name && symbol_name_is_mangled(name) ? name : NULL;
+	if (!symbol)
+		symbol = die_string(function, DW_AT_MIPS_linkage_name);
+	if (!symbol || !symbol_name_is_mangled(symbol))
+		return NULL;
+
+	g_autofree char *name = symbol_name_demangle(symbol);
+
+	return symbol_name_is_mangled(name) ? NULL : g_steal_pointer(&name);
 }
 
 /* Units that dwz shares between others have no language. */
@@ -378,24 +413,23 @@ static bool has_c_linkage(struct dwarf_namer *namer, Dwarf_Die *declaration, con
 	       (!die_parent(namer, declaration, &parent) || dwarf_tag(&parent) == DW_TAG_namespace);
 }
 
-static void function_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *function,
+/* Returns whether the name was a mangled one. */
+static bool function_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *function,
 			    int language)
 {
-	const char *mangled = mangled_name(function);
+	g_autofree char *demangled = demangled_name(function);
 
-	if (mangled) {
-		g_autofree char *demangled = symbol_name_demangle(mangled);
-
+	if (demangled) {
 		g_string_append(out, demangled);
-		return;
+		return true;
 	}
 
 	Dwarf_Die declaration = die_declaration(function);
-	const char *name = dwarf_diename(function);
+	const char *name = die_name(function);
 
 	language = die_language(&declaration, language);
 	if (!name)
-		return;
+		return false;
 	if (is_cxx(language) && !has_c_linkage(namer, &declaration, name)) {
 		qualifier_append(namer, out, &declaration, language);
 		g_string_append(out, name);
@@ -404,6 +438,7 @@ static void function_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *
 	} else {
 		g_string_append(out, name);
 	}
+	return false;
 }
 
 const struct dwarf_name *dwarf_namer_name(struct dwarf_namer *namer, Dwarf_Die *function)
@@ -423,12 +458,10 @@ const struct dwarf_name *dwarf_namer_name(struct dwarf_namer *namer, Dwarf_Die *
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	namer->steps_left = MAX_STEPS;
-	function_append(namer, text, &origin, die_language(function, 0));
 	name = g_new0(struct dwarf_name, 1);
-	if (text->len && namer->steps_left >= 0) {
+	name->is_demangled = function_append(namer, text, &origin, die_language(function, 0));
+	if (text->len && namer->steps_left >= 0)
 		name->text = g_string_chunk_insert_const(namer->strings, text->str);
-		name->is_demangled = mangled_name(&origin);
-	}
 	g_hash_table_insert(namer->names, origin.addr, name);
 	return name;
 }

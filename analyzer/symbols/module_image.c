@@ -115,10 +115,14 @@ static const char *symbol_text(struct module_image *image, const struct symbol *
  * For a function that DWARF names without mangling. A mangled symbol says more, and a C library
  * defines under a reserved name what its callers know by a public alias: `fopen`, `_IO_new_fopen`.
  */
-static bool is_better_name(const struct symbol *symbol, const char *dwarf_name)
+static bool is_better_name(struct module_image *image, const struct symbol *symbol,
+			   const char *dwarf_name)
 {
-	return !dwarf_name || symbol_name_is_mangled(symbol->name) ||
-	       (dwarf_name[0] == '_' && !symbol->is_local);
+	if (!dwarf_name)
+		return true;
+	if (symbol_name_is_mangled(symbol->name))
+		return !symbol_name_is_mangled(symbol_text(image, symbol));
+	return dwarf_name[0] == '_' && !symbol->is_local;
 }
 
 static void gaps_note(struct module_image *image, uint64_t address, const struct frame *frame)
@@ -126,7 +130,8 @@ static void gaps_note(struct module_image *image, uint64_t address, const struct
 	if (!frame->function) {
 		/* Nothing that a user could install or pass would name a stub. */
 		if (!image->has_unnamed_frames)
-			image->has_unnamed_frames = !symbol_table_is_in_stub(image->symbols, address);
+			image->has_unnamed_frames =
+				!symbol_table_is_in_stub(image->symbols, address);
 	} else if (frame->file) {
 		image->has_rust_frames |= g_str_has_suffix(frame->file, ".rs");
 	} else if (!strcmp(frame->function, "main")) {
@@ -151,7 +156,7 @@ void module_image_resolve(struct module_image *image, uint64_t address, GArray *
 	const struct symbol *symbol =
 		is_demangled ? NULL : symbol_table_find(image->symbols, address);
 
-	if (symbol && is_better_name(symbol, outermost->function))
+	if (symbol && is_better_name(image, symbol, outermost->function))
 		outermost->function = symbol_text(image, symbol);
 	gaps_note(image, address, outermost);
 }

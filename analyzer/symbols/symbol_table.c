@@ -153,8 +153,13 @@ const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t addr
 
 bool symbol_table_is_in_stub(const struct symbol_table *table, uint64_t address)
 {
-	static const char *const stubs[] = {"_init", "_fini", "__do_global_dtors_aux", "frame_dummy",
-		"register_tm_clones", "deregister_tm_clones", NULL};
+	static const char *const stubs[] = {"_init",
+					    "_fini",
+					    "__do_global_dtors_aux",
+					    "frame_dummy",
+					    "register_tm_clones",
+					    "deregister_tm_clones",
+					    NULL};
 	const struct symbol *nearest = NULL;
 
 	for (guint i = 0; i < table->symbols->len; i++) {

@@ -126,15 +126,18 @@ agrees_with_gnu() {
 	"$LOOKUP" functions gcc5/prog | grep -Fx 'cellar::press(int)::{lambda(long)}::operator()(long) const'
 }
 
-@test "a very long name is demangled whole" {
-	arguments=$(seq -f 'Leaf<%g>' 2000 | paste -sd, | sed 's/,/, /g')
-	cat >long.cpp <<-END
-		template <int> struct Leaf {};
-		template <class...> int tree() { return 0; }
-		int main() { return tree<$arguments>(); }
-	END
-	g++ -o long long.cpp
-	"$LOOKUP" functions long | grep -Fx "tree<$arguments >()" >/dev/null
+@test "a very long name is whole, by the debug data where the demangler gives up" {
+	for case in 800:-g0 2000:-g; do
+		arguments=$(seq -f 'Leaf<%g>' "${case%:*}" | paste -sd, | sed 's/,/, /g')
+		cat >long.cpp <<-END
+			template <int> struct Leaf {};
+			template <class...> int tree() { return 0; }
+			int main() { return tree<$arguments>(); }
+		END
+		g++ "${case#*:}" -o long long.cpp
+		look "$(address_of long "$(nm long | grep -o '_Z4tree.*')" 1)" long
+		same "$names" "tree<$arguments >()"
+	done
 }
 
 @test "a function that the linker dropped lends no lines or names to real code" {
