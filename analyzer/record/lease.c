@@ -144,6 +144,8 @@ static bool daemon_ensure(const struct lease *lease, GError **error)
 
 static bool lease_set_up(struct lease *lease, const struct session_plan *plan, GError **error)
 {
+	session_pick_daemon();
+
 	struct sweep sweep = claims_sweep(lease);
 
 	/* Whatever killed a recording may have damaged its daemon too. */

@@ -3,12 +3,14 @@
 #include <lttng/lttng.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/record_error.h"
 
 #define REQUEST_TIMEOUT_MS 10000
 #define CHECK_TIMEOUT_MS 500
+#define HUNG_TIMEOUT_MS 2000
 #define DESTROY_TIMEOUT_MS 2500
 /* A process that has missed a daemon's start looks again every five seconds. */
 #define REGISTRATION_WAIT_MS 7000
@@ -69,10 +71,19 @@ static bool code_succeeded(enum lttng_error_code code, const char *action, GErro
 static bool request(deadline_work work, const void *input, int timeout_ms, uint64_t *result,
 		    GError **error)
 {
-	/* For a member of the tracing group, liblttng-ctl would pick root's daemon whenever there
-	 * is one, even half way through a recording. No group can have this name. */
-	lttng_set_tracing_group(":");
-	return deadline_run(work, input, timeout_ms, result, error);
+	/* Cleaning up after a daemon that hangs takes several requests. */
+	static bool last_timed_out;
+	g_autoptr(GError) cause = NULL;
+
+	if (last_timed_out)
+		timeout_ms = MIN(timeout_ms, HUNG_TIMEOUT_MS);
+
+	bool done = deadline_run(work, input, timeout_ms, result, &cause);
+
+	last_timed_out = record_error_is(cause, RECORD_ERROR_TIMEOUT);
+	if (!done)
+		g_propagate_error(error, g_steal_pointer(&cause));
+	return done;
 }
 
 static bool output_create(const struct session_plan *plan, GError **error)
@@ -254,7 +265,7 @@ bool session_check(const char *name, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
 
-	if (request(count_lost_work, name, CHECK_TIMEOUT_MS, NULL, &cause) ||
+	if (deadline_run(count_lost_work, name, CHECK_TIMEOUT_MS, NULL, &cause) ||
 	    record_error_is(cause, RECORD_ERROR_TIMEOUT))
 		return true;
 	g_propagate_error(error, g_steal_pointer(&cause));
@@ -329,4 +340,18 @@ static bool count_others_work(const void *name, uint64_t *others, GError **error
 bool session_count_others(const char *name, uint64_t *count, GError **error)
 {
 	return request(count_others_work, name, REQUEST_TIMEOUT_MS, count, error);
+}
+
+void session_pick_daemon(void)
+{
+	/* Left to itself, liblttng-ctl takes a member of the group to root's daemon whenever there
+	 * is one, even half way through a recording. No group can have this name. */
+	const char *const no_group = ":";
+
+	lttng_set_tracing_group(no_group);
+	if (getuid() == 0 || session_count_others("", NULL, NULL))
+		return;
+	lttng_set_tracing_group("tracing");
+	if (!session_count_others("", NULL, NULL))
+		lttng_set_tracing_group(no_group);
 }

@@ -1,7 +1,6 @@
 /*
- * The requests that a recording makes of the session daemon, each with a deadline. They go to
- * root's daemon for root, and otherwise to the daemon of $LTTNG_HOME, even for a member of the
- * tracing group. None of them touches the current session of the `lttng` command.
+ * The requests that a recording makes of the session daemon, each with a deadline. None of them
+ * touches the current session of the `lttng` command.
  */
 #pragma once
 
@@ -33,6 +32,12 @@ struct session_plan {
 	/** Patterns of other events. NULL-terminated, or NULL. */
 	char *const *events;
 };
+
+/**
+ * Decides where later requests go. That is the user's own daemon, in $LTTNG_HOME, unless only
+ * root's runs and the user is in the tracing group: LTTng then refuses to start another.
+ */
+void session_pick_daemon(void);
 
 /** Leaves it to the caller to destroy a session that is only half made. */
 bool session_create(const struct session_plan *plan, GError **error);

@@ -80,13 +80,30 @@ needs_root() {
 	is_whole second 400
 }
 
-@test "a member of the tracing group leaves root's daemon alone" {
+@test "a member of the tracing group uses root's daemon, and cleans up there" {
 	needs_root 'joining a group'
 	groups=--groups=$(getent group tracing | cut -d: -f3)
 	background lttng-sessiond --no-kernel --quiet
 	wait_until unprivileged lttng --no-sessiond list
-	records_with HOME="$PWD"
+	run -137 unprivileged ustack record -o killed -- sh -c 'kill -KILL $PPID'
+	contains "$(sessions)" ustack-
+	unprivileged ustack record -o trace -- subject allocate=25
+	is_whole trace 25
 	same "$(sessions)" ''
+	same "$(find trace ! -uid $NOBODY)" ''
+}
+
+@test "a member of the tracing group is not led astray when root starts a daemon" {
+	needs_root 'joining a group'
+	groups=--groups=$(getent group tracing | cut -d: -f3)
+	background unprivileged ustack record -o trace -- subject touch=ready await=go allocate=25
+	member=$job
+	wait_until test -e ready
+	background lttng-sessiond --no-kernel --quiet
+	wait_until lttng --no-sessiond list
+	touch go
+	job_ends 0 "$member"
+	is_whole trace 25
 }
 
 @test "root attaches to another user's process, but not the other way round" {
