@@ -126,6 +126,20 @@ static const char *kallsyms_parse(struct kallsyms *kallsyms)
 	return NULL;
 }
 
+char *kallsyms_path_in(const char *folder)
+{
+	static const char *const names[] = {KALLSYMS_FILE_NAME, KALLSYMS_FILE_NAME ".xz",
+					    KALLSYMS_FILE_NAME ".gz"};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		g_autofree char *path = g_build_filename(folder, names[i], NULL);
+
+		if (g_file_test(path, G_FILE_TEST_EXISTS))
+			return g_steal_pointer(&path);
+	}
+	return NULL;
+}
+
 struct kallsyms *kallsyms_load(const char *path, GError **error)
 {
 	g_autoptr(Kallsyms) kallsyms = g_new0(struct kallsyms, 1);

@@ -30,6 +30,9 @@ struct kallsyms {
 
 typedef struct kallsyms Kallsyms;
 
+/** Returns the file of symbols in the trace at @folder, which the caller frees, or NULL. */
+char *kallsyms_path_in(const char *folder);
+
 /** Reads a plain, gzip or xz file, in any order. */
 struct kallsyms *kallsyms_load(const char *path, GError **error);
 void kallsyms_destroy(struct kallsyms *kallsyms);

@@ -66,20 +66,6 @@ static bool is_one_of(const struct kernel_symbol *symbol, const char *const *pre
 	return false;
 }
 
-static char *trace_file_find(const char *folder)
-{
-	static const char *const names[] = {KALLSYMS_FILE_NAME, KALLSYMS_FILE_NAME ".xz",
-					    KALLSYMS_FILE_NAME ".gz"};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-		g_autofree char *path = g_build_filename(folder, names[i], NULL);
-
-		if (g_file_test(path, G_FILE_TEST_EXISTS))
-			return g_steal_pointer(&path);
-	}
-	return NULL;
-}
-
 struct kernel_image *kernel_image_create(const struct symbolizer_options *options,
 					 GStringChunk *strings, GError **error)
 {
@@ -95,7 +81,7 @@ struct kernel_image *kernel_image_create(const struct symbolizer_options *option
 	kernel->kallsyms = kallsyms;
 	kernel->path = g_strdup(options->kallsyms);
 	for (const char *const *dir = options->trace_dirs; !kallsyms && dir && *dir; dir++) {
-		g_autofree char *path = trace_file_find(*dir);
+		g_autofree char *path = kallsyms_path_in(*dir);
 
 		if (!kernel->path)
 			kernel->path = g_steal_pointer(&path);
