@@ -1,0 +1,79 @@
+#include "base/lock.h"
+
+#include <errno.h>
+
+#include "base/self.h"
+#include "base/system.h"
+
+#define HAS_WAITERS 0x80000000U
+#define WAIT_SLICE_NS (100 * NS_PER_MS)
+
+struct lock tables_lock, mapping_lock, signal_actions_lock;
+
+static bool lock_swap(struct lock *lock, uint32_t from, uint32_t to)
+{
+	return __atomic_compare_exchange_n(&lock->owner, &from, to, false, __ATOMIC_ACQUIRE,
+					   __ATOMIC_RELAXED);
+}
+
+static bool lock_wait(struct lock *lock, uint32_t tid, int64_t timeout_ns)
+{
+	int64_t begin_ns = coarse_now_ns();
+
+	do {
+		uint32_t owner = LOAD_RELAXED(lock->owner);
+
+		if (!owner && lock_swap(lock, 0, tid))
+			return true;
+		if (owner && lock_swap(lock, owner, owner | HAS_WAITERS))
+			futex_wait(&lock->owner, owner | HAS_WAITERS, WAIT_SLICE_NS);
+	} while (coarse_now_ns() - begin_ns < timeout_ns);
+	return false;
+}
+
+bool lock_take_within(struct lock *lock, int64_t timeout_ns)
+{
+	uint32_t tid = self_tid();
+
+	critical_enter();
+	if (lock_swap(lock, 0, tid))
+		return true;
+	if ((LOAD_RELAXED(lock->owner) & ~HAS_WAITERS) == tid) {
+		lock->extra_holds++;
+		return true;
+	}
+
+	int saved_errno = errno;
+	bool taken = lock_wait(lock, tid, timeout_ns);
+
+	if (!taken)
+		critical_leave();
+	errno = saved_errno;
+	return taken;
+}
+
+void lock_take(struct lock *lock)
+{
+	lock_take_within(lock, INT64_MAX);
+}
+
+void lock_release(struct lock *lock)
+{
+	if (lock->extra_holds) {
+		lock->extra_holds--;
+	} else if (__atomic_exchange_n(&lock->owner, 0, __ATOMIC_RELEASE) & HAS_WAITERS) {
+		int saved_errno = errno;
+
+		futex_wake(&lock->owner);
+		errno = saved_errno;
+	}
+	critical_leave();
+}
+
+void lock_release_in_child(struct lock *lock)
+{
+	lock->owner = lock->extra_holds ? self_tid() : 0;
+	if (lock->extra_holds)
+		lock->extra_holds--;
+	critical_leave();
+}

@@ -1,0 +1,36 @@
+/*
+ * A lock that its owner may take again, even from a signal handler, so that a handler which ends
+ * the process cannot deadlock on the code that it interrupted. Zeroed, it is free.
+ *
+ * The order is: mapping_lock, the gate, a thread's ring, signal_actions_lock, tables_lock.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/compiler.h"
+
+struct lock {
+	uint32_t owner;
+	uint32_t extra_holds;
+};
+
+/** Guards changes to the modules, the stack ids and the other tables that threads share. */
+extern struct lock tables_lock HIDDEN;
+
+/** Keeps the records of mmap, munmap and mremap in the order of the calls. */
+extern struct lock mapping_lock HIDDEN;
+
+/** Held around each change of a signal's action. */
+extern struct lock signal_actions_lock HIDDEN;
+
+/** Both leave errno alone. */
+void lock_take(struct lock *lock);
+void lock_release(struct lock *lock);
+
+/** Returns false if the lock is still another's after @timeout_ns. */
+bool lock_take_within(struct lock *lock, int64_t timeout_ns);
+
+/** In a forked child: frees a lock that this thread took once before the fork. */
+void lock_release_in_child(struct lock *lock);

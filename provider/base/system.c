@@ -1,0 +1,110 @@
+#include "base/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define NS_PER_S (1000 * NS_PER_MS)
+
+void *pages_map(size_t bytes)
+{
+	long address = syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
+			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+
+	return address == -1 ? NULL : (void *)address;
+}
+
+void *pages_grow(void *pages, size_t old_bytes, size_t bytes)
+{
+	if (!pages)
+		return pages_map(bytes);
+
+	long address = syscall(SYS_mremap, pages, old_bytes, bytes, MREMAP_MAYMOVE);
+
+	return address == -1 ? NULL : (void *)address;
+}
+
+void pages_unmap(void *pages, size_t bytes)
+{
+	if (pages)
+		syscall(SYS_munmap, pages, bytes);
+}
+
+int file_open(const char *path)
+{
+	return syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+}
+
+ssize_t file_read_text(int fd, char *text, size_t size, off_t offset)
+{
+	ssize_t length = syscall(SYS_pread64, fd, text, size - 1, offset);
+
+	text[length > 0 ? length : 0] = '\0';
+	return length;
+}
+
+void file_close(int fd)
+{
+	syscall(SYS_close, fd);
+}
+
+void futex_wait(uint32_t *word, uint32_t value, int64_t timeout_ns)
+{
+	struct timespec timeout = {timeout_ns / NS_PER_S, timeout_ns % NS_PER_S};
+
+	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &timeout);
+}
+
+void futex_wake(uint32_t *word)
+{
+	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+void sleep_ns(int64_t duration_ns)
+{
+	uint32_t never = 0;
+
+	futex_wait(&never, 0, duration_ns);
+}
+
+int64_t coarse_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+uint64_t signals_block(void)
+{
+	uint64_t mask = 0;
+	sigset_t all;
+
+	sigfillset(&all);
+	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof(mask));
+	return mask;
+}
+
+void signals_restore(uint64_t mask)
+{
+	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
+bool address_is_readable(uintptr_t address)
+{
+	int saved_errno = errno;
+
+	/* The kernel copies the new mask in before it rejects the operation, -1. */
+	bool readable = address &&
+			syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == -1 &&
+			errno == EINVAL;
+
+	errno = saved_errno;
+	return readable;
+}

@@ -1,0 +1,39 @@
+/*
+ * System calls made directly: none is a cancellation point, and none passes through a hook.
+ * They may change errno.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define NS_PER_MS 1000000LL
+
+/** Zeroed private memory, or NULL. */
+void *pages_map(size_t bytes);
+/** Returns where the grown pages now are, or NULL and leaves them. @pages may be NULL. */
+void *pages_grow(void *pages, size_t old_bytes, size_t bytes);
+void pages_unmap(void *pages, size_t bytes);
+
+/** Opens for reading. */
+int file_open(const char *path);
+/** Reads at most @size - 1 bytes from @offset, and ends them with a NUL. */
+ssize_t file_read_text(int fd, char *text, size_t size, off_t offset);
+void file_close(int fd);
+
+/** Sleeps while *@word is @value, for at most @timeout_ns. */
+void futex_wait(uint32_t *word, uint32_t value, int64_t timeout_ns);
+void futex_wake(uint32_t *word);
+void sleep_ns(int64_t duration_ns);
+
+/** A monotonic time that is cheap to read and good to a few milliseconds. */
+int64_t coarse_now_ns(void);
+
+/** Blocks every signal that a program can handle, and returns the mask to restore. */
+uint64_t signals_block(void);
+void signals_restore(uint64_t mask);
+
+/** Whether the eight bytes at @address can be read. Leaves errno alone. */
+bool address_is_readable(uintptr_t address);

@@ -1,0 +1,189 @@
+#define LTTNG_UST_TRACEPOINT_HIDDEN_DEFINITION
+#define LTTNG_UST_TRACEPOINT_PROVIDER_HIDDEN_DEFINITION
+#define LTTNG_UST_TRACEPOINT_DEFINE
+#include "emit/events.h"
+
+#include "base/system.h"
+#include "emit/packed_events.h"
+#include "emit/per_call_events.h"
+
+static bool is_stalled;
+static uint64_t restarts;
+static void (*on_session)(void);
+
+static int64_t emission_begin(void)
+{
+	return options.stall_ms ? coarse_now_ns() : 0;
+}
+
+/* Returns whether the emission went through in good time. */
+static bool emission_end(int64_t begin_ns)
+{
+	if (!options.stall_ms || (uint64_t)(coarse_now_ns() - begin_ns) / NS_PER_MS < options.stall_ms)
+		return true;
+	STORE_RELAXED(is_stalled, true);
+	return false;
+}
+
+#define EMIT(provider, name, ip, event)                                                      \
+	do {                                                                                 \
+		if (lttng_ust_tracepoint_enabled(provider, name) && !LOAD_RELAXED(is_stalled)) { \
+			int64_t begin_ns = emission_begin();                                 \
+			lttng_ust_do_tracepoint(provider, name, ip, event);                  \
+			emission_end(begin_ns);                                              \
+		}                                                                            \
+	} while (0)
+
+#define EMIT_BOTH(name, ip, event)                   \
+	do {                                         \
+		EMIT(ustack, name, ip, event);       \
+		EMIT(ustack_packed, name, ip, event); \
+	} while (0)
+
+bool events_are_enabled(void)
+{
+	int enabled = packed_is_enabled() | lttng_ust_tracepoint_enabled(ustack, process) |
+		      lttng_ust_tracepoint_enabled(ustack, module);
+
+	for (int type = 0; type < WIRE_OP_COUNT; type++)
+		enabled |= per_call_is_enabled(type);
+	return enabled;
+}
+
+/* LTTng gives a tracepoint a new array of probes each time a session attaches or detaches one. */
+#define PROBES(provider, name) (uintptr_t) LOAD_RELAXED(TRACEPOINT(provider, name).probes)
+#define DESCRIBING_PROBES(provider)                                                          \
+	(PROBES(provider, process) + 3 * PROBES(provider, module) + 5 * PROBES(provider, notice) + \
+	 7 * PROBES(provider, thread_name))
+
+uint64_t events_audience(void)
+{
+	return DESCRIBING_PROBES(ustack) + 11 * DESCRIBING_PROBES(ustack_packed) +
+	       13 * PROBES(ustack_packed, stacks) + (LOAD_RELAXED(restarts) << 52) + 1;
+}
+
+static void on_state_dump(void *data, void *session)
+{
+	(void)data;
+	(void)session;
+	__atomic_fetch_add(&restarts, 1, __ATOMIC_RELAXED);
+	on_session();
+}
+
+void events_watch_sessions(void (*callback)(void))
+{
+	on_session = callback;
+	/* LTTng fires this for each session that it dumps its state to, enabled there or not. */
+	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "start",
+					       (void (*)(void))on_state_dump, NULL,
+					       "struct lttng_ust_session *, session");
+}
+
+bool events_resume(void)
+{
+	static const struct notice_event notice = {
+		.kind = "events-lost",
+		.lossy = true,
+		.message = "LTTng's buffers stayed full, so events were dropped to let the program "
+			   "run on. Check the consumer daemon, and the disk or relay it writes to",
+	};
+
+	if (!LOAD_RELAXED(is_stalled))
+		return true;
+
+	int64_t begin_ns = emission_begin();
+
+	lttng_ust_tracepoint(ustack, notice, NULL, &notice);
+	lttng_ust_tracepoint(ustack_packed, notice, NULL, &notice);
+	if (!emission_end(begin_ns))
+		return false;
+	STORE_RELAXED(is_stalled, false);
+	__atomic_fetch_add(&restarts, 1, __ATOMIC_RELAXED);
+	return true;
+}
+
+#define EMIT_CASE(name, type)                                  \
+	case type:                                             \
+		EMIT(ustack, name, (void *)event->frames[0], event); \
+		break;
+
+void emit_op(const struct op_event *event)
+{
+	switch (event->op->type) {
+		OP_EVENTS(EMIT_CASE)
+	default:
+		break;
+	}
+}
+
+void emit_replay(int32_t tid)
+{
+	EMIT(ustack, replay, NULL, &tid);
+}
+
+void emit_batch(const struct packed_event *event)
+{
+	EMIT(ustack_packed, batch, NULL, event);
+}
+
+void emit_stacks(const struct packed_event *event)
+{
+	EMIT(ustack_packed, stacks, NULL, event);
+}
+
+void emit_watermark(uint64_t time)
+{
+	EMIT(ustack_packed, watermark, NULL, &time);
+}
+
+void emit_process(const struct process_event *event)
+{
+	EMIT_BOTH(process, NULL, event);
+}
+
+void emit_process_end(const struct process_end_event *event)
+{
+	EMIT_BOTH(process_end, NULL, event);
+}
+
+void emit_spawn(int32_t child_pid, const char *path)
+{
+	struct named_event event = {child_pid, path};
+
+	EMIT_BOTH(spawn, NULL, &event);
+}
+
+void emit_module(const struct module *module)
+{
+	EMIT_BOTH(module, NULL, module);
+}
+
+void emit_module_unload(const struct module *module)
+{
+	EMIT_BOTH(module_unload, NULL, module);
+}
+
+void emit_thread_name(int32_t tid, const char *name)
+{
+	struct named_event event = {tid, name};
+
+	EMIT_BOTH(thread_name, NULL, &event);
+}
+
+void emit_resident(uint64_t bytes)
+{
+	EMIT_BOTH(resident, NULL, &bytes);
+}
+
+void emit_window(const char *name, bool begins, void *caller)
+{
+	if (begins)
+		EMIT_BOTH(window_begin, caller, name);
+	else
+		EMIT_BOTH(window_end, caller, name);
+}
+
+void emit_notice(const struct notice_event *event)
+{
+	EMIT_BOTH(notice, NULL, event);
+}

@@ -1,0 +1,34 @@
+/* The tracepoint provider `ustack_packed`. */
+#undef LTTNG_UST_TRACEPOINT_PROVIDER
+#define LTTNG_UST_TRACEPOINT_PROVIDER ustack_packed
+#undef LTTNG_UST_TRACEPOINT_INCLUDE
+#define LTTNG_UST_TRACEPOINT_INCLUDE "emit/packed_events.h"
+
+#if !defined(USTACK_PACKED_EVENTS_H) || defined(LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ)
+#define USTACK_PACKED_EVENTS_H
+
+#include <lttng/tracepoint.h>
+
+#include "emit/event_fields.h"
+
+/* clang-format off */
+COMMON_EVENTS(ustack_packed, FORM_PACKED)
+
+EVENT(ustack_packed, stacks, struct packed_event,
+      NUMBER(uint8_t, version, WIRE_PACKED_VERSION)
+      NUMBER(uint32_t, first_id, e->first)
+      NUMBER(uint16_t, count, e->count)
+      BYTES(data, e->data, e->size))
+EVENT(ustack_packed, batch, struct packed_event,
+      NUMBER(uint8_t, version, WIRE_PACKED_VERSION)
+      NUMBER(int32_t, tid, e->tid)
+      NUMBER(uint32_t, sequence, e->first)
+      NUMBER(uint16_t, count, e->count)
+      NUMBER(uint64_t, begin, e->begin)
+      BYTES(data, e->data, e->size))
+EVENT(ustack_packed, watermark, uint64_t, NUMBER(uint64_t, time, *e))
+/* clang-format on */
+
+#endif
+
+#include <lttng/tracepoint-event.h>

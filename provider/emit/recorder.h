@@ -1,0 +1,47 @@
+/* Takes an operation from a hook to whichever forms want it. Nothing here changes errno. */
+#pragma once
+
+#include "base/options.h"
+#include "emit/phase.h"
+#include "emit/ring.h"
+#include "emit/sampler.h"
+#include "emit/stack_ids.h"
+
+/** Whether a hook for @type has only to forward its call. */
+ALWAYS_INLINE bool recorder_is_dormant(enum wire_op_type type)
+{
+	return !(per_call_is_enabled(type) | packed_is_enabled() | LOAD_RELAXED(hooks_are_forced));
+}
+
+void recorder_add_slowly(const struct wire_op *op, const void *frame);
+
+ALWAYS_INLINE bool op_has_packed_stack(enum wire_op_type type)
+{
+	if (type == WIRE_OP_FREE || type == WIRE_OP_POOL_FREE || type == WIRE_OP_MUNMAP)
+		return options.free_stacks;
+	return type != WIRE_OP_REALLOC_RELEASE && type != WIRE_OP_UNSAMPLED;
+}
+
+/** Records @op, under the guard, with the stack above the hook whose CALLER_FRAME() is @frame. */
+ALWAYS_INLINE void recorder_add(struct wire_op op, const void *frame)
+{
+	struct thread *thread = self.thread;
+
+	if (LIKELY(self.is_plainly_packed && phase_get() == PHASE_ACTIVE &&
+		   !per_call_is_enabled(op.type))) {
+		if (!op_has_packed_stack(op.type)) {
+			ring_append(thread, op);
+			return;
+		}
+		if (LIKELY(walker_capture(&thread->walker, frame, WIRE_MAX_DEPTH))) {
+			op.stack = stack_id_of(&thread->walker);
+			ring_append(thread, op);
+			return;
+		}
+	}
+
+	/* A copy, so that the usual path keeps the operation in registers. */
+	struct wire_op copy = op;
+
+	recorder_add_slowly(&copy, frame);
+}

@@ -1,0 +1,61 @@
+/*
+ * Numbers stacks, so that each is written once. They form a tree, outermost frame first.
+ *
+ * A stack is looked up without a lock by its 64-bit hash and its innermost address. Two of a
+ * million stacks with the same innermost address share a hash once in 37 million runs.
+ */
+#pragma once
+
+#include "unwind/walker.h"
+
+struct stack_node {
+	uint64_t hash;
+	uintptr_t return_address;
+	/** NULL outside every module. */
+	const struct module *module;
+	uint32_t parent;
+	/** It has a frame in a module that was unloaded, and is no longer found. */
+	bool is_stale;
+};
+
+struct stack_slot {
+	uint64_t hash;
+	uint32_t address_bits;
+	/** 0 while unset. */
+	uint32_t id;
+};
+
+/** The address of a power-of-two array of slots, with 64 less its exponent in the low bits. */
+extern uintptr_t stack_slots HIDDEN;
+#define STACK_SLOTS_SHIFT_MASK ((uintptr_t)63)
+
+uint32_t stack_id_slowly(struct walker *walker);
+
+/** The id of the walker's result, which is WIRE_STOP_MISSING if there is no room for it. */
+ALWAYS_INLINE uint32_t stack_id_of(struct walker *walker)
+{
+	struct walked_frame *frame = &walker->frames[walker->depth];
+
+	if (frame->stack_id)
+		return frame->stack_id;
+
+	uintptr_t table = LOAD_ACQUIRE(stack_slots);
+	const struct stack_slot *slot = (const struct stack_slot *)(table & ~STACK_SLOTS_SHIFT_MASK) +
+					(frame->hash >> (table & STACK_SLOTS_SHIFT_MASK));
+	uint32_t id = LOAD_ACQUIRE(slot->id);
+
+	if (LIKELY(id && slot->hash == frame->hash &&
+		   slot->address_bits == (uint32_t)frame->return_address))
+		return frame->stack_id = id;
+	return stack_id_slowly(walker);
+}
+
+/** Every id is below this. */
+uint32_t stack_ids_end(void);
+/** For an id from WIRE_FIRST_STACK on. */
+const struct stack_node *stack_node_at(uint32_t id);
+
+/** Under tables_lock: stacks through @module get new ids if their addresses come round again. */
+void stack_ids_forget(const struct module *module);
+/** In a forked child, which should not have to write all of its parent's stacks. */
+void stack_ids_reset_in_child(void);

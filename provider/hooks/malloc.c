@@ -1,0 +1,177 @@
+/* The C allocator's entry points. */
+#include <errno.h>
+#include <sys/auxv.h>
+
+#include "hooks/hook.h"
+#include "process/unload.h"
+
+#define ALLOCATION(kind, block, bytes, extra)                                                   \
+	((struct wire_op){                                                                      \
+		.type = (kind), .ptr = (uintptr_t)(block), .size = (bytes), .detail = (extra)})
+
+static NOINLINE void *malloc_traced(size_t size)
+{
+	if (!hook_enter_allocation())
+		return next.malloc(size);
+	return hook_finish_allocation(ALLOCATION(WIRE_OP_MALLOC, next.malloc(size), size, 0),
+				      CALLER_FRAME());
+}
+
+USTACK_EXPORT void *malloc(size_t size)
+{
+	if (hook_skips_allocation(WIRE_OP_MALLOC, size))
+		return next.malloc(size);
+	return malloc_traced(size);
+}
+
+static NOINLINE void *calloc_traced(size_t count, size_t size)
+{
+	if (!hook_enter_allocation())
+		return next.calloc(count, size);
+	return hook_finish_allocation(
+		ALLOCATION(WIRE_OP_CALLOC, next.calloc(count, size), size, count), CALLER_FRAME());
+}
+
+USTACK_EXPORT void *calloc(size_t count, size_t size)
+{
+	if (hook_skips_allocation(WIRE_OP_CALLOC, count * size))
+		return next.calloc(count, size);
+	return calloc_traced(count, size);
+}
+
+static NOINLINE void *realloc_traced(void *old, size_t size)
+{
+	struct wire_op release = {.type = WIRE_OP_REALLOC_RELEASE, .ptr = (uintptr_t)old};
+
+	if (!hook_enter_allocation())
+		return next.realloc(old, size);
+	if (old)
+		recorder_add(release, CALLER_FRAME());
+
+	struct wire_op op = ALLOCATION(WIRE_OP_REALLOC, next.realloc(old, size), size, 0);
+
+	op.other = release.ptr;
+	return hook_finish_allocation(op, CALLER_FRAME());
+}
+
+ALWAYS_INLINE void *realloc_hook(void *old, size_t size)
+{
+	if (recorder_is_dormant(WIRE_OP_REALLOC) ||
+	    (sampler_skips_free(old) && sampler_skips_allocation(size)))
+		return next.realloc(old, size);
+	return realloc_traced(old, size);
+}
+
+USTACK_EXPORT void *realloc(void *old, size_t size)
+{
+	return realloc_hook(old, size);
+}
+
+/* libc's would call realloc, and be counted again or be the caller. */
+USTACK_EXPORT void *reallocarray(void *old, size_t count, size_t size)
+{
+	if (__builtin_mul_overflow(count, size, &size)) {
+		errno = ENOMEM;
+		return NULL;
+	}
+	return realloc_hook(old, size);
+}
+
+static NOINLINE void free_traced(void *block)
+{
+	hook_record_free(block, CALLER_FRAME());
+	next.free(block);
+}
+
+static NOINLINE void free_for_loader(void *block)
+{
+	unload_notice(block);
+	if (!hook_skips_free(block))
+		hook_record_free(block, CALLER_FRAME());
+	next.free(block);
+}
+
+USTACK_EXPORT void free(void *block)
+{
+	if (UNLIKELY(range_has(next.loader, (uintptr_t)__builtin_return_address(0))))
+		free_for_loader(block);
+	else if (hook_skips_free(block))
+		next.free(block);
+	else
+		free_traced(block);
+}
+
+/* Records the free, and keeps the guard up in case the allocator's sized free calls free. */
+ALWAYS_INLINE uint8_t sized_free_begin(void *block, const void *frame)
+{
+	if (!hook_skips_free(block))
+		hook_record_free(block, frame);
+	return self_enter();
+}
+
+USTACK_EXPORT void free_sized(void *block, size_t size)
+{
+	uint8_t guard = sized_free_begin(block, CALLER_FRAME());
+
+	/* libc's would hand another allocator's block to its own free. */
+	if (next.free_sized && next_is_allocators(next.free_sized))
+		next.free_sized(block, size);
+	else
+		next.free(block);
+	self_leave(guard);
+}
+
+USTACK_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
+{
+	uint8_t guard = sized_free_begin(block, CALLER_FRAME());
+
+	if (next.free_aligned_sized && next_is_allocators(next.free_aligned_sized))
+		next.free_aligned_sized(block, alignment, size);
+	else
+		next.free(block);
+	self_leave(guard);
+}
+
+USTACK_EXPORT int posix_memalign(void **out, size_t alignment, size_t size)
+{
+	if (hook_skips_allocation(WIRE_OP_POSIX_MEMALIGN, size) || !hook_enter_allocation())
+		return next.posix_memalign(out, alignment, size);
+
+	int result = next.posix_memalign(out, alignment, size);
+	struct wire_op op = ALLOCATION(WIRE_OP_POSIX_MEMALIGN, result ? NULL : *out, size, alignment);
+
+	op.other = result;
+	hook_finish_allocation(op, CALLER_FRAME());
+	return result;
+}
+
+USTACK_EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+	if (hook_skips_allocation(WIRE_OP_ALIGNED_ALLOC, size) || !hook_enter_allocation())
+		return next.aligned_alloc(alignment, size);
+	return hook_finish_allocation(ALLOCATION(WIRE_OP_ALIGNED_ALLOC,
+						 next.aligned_alloc(alignment, size), size, alignment),
+				      CALLER_FRAME());
+}
+
+/* @call is made only after hook_enter_allocation() has looked the next functions up. */
+#define MEMALIGN_HOOK(call, alignment, size)                                                    \
+	(hook_skips_allocation(WIRE_OP_MEMALIGN, size) || !hook_enter_allocation()              \
+		 ? (call)                                                                       \
+		 : hook_finish_allocation(ALLOCATION(WIRE_OP_MEMALIGN, call, size, alignment), \
+					  CALLER_FRAME()))
+
+USTACK_EXPORT void *memalign(size_t alignment, size_t size)
+{
+	return MEMALIGN_HOOK(next.memalign(alignment, size), alignment, size);
+}
+
+USTACK_EXPORT void *valloc(size_t size)
+{
+	return MEMALIGN_HOOK(next.valloc(size), getauxval(AT_PAGESZ), size);
+}
+
+USTACK_EXPORT void *pvalloc(size_t size)
+{
+	return MEMALIGN_HOOK(next.pvalloc(size), getauxval(AT_PAGESZ), size);
+}

@@ -1,0 +1,80 @@
+/* The program's own mappings. libc's and the loader's never pass through here. */
+#include <stdarg.h>
+
+#include "hooks/hook.h"
+
+/* Only calls that succeed are recorded, so the record follows the call under one lock. */
+ALWAYS_INLINE bool mapping_begin(enum wire_op_type type, const void *caller)
+{
+	next_resolve();
+	/* What an allocator maps is the heap, which is counted already. */
+	if (recorder_is_dormant(type) || next_is_allocators(caller) || phase_get() == PHASE_MUTED ||
+	    !hook_enter())
+		return false;
+	lock_take(&mapping_lock);
+	return true;
+}
+
+static void mapping_end(bool has_succeeded, struct wire_op op, const void *frame)
+{
+	if (has_succeeded)
+		recorder_add_slowly(&op, frame);
+	lock_release(&mapping_lock);
+	hook_leave();
+}
+
+USTACK_EXPORT void *mmap(void *hint, size_t size, int prot, int flags, int fd, off_t offset)
+{
+	bool is_recorded = mapping_begin(WIRE_OP_MMAP, __builtin_return_address(0));
+	void *address = next.mmap(hint, size, prot, flags, fd, offset);
+
+	if (is_recorded)
+		mapping_end(address != MAP_FAILED,
+			    (struct wire_op){.type = WIRE_OP_MMAP,
+					     .ptr = (uintptr_t)address,
+					     .size = size,
+					     .detail = (uint32_t)flags,
+					     .other = (uint32_t)prot},
+			    CALLER_FRAME());
+	return address;
+}
+
+USTACK_EXPORT void *mmap64(void *hint, size_t size, int prot, int flags, int fd, off64_t offset)
+	__attribute__((alias("mmap")));
+
+USTACK_EXPORT int munmap(void *address, size_t size)
+{
+	bool is_recorded = mapping_begin(WIRE_OP_MUNMAP, __builtin_return_address(0));
+	int result = next.munmap(address, size);
+
+	if (is_recorded)
+		mapping_end(result == 0,
+			    (struct wire_op){
+				    .type = WIRE_OP_MUNMAP, .ptr = (uintptr_t)address, .size = size},
+			    CALLER_FRAME());
+	return result;
+}
+
+USTACK_EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, flags);
+
+	void *wanted = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(arguments, void *) : NULL;
+
+	va_end(arguments);
+
+	bool is_recorded = mapping_begin(WIRE_OP_MREMAP, __builtin_return_address(0));
+	void *address = next.mremap(old, old_size, size, flags, wanted);
+
+	if (is_recorded)
+		mapping_end(address != MAP_FAILED,
+			    (struct wire_op){.type = WIRE_OP_MREMAP,
+					     .ptr = (uintptr_t)address,
+					     .size = size,
+					     .detail = flags & MREMAP_DONTUNMAP ? 0 : old_size,
+					     .other = (uintptr_t)old},
+			    CALLER_FRAME());
+	return address;
+}

@@ -1,0 +1,114 @@
+#include "process/fatal_signals.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "process/next.h"
+#include "process/process.h"
+
+#define BIT(number) (1U << (number))
+#define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGILL) | BIT(SIGFPE) | BIT(SIGTRAP) | BIT(SIGSYS))
+#define HARMLESS                                                                               \
+	(BIT(0) | BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGTSTP) | \
+	 BIT(SIGTTIN) | BIT(SIGTTOU) | BIT(SIGURG) | BIT(SIGWINCH))
+#define STANDARD_SIGNALS 32
+
+static bool is_armed;
+/* What the program has set, for each signal where the kernel has a handler of ours. */
+static struct sigaction program_actions[STANDARD_SIGNALS];
+
+static void on_default(int number, siginfo_t *info, void *context)
+{
+	int saved_errno = errno;
+	bool cannot_wait = number == SIGABRT || ((FAULTS & BIT(number)) && info->si_code > 0);
+
+	if (self.critical && !cannot_wait) {
+		self.deferred_signal = number;
+		return;
+	}
+	if (!self.critical)
+		process_end(WIRE_END_SIGNAL, number, "");
+
+	/* Sent again with its details, it strikes on return, so a core shows the program's state. */
+	next.sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+	sigdelset(&((ucontext_t *)context)->uc_sigmask, number);
+	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info) != 0)
+		raise(number);
+	errno = saved_errno;
+}
+
+static void on_handled(int number, siginfo_t *info, void *context)
+{
+	struct sigaction action = program_actions[number];
+
+	/* The kernel has just put the default back. */
+	if (action.sa_flags & SA_RESETHAND) {
+		lock_take(&signal_actions_lock);
+		fatal_signal_adopt(number);
+		lock_release(&signal_actions_lock);
+	}
+	if (action.sa_flags & SA_SIGINFO)
+		action.sa_sigaction(number, info, context);
+	else
+		action.sa_handler(number);
+	/* If abort() sent it, abort() now ends the process in a way that we cannot see. */
+	if (number == SIGABRT && !self.critical)
+		process_end_perhaps(number);
+}
+
+static bool is_ours(const struct sigaction *action)
+{
+	return action->sa_sigaction == on_default || action->sa_sigaction == on_handled;
+}
+
+void fatal_signal_disguise(int number, struct sigaction *action)
+{
+	if (!is_ours(action))
+		return;
+	action->sa_sigaction = program_actions[number].sa_sigaction;
+	action->sa_flags = program_actions[number].sa_flags;
+	action->sa_mask = program_actions[number].sa_mask;
+}
+
+void fatal_signal_adopt(int number)
+{
+	int saved_errno = errno;
+	struct sigaction action;
+
+	if (!is_armed || number < 0 || number >= STANDARD_SIGNALS || (HARMLESS & BIT(number)) ||
+	    !process_is_self() || next.sigaction(number, NULL, &action) != 0 || is_ours(&action) ||
+	    action.sa_handler == SIG_IGN)
+		return;
+
+	struct sigaction ours = action;
+
+	if (action.sa_handler == SIG_DFL) {
+		/* The first process of a namespace ignores what it does not handle. */
+		if (getpid() == 1)
+			return;
+		ours.sa_sigaction = on_default;
+		/* The alternate stack may be small, so it serves only where the stack may be full. */
+		ours.sa_flags = SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0);
+		sigfillset(&ours.sa_mask);
+	} else if (number == SIGABRT || (action.sa_flags & SA_RESETHAND)) {
+		ours.sa_sigaction = on_handled;
+		ours.sa_flags |= SA_SIGINFO;
+	} else {
+		return;
+	}
+	program_actions[number] = action;
+	next.sigaction(number, &ours, NULL);
+	errno = saved_errno;
+}
+
+void fatal_signals_arm(void)
+{
+	lock_take(&signal_actions_lock);
+	if (!is_armed) {
+		is_armed = true;
+		for (int number = 1; number < STANDARD_SIGNALS; number++)
+			fatal_signal_adopt(number);
+	}
+	lock_release(&signal_actions_lock);
+}

@@ -1,0 +1,149 @@
+/* Fork handlers, unlike a wrapper of fork(), also see the forks of daemon() and forkpty(). */
+#include "process/fork.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <lttng/ust-fork.h>
+#include <string.h>
+
+#include "base/system.h"
+#include "emit/phase.h"
+#include "process/background.h"
+#include "process/fatal_signals.h"
+#include "process/next.h"
+#include "process/process.h"
+#include "process/tracer_threads.h"
+
+/* Under tables_lock from the fork's preparation to its end. */
+static struct {
+	uint64_t mask;
+	sigset_t lttng_mask;
+	uint8_t guard;
+	bool was_wanted;
+} forking;
+
+static __thread bool is_followed __attribute__((tls_model("initial-exec")));
+static __thread bool is_daemons __attribute__((tls_model("initial-exec")));
+/* liblttng-ust-fork.so is loaded too, and tells LTTng of forks itself. */
+static bool has_lttng_helper;
+static pthread_key_t main_thread_key;
+
+static void on_main_thread_end(void *unused)
+{
+	uint8_t guard = self_enter();
+	uint64_t mask = signals_block();
+
+	(void)unused;
+	background_outlive_main(mask);
+	signals_restore(mask);
+	self_leave(guard);
+}
+
+static void fork_prepare(void)
+{
+	/* LTTng itself forks, to create a file. */
+	is_followed = !(self.guard & GUARD_TRACER) && process_is_ready();
+	if (!is_followed)
+		return;
+
+	int saved_errno = errno;
+	uint64_t mask = signals_block();
+	uint8_t guard = self_enter();
+
+	lock_take(&signal_actions_lock);
+	lock_take(&tables_lock);
+	forking.mask = mask;
+	forking.guard = guard;
+	forking.was_wanted = events_are_enabled();
+	if (!has_lttng_helper)
+		lttng_ust_before_fork(&forking.lttng_mask);
+	errno = saved_errno;
+}
+
+static void fork_finish_in_parent(void)
+{
+	if (!is_followed)
+		return;
+
+	int saved_errno = errno;
+	uint64_t mask = forking.mask;
+	uint8_t guard = forking.guard;
+
+	if (!has_lttng_helper)
+		lttng_ust_after_fork_parent(&forking.lttng_mask);
+	lock_release(&tables_lock);
+	lock_release(&signal_actions_lock);
+	self_leave(guard);
+	signals_restore(mask);
+	if (is_daemons)
+		process_end(WIRE_END_EXIT, 0, "");
+	errno = saved_errno;
+}
+
+static void child_register(void)
+{
+	/* LTTng's restart calls dlopen, which another thread's half-done load would make abort. */
+	if (_r_debug.r_state != RT_CONSISTENT) {
+		phase_set(PHASE_MUTED);
+		return;
+	}
+	if (!has_lttng_helper) {
+		/* Not yet ready, so that the new session's state dump does not race with us. */
+		phase_set(PHASE_MUTED);
+		lttng_ust_after_fork_child(&forking.lttng_mask);
+		tracer_threads_await_settled();
+	}
+	phase_set(PHASE_IDLE);
+	pthread_setspecific(main_thread_key, &main_thread_key);
+	if (!has_lttng_helper && events_are_enabled())
+		process_activate();
+}
+
+static void fork_finish_in_child(void)
+{
+	if (!is_followed)
+		return;
+
+	int saved_errno = errno;
+
+	process_reset_in_child(forking.was_wanted);
+	lock_release_in_child(&tables_lock);
+	lock_release_in_child(&signal_actions_lock);
+	is_daemons = false;
+	child_register();
+	self_leave(forking.guard);
+	signals_restore(forking.mask);
+	errno = saved_errno;
+}
+
+void fork_register_handlers(void)
+{
+	static bool are_registered;
+
+	if (__atomic_exchange_n(&are_registered, true, __ATOMIC_RELAXED))
+		return;
+
+	uint8_t guard = self_enter();
+
+	/* An allocator registers its own when it is first used. */
+	next.free(next.malloc(1));
+	next.__register_atfork(fork_prepare, fork_finish_in_parent, fork_finish_in_child, NULL);
+	self_leave(guard);
+}
+
+void fork_follow(void)
+{
+	struct elf_image image;
+
+	has_lttng_helper = elf_image_at((uintptr_t)dlsym(RTLD_DEFAULT, "setns"), &image) &&
+			   !strncmp(elf_image_soname(&image), "liblttng-ust-fork", 17);
+	fork_register_handlers();
+	/* Its destructor runs if the main thread ends by pthread_exit(). */
+	if (pthread_key_create(&main_thread_key, on_main_thread_end) == 0)
+		pthread_setspecific(main_thread_key, &main_thread_key);
+}
+
+void fork_expect_daemon(bool is_expected)
+{
+	is_daemons = is_expected;
+}

@@ -1,0 +1,141 @@
+#include "process/next.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+
+#include "base/self.h"
+
+struct next next;
+
+static bool is_provider_address(const void *address)
+{
+	struct elf_image provider;
+
+	return elf_image_of_provider(&provider) && range_has(provider.range, (uintptr_t)address);
+}
+
+/*
+ * A program that starts without a C++ library may load some later, each with its own operators
+ * and none in our scope. No one definition could stand behind ours, so ours is taken out of the
+ * symbol table, and they bind as they would untraced. Their calls of malloc are still seen.
+ */
+static void operator_withdraw(enum operator_form form)
+{
+	struct elf_image provider, executable;
+
+	/* Linked in, ours may be what the linker found, and the reason for no C++ library. */
+	if (!elf_image_of_provider(&provider) ||
+	    (elf_image_of_executable(&executable) && elf_image_needs(&executable, "libustack.so")))
+		return;
+
+	const ElfW(Sym) *symbol = elf_image_symbol(&provider, operator_name(form));
+
+	/* The loader passes over a symbol with no value. */
+	if (symbol)
+		elf_image_patch(&provider, &symbol->st_value, 0);
+}
+
+static void operators_resolve(void)
+{
+	bool is_overridden = false;
+
+	for (int form = 0; form < OPERATOR_COUNT; form++) {
+		next.operators[form] = (operator_function)dlsym(RTLD_NEXT, operator_name(form));
+		is_overridden |= !is_provider_address(dlsym(RTLD_DEFAULT, operator_name(form)));
+		if (!next.operators[form])
+			operator_withdraw(form);
+	}
+	/*
+	 * Where the program has operators of its own, a block from one of ours may go to its
+	 * delete unseen. Only what reaches the allocator pairs up then.
+	 */
+	for (int form = 0; form < OPERATOR_COUNT; form++)
+		next.records_new[form] =
+			next.operators[form] &&
+			(!is_overridden || next_is_allocators(next.operators[form]));
+}
+
+#define NEXT_RESOLVE(name) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name);
+
+void next_resolve_now(void)
+{
+	int saved_errno = errno;
+	uint8_t guard = self_enter();
+	struct elf_image image;
+
+	/* No other thread exists yet: our pthread_create comes here first. */
+	next.is_resolved = true;
+	NEXT_FUNCTIONS(NEXT_RESOLVE)
+	NEXT_RESOLVE(prctl)
+	NEXT_RESOLVE(sigset)
+	if (elf_image_at(_r_debug.r_brk, &image))
+		next.loader = image.range;
+	if (elf_image_at((uintptr_t)next.malloc, &image) &&
+	    strncmp(elf_image_soname(&image), "libc.so", strlen("libc.so")) != 0)
+		next.allocator = image.range;
+	operators_resolve();
+	/* The first call takes any failed lookup's message, and the second frees it. */
+	dlerror();
+	dlerror();
+	self_leave(guard);
+	errno = saved_errno;
+}
+
+struct search {
+	const char *name;
+	uintptr_t address;
+};
+
+static int module_search(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct search *search = data;
+	struct elf_image image;
+
+	(void)size;
+	if (!elf_image_at((uintptr_t)info->dlpi_phdr, &image) || is_provider_address(info->dlpi_phdr))
+		return 0;
+
+	const ElfW(Sym) *symbol = elf_image_symbol(&image, search->name);
+
+	search->address = symbol ? image.bias + symbol->st_value : 0;
+	return symbol != NULL;
+}
+
+operator_function next_find_operator(enum operator_form form)
+{
+	struct search search = {operator_name(form), 0};
+
+	dl_iterate_phdr(module_search, &search);
+	if (!search.address) {
+		uint8_t guard = self_enter();
+		void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE);
+
+		search.address = library ? (uintptr_t)dlsym(library, search.name) : 0;
+		self_leave(guard);
+	}
+	if (!search.address)
+		abort();
+	return (operator_function)search.address;
+}
+
+bool next_malloc_is_overridden(void)
+{
+	__typeof__(malloc) *first_malloc = (__typeof__(malloc) *)dlsym(RTLD_DEFAULT, "malloc");
+	__typeof__(free) *first_free = (__typeof__(free) *)dlsym(RTLD_DEFAULT, "free");
+	uint8_t guard = self.guard;
+
+	if (is_provider_address(first_malloc))
+		return false;
+
+	/* It may be a mere wrapper or a PLT entry. Only our hook would clear this mark. */
+	self.guard |= GUARD_IN_NEW;
+	SIGNAL_FENCE();
+
+	void *block = first_malloc(1);
+	bool is_overridden = self.guard & GUARD_IN_NEW;
+
+	first_free(block);
+	self.guard = guard;
+	return is_overridden;
+}

@@ -1,0 +1,82 @@
+/* The functions that the hooks stand in front of: the next definition of each after ours. */
+#pragma once
+
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/elf_image.h"
+#include "base/operators.h"
+#include "base/compiler.h"
+
+/* C23's, which the C library may not declare yet. */
+void free_sized(void *ptr, size_t size);
+void free_aligned_sized(void *ptr, size_t alignment, size_t size);
+
+/* Exported by liblttng-ust-common for LTTng's own wrappers, but in no installed header. */
+int lttng_ust_add_fd_to_tracker(int fd);
+void lttng_ust_delete_fd_from_tracker(int fd);
+int lttng_ust_safe_close_fd(int fd, int (*close_function)(int fd));
+
+/* What pthread_atfork(), which is linked statically into each caller, calls. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *owner);
+
+/* The allocator comes first, since a lookup that fails allocates. */
+/* clang-format off */
+#define NEXT_FUNCTIONS(X)                                                                        \
+	X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign)    \
+	X(valloc) X(pvalloc) X(free_sized) X(free_aligned_sized)                                 \
+	X(mmap) X(munmap) X(mremap)                                                              \
+	X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)               \
+	X(_exit) X(quick_exit) X(daemon) X(__register_atfork)                                                        \
+	X(close) X(close_range) X(closefrom)                                                     \
+	X(sigaction) X(signal) X(__sysv_signal)                                                  \
+	X(pthread_create) X(pthread_setname_np)                                                  \
+	X(lttng_ust_add_fd_to_tracker) X(lttng_ust_delete_fd_from_tracker)                       \
+	X(lttng_ust_safe_close_fd)
+/* clang-format on */
+
+#define NEXT_MEMBER(name) __typeof__(name) *(name);
+
+/** Every form of operator new or delete fits this: none has more than three word arguments. */
+typedef void *(*operator_function)(uintptr_t, uintptr_t, uintptr_t);
+
+struct next {
+	bool is_resolved;
+	/** The dynamic loader's addresses, and those of an allocator that is not libc. */
+	struct range loader, allocator;
+	NEXT_FUNCTIONS(NEXT_MEMBER)
+	int (*prctl)(int option, ...);
+	sighandler_t (*sigset)(int number, sighandler_t handler);
+	operator_function operators[OPERATOR_COUNT];
+	/** Whether to record this operator new itself, rather than the calls that it makes. */
+	bool records_new[OPERATOR_COUNT];
+};
+
+extern struct next next HIDDEN;
+
+void next_resolve_now(void);
+
+/** For hooks that may be the first of ours to be called. */
+ALWAYS_INLINE void next_resolve(void)
+{
+	if (UNLIKELY(!next.is_resolved))
+		next_resolve_now();
+}
+
+/** Whether @address is in the allocator's library, where that is not libc. */
+static inline bool next_is_allocators(const void *address)
+{
+	return range_has(next.allocator, (uintptr_t)address);
+}
+
+/** Finds an operator that was not loaded at the start, in any module. Aborts if there is none. */
+operator_function next_find_operator(enum operator_form form);
+
+/** Whether the program's calls of malloc are bound to a definition ahead of ours. */
+bool next_malloc_is_overridden(void);

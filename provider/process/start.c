@@ -1,0 +1,55 @@
+/*
+ * The provider's constructors. LTTng's generated ones run between the two, which is why this file
+ * is linked last.
+ */
+#include <errno.h>
+
+#include "emit/notice.h"
+#include "process/fork.h"
+#include "process/next.h"
+#include "process/process.h"
+#include "process/tracer_threads.h"
+
+static uint8_t saved_guard;
+static int saved_errno;
+
+/*
+ * Other libraries' destructors may run after these modules' and still free blocks, so these must
+ * not take tracing down. The process is ending, and the kernel cleans up after them.
+ */
+static void destructors_cancel(void)
+{
+	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+		const struct module *module = map->l_ld ? module_at((uintptr_t)map->l_ld) : NULL;
+
+		if (!module || (module->role != FRAME_TRACER && module->role != FRAME_PROVIDER))
+			continue;
+
+		const ElfW(Dyn) *size = elf_image_dynamic(&module->image, DT_FINI_ARRAYSZ);
+
+		if (size && !elf_image_patch(&module->image, &size->d_un.d_val, 0))
+			notice_add("events-lost", true, "tracing ends with the destructors of ",
+				   module->path, ", so frees in later destructors were not seen");
+	}
+}
+
+__attribute__((constructor(101))) static void provider_begin(void)
+{
+	saved_errno = errno;
+	next_resolve();
+	saved_guard = self_enter();
+}
+
+__attribute__((constructor)) static void provider_start(void)
+{
+	destructors_cancel();
+	if (events_are_enabled() && next_malloc_is_overridden())
+		notice_add("allocator-not-traced", true,
+			   "the program has a malloc of its own, or one is preloaded ahead of ustack",
+			   "", "; link the allocator as a shared library, and preload ustack first");
+	fork_follow();
+	process_start();
+	tracer_threads_await_settled();
+	self_leave(saved_guard);
+	errno = saved_errno;
+}

@@ -1,0 +1,103 @@
+#include "process/tracer_threads.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/self.h"
+#include "base/system.h"
+#include "process/descriptors.h"
+#include "process/next.h"
+
+#define SETTLE_SLICE_NS NS_PER_MS
+#define SETTLE_SLICES 10
+/* In /proc/PID/stat, counted from the state, which follows the name. */
+#define THREAD_COUNT_FIELD 17
+
+struct start {
+	void *(*body)(void *);
+	void *argument;
+	bool is_listener;
+};
+
+/* LTTng starts two listeners and perhaps a timer thread, and we start one or two. */
+static struct start starts[8];
+static uint32_t started, running, unsettled;
+static __thread bool is_unsettled __attribute__((tls_model("initial-exec")));
+
+static void *tracer_thread_run(void *data)
+{
+	const struct start *start = data;
+
+	self.guard |= GUARD_TRACER;
+	is_unsettled = start->is_listener;
+
+	void *result = start->body(start->argument);
+
+	tracer_thread_note_settled();
+	__atomic_fetch_sub(&running, 1, __ATOMIC_RELAXED);
+	return result;
+}
+
+int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes,
+			 void *(*body)(void *), void *argument, bool is_listener)
+{
+	uint32_t index = __atomic_fetch_add(&started, 1, __ATOMIC_RELAXED);
+	struct start *start = &starts[index % COUNT_OF(starts)];
+	uint8_t guard = self_enter();
+
+	if (!index)
+		descriptors_make_room();
+	*start = (struct start){body, argument, is_listener};
+	__atomic_fetch_add(&unsettled, is_listener, __ATOMIC_RELAXED);
+
+	int error = next.pthread_create(thread, attributes, tracer_thread_run, start);
+
+	if (error)
+		__atomic_fetch_sub(&unsettled, is_listener, __ATOMIC_RELAXED);
+	else
+		__atomic_fetch_add(&running, 1, __ATOMIC_RELAXED);
+	self_leave(guard);
+	return error;
+}
+
+void tracer_thread_note_settled(void)
+{
+	if (!is_unsettled)
+		return;
+	is_unsettled = false;
+	if (!__atomic_sub_fetch(&unsettled, 1, __ATOMIC_RELEASE))
+		futex_wake(&unsettled);
+}
+
+void tracer_threads_await_settled(void)
+{
+	uint32_t count;
+
+	for (int i = 0; i < SETTLE_SLICES && (count = LOAD_ACQUIRE(unsettled)); i++)
+		futex_wait(&unsettled, count, SETTLE_SLICE_NS);
+}
+
+bool tracer_threads_are_alone(void)
+{
+	char text[512];
+	int fd = file_open("/proc/self/stat");
+
+	if (fd < 0)
+		return false;
+	file_read_text(fd, text, sizeof(text), 0);
+	file_close(fd);
+
+	const char *field = strrchr(text, ')');
+
+	if (!field || strncmp(field, ") Z", 3) != 0)
+		return false;
+	for (int i = 0; field && i <= THREAD_COUNT_FIELD; i++)
+		field = strchr(field + 1, ' ');
+	/* The main thread stays, as a zombie, until the process ends. */
+	return field && strtoul(field, NULL, 10) == LOAD_RELAXED(running) + 1;
+}
+
+void tracer_threads_reset_in_child(void)
+{
+	started = running = unsettled = 0;
+}

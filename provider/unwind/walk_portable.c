@@ -1,0 +1,20 @@
+/* The walker of architectures that have no fast walk. */
+#include "unwind/walk_library.h"
+
+bool walker_capture(struct walker *walker, const void *frame, uint32_t max_depth)
+{
+	(void)frame;
+	return walk_library(walker, false, max_depth);
+}
+
+bool walker_capture_context(struct walker *walker, const ucontext_t *context, uint32_t max_depth)
+{
+	(void)context;
+	return walk_library(walker, true, max_depth);
+}
+
+void walker_forget(struct range code)
+{
+	/* This walk caches nothing. */
+	(void)code;
+}

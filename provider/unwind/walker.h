@@ -1,0 +1,106 @@
+/*
+ * Takes the calling thread's stack. Each thread has a walker of its own, which remembers the last
+ * stack so that the next walk can stop where it meets it. Nothing here changes errno.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <ucontext.h>
+
+#include "base/compiler.h"
+#include "unwind/modules.h"
+#include "unwind/stack_bounds.h"
+#include "wire/wire.h"
+
+/** Where a walk starts: the frame record of the function that names this. */
+#define CALLER_FRAME() __builtin_frame_address(0)
+
+struct walked_frame {
+	uintptr_t return_address;
+	uintptr_t sp;
+	/** Of this frame and all its callers. */
+	uint64_t hash;
+	/** Free for the walker's owner, and 0 whenever the frame is new. */
+	uint32_t stack_id;
+	/** How many of the walker's checks prove that this frame's callers are still the same. */
+	uint16_t check_count;
+	/** Whether the way from here outwards depends on rbp, and then its value. */
+	bool bp_matters;
+	uintptr_t bp;
+} __attribute__((aligned(64)));
+
+/** A word of the stack that a walk has read. */
+struct walk_check {
+	const uintptr_t *slot;
+	uintptr_t value;
+};
+
+/** A frame of the walk in progress. */
+struct walk_step {
+	uintptr_t return_address;
+	uintptr_t sp;
+	uintptr_t bp;
+	uint32_t rule;
+};
+
+/** Zeroed, it is ready. */
+struct walker {
+	/** The result is frames[1] (outermost) to frames[depth]; frames[0] stands for `stop`. */
+	uint32_t depth;
+	enum wire_stop stop;
+	/** modules_generation + 1 if the result may be reused, or else 0. */
+	uint32_t reusable_in;
+	struct stack_bounds bounds;
+	struct walked_frame frames[1 + WIRE_MAX_DEPTH];
+	struct walk_step steps[WIRE_MAX_DEPTH];
+	struct walk_check checks[3 * WIRE_MAX_DEPTH];
+};
+
+/**
+ * Takes at most @max_depth frames, from the caller of the function whose CALLER_FRAME() is
+ * @frame. Returns false, with no result, if the stack is that of LTTng's own work.
+ */
+bool walker_capture(struct walker *walker, const void *frame, uint32_t max_depth);
+
+/** Likewise from where a signal interrupted the thread. Call it from that signal's handler. */
+bool walker_capture_context(struct walker *walker, const ucontext_t *context, uint32_t max_depth);
+
+/** Drops what all walkers know of @code, which has been unloaded. */
+void walker_forget(struct range code);
+
+/** The result's frame @index, counted from the innermost. */
+ALWAYS_INLINE uintptr_t walker_address(const struct walker *walker, uint32_t index)
+{
+	return walker->frames[walker->depth - index].return_address;
+}
+
+/* The rest is for the walks themselves. */
+
+ALWAYS_INLINE uint64_t walker_hash(uint64_t callers, uintptr_t return_address)
+{
+	unsigned __int128 product =
+		(unsigned __int128)(callers ^ return_address) * 0x9e3779b97f4a7c15ULL;
+
+	return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/** Starts a result with no frames, which ends for the reason @stop. */
+void walker_reset(struct walker *walker, enum wire_stop stop);
+
+/** Gathers a result one frame at a time, for walks that keep nothing to reuse. */
+struct walk_list {
+	struct walker *walker;
+	uint32_t max_depth;
+	uint32_t count;
+	/** Every frame offered, left out or not, so that a walk in circles ends. */
+	uint32_t offered;
+	/** Past a signal frame, LTTng's frames are only what the handler interrupted. */
+	bool interrupted;
+	bool is_tracers;
+	enum wire_stop stop;
+};
+
+/** Returns false once the walk should stop. */
+bool walk_list_add(struct walk_list *list, uintptr_t return_address, enum frame_role role);
+/** Makes the list the walker's result, and returns as walker_capture() does. */
+bool walk_list_finish(const struct walk_list *list);
