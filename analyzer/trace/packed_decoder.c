@@ -151,7 +151,7 @@ bool packed_decode_batch(const uint8_t *data, size_t size, uint32_t count, uint6
 		if (batch.is_damaged || batch.bit > 8 * size)
 			return false;
 	}
-	return (batch.bit + 7) / 8 == size;
+	return (batch.bit + 63) / 64 * 8 == size;
 }
 
 static bool varint_take(const uint8_t **at, const uint8_t *end, uint64_t *value)
@@ -187,5 +187,5 @@ bool packed_decode_stacks(const uint8_t *data, size_t size, uint32_t first_id, u
 		if (nodes[i].parent >= WIRE_STOP_COUNT && nodes[i].parent < WIRE_FIRST_STACK)
 			return false;
 	}
-	return data == end;
+	return end - data < 8;
 }

@@ -5,14 +5,14 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-static struct range segment_range(const struct elf_image *image, const ElfW(Phdr) *segment)
+static struct range segment_range(const struct elf_image *image, const ElfW(Phdr) * segment)
 {
 	uintptr_t start = image->bias + segment->p_vaddr;
 
 	return (struct range){start, start + segment->p_memsz};
 }
 
-static bool image_find_segments(struct elf_image *image, const ElfW(Ehdr) *header)
+static bool image_find_segments(struct elf_image *image, const ElfW(Ehdr) * header)
 {
 	/* An executable's segments may be mapped apart, and then its header is not at hand. */
 	if (image->is_executable) {
@@ -78,7 +78,7 @@ struct range elf_image_segment(const struct elf_image *image, uint32_t type)
 	return (struct range){0, 0};
 }
 
-static const ElfW(Phdr) *load_segment_at(const struct elf_image *image, uintptr_t address)
+static const ElfW(Phdr) * load_segment_at(const struct elf_image *image, uintptr_t address)
 {
 	for (unsigned i = 0; i < image->segment_count; i++) {
 		const ElfW(Phdr) *segment = &image->segments[i];
@@ -131,7 +131,7 @@ struct range elf_image_build_id(const struct elf_image *image)
 	return id;
 }
 
-const ElfW(Dyn) *elf_image_dynamic(const struct elf_image *image, int64_t tag)
+const ElfW(Dyn) * elf_image_dynamic(const struct elf_image *image, int64_t tag)
 {
 	for (const ElfW(Dyn) *entry = image->link_map->l_ld; entry && entry->d_tag; entry++)
 		if (entry->d_tag == tag)
@@ -170,7 +170,7 @@ bool elf_image_needs(const struct elf_image *image, const char *prefix)
 	return false;
 }
 
-const ElfW(Sym) *elf_image_symbol(const struct elf_image *image, const char *name)
+const ElfW(Sym) * elf_image_symbol(const struct elf_image *image, const char *name)
 {
 	const struct {
 		uint32_t bucket_count, first_symbol, bloom_words, bloom_shift;

@@ -19,7 +19,7 @@ struct elf_image {
 	const struct link_map *link_map;
 	uintptr_t bias;
 	struct range range;
-	const ElfW(Phdr) *segments;
+	const ElfW(Phdr) * segments;
 	unsigned segment_count;
 	bool is_executable;
 };
@@ -37,13 +37,13 @@ struct range elf_image_segment_at(const struct elf_image *image, uintptr_t addre
 struct range elf_image_build_id(const struct elf_image *image);
 
 /** The first dynamic entry with @tag, or NULL. */
-const ElfW(Dyn) *elf_image_dynamic(const struct elf_image *image, int64_t tag);
+const ElfW(Dyn) * elf_image_dynamic(const struct elf_image *image, int64_t tag);
 /** Its DT_SONAME, or "". */
 const char *elf_image_soname(const struct elf_image *image);
 /** Whether one of its DT_NEEDED entries starts with @prefix. */
 bool elf_image_needs(const struct elf_image *image, const char *prefix);
 /** The dynamic symbol that it defines under @name, or NULL. */
-const ElfW(Sym) *elf_image_symbol(const struct elf_image *image, const char *name);
+const ElfW(Sym) * elf_image_symbol(const struct elf_image *image, const char *name);
 
 /** Overwrites a word in a segment that holds no code, even a read-only one. */
 bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t value);

@@ -2,27 +2,27 @@
 #pragma once
 
 /** X(name, whether it takes an alignment) */
-#define OPERATORS_NEW(X)                          \
-	X(_Znwm, false)                           \
-	X(_Znam, false)                           \
-	X(_ZnwmRKSt9nothrow_t, false)             \
-	X(_ZnamRKSt9nothrow_t, false)             \
-	X(_ZnwmSt11align_val_t, true)             \
-	X(_ZnamSt11align_val_t, true)             \
+#define OPERATORS_NEW(X)                            \
+	X(_Znwm, false)                             \
+	X(_Znam, false)                             \
+	X(_ZnwmRKSt9nothrow_t, false)               \
+	X(_ZnamRKSt9nothrow_t, false)               \
+	X(_ZnwmSt11align_val_t, true)               \
+	X(_ZnamSt11align_val_t, true)               \
 	X(_ZnwmSt11align_val_tRKSt9nothrow_t, true) \
 	X(_ZnamSt11align_val_tRKSt9nothrow_t, true)
 
-#define OPERATORS_DELETE(X)                        \
-	X(_ZdlPv, false)                           \
-	X(_ZdaPv, false)                           \
-	X(_ZdlPvm, false)                          \
-	X(_ZdaPvm, false)                          \
-	X(_ZdlPvRKSt9nothrow_t, false)             \
-	X(_ZdaPvRKSt9nothrow_t, false)             \
-	X(_ZdlPvSt11align_val_t, true)             \
-	X(_ZdaPvSt11align_val_t, true)             \
-	X(_ZdlPvmSt11align_val_t, true)            \
-	X(_ZdaPvmSt11align_val_t, true)            \
+#define OPERATORS_DELETE(X)                          \
+	X(_ZdlPv, false)                             \
+	X(_ZdaPv, false)                             \
+	X(_ZdlPvm, false)                            \
+	X(_ZdaPvm, false)                            \
+	X(_ZdlPvRKSt9nothrow_t, false)               \
+	X(_ZdaPvRKSt9nothrow_t, false)               \
+	X(_ZdlPvSt11align_val_t, true)               \
+	X(_ZdaPvSt11align_val_t, true)               \
+	X(_ZdlPvmSt11align_val_t, true)              \
+	X(_ZdaPvmSt11align_val_t, true)              \
 	X(_ZdlPvSt11align_val_tRKSt9nothrow_t, true) \
 	X(_ZdaPvSt11align_val_tRKSt9nothrow_t, true)
 

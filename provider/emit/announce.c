@@ -47,8 +47,8 @@ static void process_announce(void)
 
 static void modules_announce(void)
 {
-	for (const struct module *module = told_module ? told_module->next : modules_first(); module;
-	     module = module->next) {
+	for (const struct module *module = told_module ? told_module->next : modules_first();
+	     module; module = module->next) {
 		emit_module(module);
 		told_module = module;
 		STORE_RELEASE(told_modules, module->id);
@@ -75,6 +75,7 @@ static void stacks_announce(struct packed_encoder *encoder)
 		while (event.first + event.count < end &&
 		       stack_encode(encoder, event.first + event.count))
 			event.count++;
+		packed_pad(encoder);
 		event.size = encoder->size;
 		emit_stacks(&event);
 		STORE_RELEASE(told_stacks, event.first + event.count);
@@ -101,7 +102,8 @@ void announce_update(struct thread *thread)
 		STORE_RELEASE(told_audience, audience);
 		modules_announce();
 		stacks_announce(&thread->encoder);
-		for (; told_notices < notices_count(); STORE_RELEASE(told_notices, told_notices + 1))
+		for (; told_notices < notices_count();
+		     STORE_RELEASE(told_notices, told_notices + 1))
 			emit_notice(notice_at(told_notices));
 		lock_release(&tables_lock);
 	}

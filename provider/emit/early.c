@@ -31,7 +31,8 @@ static bool ops_reserve(uint32_t more)
 
 	uint32_t grown = capacity ? 2 * capacity : FIRST_CAPACITY;
 	struct wire_op *moved =
-		grown <= MAX_OPS ? pages_grow(ops, capacity * sizeof(*ops), grown * sizeof(*ops)) : NULL;
+		grown <= MAX_OPS ? pages_grow(ops, capacity * sizeof(*ops), grown * sizeof(*ops))
+				 : NULL;
 
 	if (!moved)
 		return false;
@@ -49,7 +50,8 @@ static void op_keep(struct thread *thread, const struct wire_op *op)
 	    (op->type != WIRE_OP_FREE && op->ptr && !pointer_set_add(&blocks, op->ptr))) {
 		notice_add("events-lost", true,
 			   "libraries' constructors made more allocator calls than the provider "
-			   "can keep before tracing is ready", "", "; record with --sample");
+			   "can keep before tracing is ready",
+			   "", "; record with --sample");
 		return;
 	}
 	if (!count)

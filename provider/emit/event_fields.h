@@ -17,6 +17,9 @@
 #define NUMBER(type, name, value) lttng_ust_field_integer(type, name, value)
 #define ADDRESS(name, value) lttng_ust_field_integer_hex(uint64_t, name, value)
 #define TEXT(name, value) lttng_ust_field_string(name, value)
+/* Babeltrace decodes a sequence an element at a time, so bulk goes in the widest. */
+#define WORDS(name, value, size) \
+	lttng_ust_field_sequence_hex(uint64_t, name, value, uint16_t, (size) / sizeof(uint64_t))
 #define BYTES(name, value, size) lttng_ust_field_sequence_hex(uint8_t, name, value, uint16_t, size)
 
 #define COMMON_EVENTS(provider, form)                                \

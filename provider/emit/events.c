@@ -19,24 +19,25 @@ static int64_t emission_begin(void)
 /* Returns whether the emission went through in good time. */
 static bool emission_end(int64_t begin_ns)
 {
-	if (!options.stall_ms || (uint64_t)(coarse_now_ns() - begin_ns) / NS_PER_MS < options.stall_ms)
+	if (!options.stall_ms ||
+	    (uint64_t)(coarse_now_ns() - begin_ns) / NS_PER_MS < options.stall_ms)
 		return true;
 	STORE_RELAXED(is_stalled, true);
 	return false;
 }
 
-#define EMIT(provider, name, ip, event)                                                      \
-	do {                                                                                 \
+#define EMIT(provider, name, ip, event)                                                          \
+	do {                                                                                     \
 		if (lttng_ust_tracepoint_enabled(provider, name) && !LOAD_RELAXED(is_stalled)) { \
-			int64_t begin_ns = emission_begin();                                 \
-			lttng_ust_do_tracepoint(provider, name, ip, event);                  \
-			emission_end(begin_ns);                                              \
-		}                                                                            \
+			int64_t begin_ns = emission_begin();                                     \
+			lttng_ust_do_tracepoint(provider, name, ip, event);                      \
+			emission_end(begin_ns);                                                  \
+		}                                                                                \
 	} while (0)
 
-#define EMIT_BOTH(name, ip, event)                   \
-	do {                                         \
-		EMIT(ustack, name, ip, event);       \
+#define EMIT_BOTH(name, ip, event)                    \
+	do {                                          \
+		EMIT(ustack, name, ip, event);        \
 		EMIT(ustack_packed, name, ip, event); \
 	} while (0)
 
@@ -52,7 +53,7 @@ bool events_are_enabled(void)
 
 /* LTTng gives a tracepoint a new array of probes each time a session attaches or detaches one. */
 #define PROBES(provider, name) (uintptr_t) LOAD_RELAXED(TRACEPOINT(provider, name).probes)
-#define DESCRIBING_PROBES(provider)                                                          \
+#define DESCRIBING_PROBES(provider)                                                                \
 	(PROBES(provider, process) + 3 * PROBES(provider, module) + 5 * PROBES(provider, notice) + \
 	 7 * PROBES(provider, thread_name))
 
@@ -102,8 +103,8 @@ bool events_resume(void)
 	return true;
 }
 
-#define EMIT_CASE(name, type)                                  \
-	case type:                                             \
+#define EMIT_CASE(name, type)                                        \
+	case type:                                                   \
 		EMIT(ustack, name, (void *)event->frames[0], event); \
 		break;
 

@@ -35,7 +35,8 @@ enum form {
 
 /* The hooks read the tracepoints' states directly, so that a dormant one costs a few loads. */
 #define TRACEPOINT(provider, name) lttng_ust_tracepoint_##provider##___##name
-#define TRACEPOINT_DECLARE(name, type) extern struct lttng_ust_tracepoint TRACEPOINT(ustack, name) HIDDEN;
+#define TRACEPOINT_DECLARE(name, type) \
+	extern struct lttng_ust_tracepoint TRACEPOINT(ustack, name) HIDDEN;
 #define TRACEPOINT_STATE_CASE(name, type) \
 	case type:                        \
 		return LOAD_RELAXED(TRACEPOINT(ustack, name).state);

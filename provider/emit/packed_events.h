@@ -18,14 +18,14 @@ EVENT(ustack_packed, stacks, struct packed_event,
       NUMBER(uint8_t, version, WIRE_PACKED_VERSION)
       NUMBER(uint32_t, first_id, e->first)
       NUMBER(uint16_t, count, e->count)
-      BYTES(data, e->data, e->size))
+      WORDS(data, e->data, e->size))
 EVENT(ustack_packed, batch, struct packed_event,
       NUMBER(uint8_t, version, WIRE_PACKED_VERSION)
       NUMBER(int32_t, tid, e->tid)
       NUMBER(uint32_t, sequence, e->first)
       NUMBER(uint16_t, count, e->count)
       NUMBER(uint64_t, begin, e->begin)
-      BYTES(data, e->data, e->size))
+      WORDS(data, e->data, e->size))
 EVENT(ustack_packed, watermark, uint64_t, NUMBER(uint64_t, time, *e))
 /* clang-format on */
 

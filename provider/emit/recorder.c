@@ -61,12 +61,21 @@ static void op_deliver(struct thread *thread, struct wire_op op, const struct wa
 	}
 }
 
+static bool caller_is_tracer(const void *frame)
+{
+	/* A frame record holds the caller's frame pointer, then the return address. */
+	const struct module *module = module_at(((const uintptr_t *)frame)[1]);
+
+	return module && module->role == FRAME_TRACER;
+}
+
 /* Returns false if the operation turns out to be LTTng's own allocation. */
 static bool op_record(struct thread *thread, struct wire_op op, const void *frame)
 {
 	bool is_early = phase_get() == PHASE_EARLY;
-	bool wants_stack = op.type != WIRE_OP_REALLOC_RELEASE && op.type != WIRE_OP_UNSAMPLED &&
-			   (is_early || per_call_is_enabled(op.type) || op_has_packed_stack(op.type));
+	bool wants_stack =
+		op.type != WIRE_OP_REALLOC_RELEASE && op.type != WIRE_OP_UNSAMPLED &&
+		(is_early || per_call_is_enabled(op.type) || op_has_packed_stack(op.type));
 	uint32_t depth = is_early || packed_is_enabled() ? WIRE_MAX_DEPTH : WIRE_PER_CALL_DEPTH;
 	bool has_stack = wants_stack && walker_capture(&thread->walker, frame, depth);
 	bool is_tracers = wants_stack && !has_stack;
@@ -74,7 +83,7 @@ static bool op_record(struct thread *thread, struct wire_op op, const void *fram
 	/* A release is recorded even then, since the loader may free the program's blocks. */
 	if (is_tracers && op.type == WIRE_OP_REALLOC && op.other)
 		op = realloc_without_block(&op);
-	else if (is_tracers && !op_is_release(&op))
+	else if (is_tracers && (!op_is_release(&op) || caller_is_tracer(frame)))
 		return false;
 	if (is_early && has_stack)
 		op.stack = stack_id_of(&thread->walker);

@@ -39,7 +39,9 @@ static void ring_settle_times(struct ring *ring, uint32_t head)
 
 		if (time & TIME_IS_CYCLES) {
 			int64_t cycles = (time ^ TIME_IS_CYCLES) - from_cycles;
-			uint64_t within = cycles < 0 ? 0 : (uint64_t)cycles < span ? (uint64_t)cycles : span;
+			uint64_t within = cycles < 0                ? 0
+					  : (uint64_t)cycles < span ? (uint64_t)cycles
+								    : span;
 
 			time = from_time + (uint64_t)((unsigned __int128)within * rate >> 32);
 		}

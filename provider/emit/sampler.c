@@ -45,7 +45,8 @@ static uint64_t negative_log2(uint64_t value)
 bool sampler_takes(struct thread *thread, uint64_t size)
 {
 	if (!self.unsampled_bytes) {
-		unsigned __int128 means = (unsigned __int128)negative_log2(random_next(thread)) * LN_2;
+		unsigned __int128 means =
+			(unsigned __int128)negative_log2(random_next(thread)) * LN_2;
 		unsigned __int128 gap = (means >> 32) * options.sample_bytes >> FRACTION_BITS;
 
 		self.unsampled_bytes = gap < UINT64_MAX ? gap + 1 : UINT64_MAX;

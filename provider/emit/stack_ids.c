@@ -106,7 +106,8 @@ static uint32_t node_add(const struct walked_frame *frame, uint32_t parent)
 
 	if (module && (!module->first_stack || module->first_stack > id))
 		module->first_stack = id;
-	*node_at(id) = (struct stack_node){frame->hash, frame->return_address, module, parent, false};
+	*node_at(id) =
+		(struct stack_node){frame->hash, frame->return_address, module, parent, false};
 	STORE_RELEASE(end, id + 1);
 	table_set(table_of(stack_slots), node_at(id), id);
 	return id;

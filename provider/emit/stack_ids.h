@@ -40,8 +40,9 @@ ALWAYS_INLINE uint32_t stack_id_of(struct walker *walker)
 		return frame->stack_id;
 
 	uintptr_t table = LOAD_ACQUIRE(stack_slots);
-	const struct stack_slot *slot = (const struct stack_slot *)(table & ~STACK_SLOTS_SHIFT_MASK) +
-					(frame->hash >> (table & STACK_SLOTS_SHIFT_MASK));
+	const struct stack_slot *slot =
+		(const struct stack_slot *)(table & ~STACK_SLOTS_SHIFT_MASK) +
+		(frame->hash >> (table & STACK_SLOTS_SHIFT_MASK));
 	uint32_t id = LOAD_ACQUIRE(slot->id);
 
 	if (LIKELY(id && slot->hash == frame->hash &&

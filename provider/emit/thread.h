@@ -52,7 +52,7 @@ struct thread {
 };
 
 #define FOR_EACH_THREAD(name) \
-	for (struct thread *(name) = threads_first(); (name); (name) = (name)->next)
+	for (struct thread * (name) = threads_first(); (name); (name) = (name)->next)
 
 struct thread *threads_first(void);
 

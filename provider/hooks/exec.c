@@ -117,19 +117,18 @@ EXEC_LIST_DEFINE(execl, exec_path, false)
 EXEC_LIST_DEFINE(execle, exec_path, true)
 EXEC_LIST_DEFINE(execlp, exec_search, false)
 
-#define SPAWN_DEFINE(name)                                                                        \
-	USTACK_EXPORT int name(pid_t *out, const char *path,                                      \
-			       const posix_spawn_file_actions_t *actions,                         \
-			       const posix_spawnattr_t *attributes, char *const argv[],           \
-			       char *const envp[])                                                \
-	{                                                                                         \
-		pid_t own;                                                                        \
-		pid_t *child = out ? out : &own;                                                  \
-		next_resolve();                                                                   \
-		int error = next.name(child, path, actions, attributes, argv, envp);              \
-		if (!error)                                                                       \
-			spawn_note(*child, path);                                                 \
-		return error;                                                                     \
+#define SPAWN_DEFINE(name)                                                                   \
+	USTACK_EXPORT int name(                                                              \
+		pid_t *out, const char *path, const posix_spawn_file_actions_t *actions,     \
+		const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
+	{                                                                                    \
+		pid_t own;                                                                   \
+		pid_t *child = out ? out : &own;                                             \
+		next_resolve();                                                              \
+		int error = next.name(child, path, actions, attributes, argv, envp);         \
+		if (!error)                                                                  \
+			spawn_note(*child, path);                                            \
+		return error;                                                                \
 	}
 
 SPAWN_DEFINE(posix_spawn)

@@ -5,8 +5,8 @@
 #include "hooks/hook.h"
 #include "process/unload.h"
 
-#define ALLOCATION(kind, block, bytes, extra)                                                   \
-	((struct wire_op){                                                                      \
+#define ALLOCATION(kind, block, bytes, extra) \
+	((struct wire_op){                    \
 		.type = (kind), .ptr = (uintptr_t)(block), .size = (bytes), .detail = (extra)})
 
 static NOINLINE void *malloc_traced(size_t size)
@@ -138,7 +138,8 @@ USTACK_EXPORT int posix_memalign(void **out, size_t alignment, size_t size)
 		return next.posix_memalign(out, alignment, size);
 
 	int result = next.posix_memalign(out, alignment, size);
-	struct wire_op op = ALLOCATION(WIRE_OP_POSIX_MEMALIGN, result ? NULL : *out, size, alignment);
+	struct wire_op op =
+		ALLOCATION(WIRE_OP_POSIX_MEMALIGN, result ? NULL : *out, size, alignment);
 
 	op.other = result;
 	hook_finish_allocation(op, CALLER_FRAME());
@@ -150,14 +151,15 @@ USTACK_EXPORT void *aligned_alloc(size_t alignment, size_t size)
 	if (hook_skips_allocation(WIRE_OP_ALIGNED_ALLOC, size) || !hook_enter_allocation())
 		return next.aligned_alloc(alignment, size);
 	return hook_finish_allocation(ALLOCATION(WIRE_OP_ALIGNED_ALLOC,
-						 next.aligned_alloc(alignment, size), size, alignment),
+						 next.aligned_alloc(alignment, size), size,
+						 alignment),
 				      CALLER_FRAME());
 }
 
 /* @call is made only after hook_enter_allocation() has looked the next functions up. */
-#define MEMALIGN_HOOK(call, alignment, size)                                                    \
-	(hook_skips_allocation(WIRE_OP_MEMALIGN, size) || !hook_enter_allocation()              \
-		 ? (call)                                                                       \
+#define MEMALIGN_HOOK(call, alignment, size)                                                   \
+	(hook_skips_allocation(WIRE_OP_MEMALIGN, size) || !hook_enter_allocation()             \
+		 ? (call)                                                                      \
 		 : hook_finish_allocation(ALLOCATION(WIRE_OP_MEMALIGN, call, size, alignment), \
 					  CALLER_FRAME()))
 

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 
 #include "hooks/hook.h"
+#include "process/resident.h"
 
 /* Only calls that succeed are recorded, so the record follows the call under one lock. */
 ALWAYS_INLINE bool mapping_begin(enum wire_op_type type, const void *caller)
@@ -28,6 +29,8 @@ USTACK_EXPORT void *mmap(void *hint, size_t size, int prot, int flags, int fd, o
 	bool is_recorded = mapping_begin(WIRE_OP_MMAP, __builtin_return_address(0));
 	void *address = next.mmap(hint, size, prot, flags, fd, offset);
 
+	if ((self.guard & GUARD_TRACER) && (flags & MAP_POPULATE) && address != MAP_FAILED)
+		resident_exclude(size);
 	if (is_recorded)
 		mapping_end(address != MAP_FAILED,
 			    (struct wire_op){.type = WIRE_OP_MMAP,
@@ -47,10 +50,13 @@ USTACK_EXPORT int munmap(void *address, size_t size)
 	bool is_recorded = mapping_begin(WIRE_OP_MUNMAP, __builtin_return_address(0));
 	int result = next.munmap(address, size);
 
+	if ((self.guard & GUARD_TRACER) && !next_is_allocators(__builtin_return_address(0)))
+		resident_exclude(-(int64_t)size);
 	if (is_recorded)
 		mapping_end(result == 0,
-			    (struct wire_op){
-				    .type = WIRE_OP_MUNMAP, .ptr = (uintptr_t)address, .size = size},
+			    (struct wire_op){.type = WIRE_OP_MUNMAP,
+					     .ptr = (uintptr_t)address,
+					     .size = size},
 			    CALLER_FRAME());
 	return result;
 }

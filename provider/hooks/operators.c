@@ -37,11 +37,12 @@ ALWAYS_INLINE void *new_hook(uintptr_t size, uintptr_t second, uintptr_t third,
 	if (is_skipped || !block)
 		return block;
 	self_enter();
-	return hook_finish_allocation((struct wire_op){.type = type,
-						       .ptr = (uintptr_t)block,
-						       .size = size,
-						       .detail = type == WIRE_OP_MALLOC ? 0 : second},
-				      CALLER_FRAME());
+	return hook_finish_allocation(
+		(struct wire_op){.type = type,
+				 .ptr = (uintptr_t)block,
+				 .size = size,
+				 .detail = type == WIRE_OP_MALLOC ? 0 : second},
+		CALLER_FRAME());
 }
 
 static NOINLINE void *new_traced(uintptr_t size, uintptr_t second, uintptr_t third,

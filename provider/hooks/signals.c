@@ -1,8 +1,8 @@
 /* The calls that set a signal's action. They see what the program set, never our handlers. */
 #include "process/fatal_signals.h"
 
-#include "emit/phase.h"
 #include "base/lock.h"
+#include "emit/phase.h"
 #include "process/next.h"
 #include "process/process.h"
 
@@ -45,10 +45,10 @@ static sighandler_t handler_swap(__typeof__(signal) **swap, int number, sighandl
 	return old.sa_handler;
 }
 
-#define SIGNAL_DEFINE(name, next_name)                                        \
-	USTACK_EXPORT sighandler_t name(int number, sighandler_t handler)     \
-	{                                                                     \
-		return handler_swap(&next.next_name, number, handler);        \
+#define SIGNAL_DEFINE(name, next_name)                                    \
+	USTACK_EXPORT sighandler_t name(int number, sighandler_t handler) \
+	{                                                                 \
+		return handler_swap(&next.next_name, number, handler);    \
 	}
 
 sighandler_t bsd_signal(int number, sighandler_t handler);

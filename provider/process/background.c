@@ -71,12 +71,14 @@ static void *background_run(void *unused)
 			gate_leave(thread);
 		}
 		if (LOAD_ACQUIRE(has_outlived_main) && tracer_threads_are_alone()) {
-			/* As libc does when the last thread ends. The handlers are the program's. */
+			/* As libc does when the last thread ends. The handlers are the program's.
+			 */
 			self.guard = 0;
 			signals_restore(main_mask);
 			exit(0);
 		}
-		futex_wait(&wakes, seen, is_wanted || has_outlived_main ? ROUND_NS : DORMANT_ROUND_NS);
+		futex_wait(&wakes, seen,
+			   is_wanted || has_outlived_main ? ROUND_NS : DORMANT_ROUND_NS);
 	}
 	return unused;
 }

@@ -58,7 +58,8 @@ void descriptor_protect(int fd, bool is_protected)
 
 bool descriptor_is_protected(int fd)
 {
-	return (unsigned)fd < DESCRIPTORS_MAX_MARKED && (LOAD_ACQUIRE(marks[fd / 64]) >> fd % 64 & 1);
+	return (unsigned)fd < DESCRIPTORS_MAX_MARKED &&
+	       (LOAD_ACQUIRE(marks[fd / 64]) >> fd % 64 & 1);
 }
 
 int descriptor_next_protected(unsigned fd)

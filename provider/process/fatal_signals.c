@@ -9,7 +9,7 @@
 
 #define BIT(number) (1U << (number))
 #define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGILL) | BIT(SIGFPE) | BIT(SIGTRAP) | BIT(SIGSYS))
-#define HARMLESS                                                                               \
+#define HARMLESS                                                                             \
 	(BIT(0) | BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGTSTP) | \
 	 BIT(SIGTTIN) | BIT(SIGTTOU) | BIT(SIGURG) | BIT(SIGWINCH))
 #define STANDARD_SIGNALS 32
@@ -30,7 +30,8 @@ static void on_default(int number, siginfo_t *info, void *context)
 	if (!self.critical)
 		process_end(WIRE_END_SIGNAL, number, "");
 
-	/* Sent again with its details, it strikes on return, so a core shows the program's state. */
+	/* Sent again with its details, it strikes on return, so a core shows the program's state.
+	 */
 	next.sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 	sigdelset(&((ucontext_t *)context)->uc_sigmask, number);
 	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info) != 0)
@@ -88,7 +89,8 @@ void fatal_signal_adopt(int number)
 		if (getpid() == 1)
 			return;
 		ours.sa_sigaction = on_default;
-		/* The alternate stack may be small, so it serves only where the stack may be full. */
+		/* The alternate stack may be small, so it serves only where the stack may be full.
+		 */
 		ours.sa_flags = SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0);
 		sigfillset(&ours.sa_mask);
 	} else if (number == SIGABRT || (action.sa_flags & SA_RESETHAND)) {

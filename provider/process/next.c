@@ -93,7 +93,8 @@ static int module_search(struct dl_phdr_info *info, size_t size, void *data)
 	struct elf_image image;
 
 	(void)size;
-	if (!elf_image_at((uintptr_t)info->dlpi_phdr, &image) || is_provider_address(info->dlpi_phdr))
+	if (!elf_image_at((uintptr_t)info->dlpi_phdr, &image) ||
+	    is_provider_address(info->dlpi_phdr))
 		return 0;
 
 	const ElfW(Sym) *symbol = elf_image_symbol(&image, search->name);

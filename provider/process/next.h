@@ -10,9 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
 #include "base/elf_image.h"
 #include "base/operators.h"
-#include "base/compiler.h"
 
 /* C23's, which the C library may not declare yet. */
 void free_sized(void *ptr, size_t size);
@@ -24,7 +24,8 @@ void lttng_ust_delete_fd_from_tracker(int fd);
 int lttng_ust_safe_close_fd(int fd, int (*close_function)(int fd));
 
 /* What pthread_atfork(), which is linked statically into each caller, calls. */
-int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *owner);
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+		      void *owner);
 
 /* The allocator comes first, since a lookup that fails allocates. */
 /* clang-format off */

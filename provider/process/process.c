@@ -171,7 +171,8 @@ static bool end_announce(enum wire_end reason, int status, const char *path)
 	if ((guard & GUARD_BUSY) && reason == WIRE_END_EXIT)
 		notice_add("events-lost", true,
 			   "the program exited from a signal handler that had interrupted the "
-			   "allocator, so its last frees were not seen", "", "");
+			   "allocator, so its last frees were not seen",
+			   "", "");
 	if (is_holding && gate_enter(thread)) {
 		end_emit(thread, reason, status, path);
 		gate_leave(thread);

@@ -10,6 +10,7 @@
 
 static int statm = -1;
 static uint64_t told_bytes, told_audience;
+static int64_t excluded_bytes;
 
 void resident_open(void)
 {
@@ -24,6 +25,7 @@ void resident_open(void)
 
 void resident_close(void)
 {
+	excluded_bytes = 0;
 	if (statm < 0)
 		return;
 	descriptor_protect(statm, false);
@@ -37,6 +39,11 @@ bool resident_owns(int fd)
 	return fd == LOAD_RELAXED(statm);
 }
 
+void resident_exclude(int64_t bytes)
+{
+	__atomic_fetch_add(&excluded_bytes, bytes, __ATOMIC_RELAXED);
+}
+
 void resident_emit(void)
 {
 	char text[128];
@@ -47,7 +54,10 @@ void resident_emit(void)
 
 	/* The second figure counts resident pages. */
 	uint64_t bytes = strtoull(text + strcspn(text, " "), NULL, 10) * getauxval(AT_PAGESZ);
+	int64_t excluded = LOAD_RELAXED(excluded_bytes);
 
+	if (excluded > 0)
+		bytes = bytes > (uint64_t)excluded ? bytes - excluded : 0;
 	if (bytes && (bytes != told_bytes || events_audience() != told_audience))
 		emit_resident(bytes);
 	told_bytes = bytes;

@@ -17,19 +17,28 @@ static int saved_errno;
  * Other libraries' destructors may run after these modules' and still free blocks, so these must
  * not take tracing down. The process is ending, and the kernel cleans up after them.
  */
-static void destructors_cancel(void)
+static void destructors_cancel(const struct elf_image *image)
+{
+	const ElfW(Dyn) *size = elf_image_dynamic(image, DT_FINI_ARRAYSZ);
+
+	if (size && !elf_image_patch(image, &size->d_un.d_val, 0))
+		notice_add("events-lost", true, "tracing ends with the destructors of ",
+			   elf_image_soname(image),
+			   ", so frees in later destructors were not seen");
+}
+
+static void modules_survey(void)
 {
 	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-		const struct module *module = map->l_ld ? module_at((uintptr_t)map->l_ld) : NULL;
+		struct elf_image image;
 
-		if (!module || (module->role != FRAME_TRACER && module->role != FRAME_PROVIDER))
+		if (!map->l_ld || !elf_image_at((uintptr_t)map->l_ld, &image))
 			continue;
-
-		const ElfW(Dyn) *size = elf_image_dynamic(&module->image, DT_FINI_ARRAYSZ);
-
-		if (size && !elf_image_patch(&module->image, &size->d_un.d_val, 0))
-			notice_add("events-lost", true, "tracing ends with the destructors of ",
-				   module->path, ", so frees in later destructors were not seen");
+		if (image_role(&image) != FRAME_PROGRAM)
+			destructors_cancel(&image);
+		/* Even one that never allocates: a reader may ask whether a function exists. */
+		else if (events_are_enabled())
+			module_at(image.range.start);
 	}
 }
 
@@ -42,11 +51,12 @@ __attribute__((constructor(101))) static void provider_begin(void)
 
 __attribute__((constructor)) static void provider_start(void)
 {
-	destructors_cancel();
+	modules_survey();
 	if (events_are_enabled() && next_malloc_is_overridden())
-		notice_add("allocator-not-traced", true,
-			   "the program has a malloc of its own, or one is preloaded ahead of ustack",
-			   "", "; link the allocator as a shared library, and preload ustack first");
+		notice_add(
+			"allocator-not-traced", true,
+			"the program has a malloc of its own, or one is preloaded ahead of ustack",
+			"", "; link the allocator as a shared library, and preload ustack first");
 	fork_follow();
 	process_start();
 	tracer_threads_await_settled();

@@ -38,8 +38,8 @@ static void *tracer_thread_run(void *data)
 	return result;
 }
 
-int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes,
-			 void *(*body)(void *), void *argument, bool is_listener)
+int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
+			 void *argument, bool is_listener)
 {
 	uint32_t index = __atomic_fetch_add(&started, 1, __ATOMIC_RELAXED);
 	struct start *start = &starts[index % COUNT_OF(starts)];

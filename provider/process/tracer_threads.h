@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 /** As pthread_create(), for a thread whose calls are never recorded. */
-int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes,
-			 void *(*body)(void *), void *argument, bool is_listener);
+int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
+			 void *argument, bool is_listener);
 
 /** A listener has moved its first descriptor up, and needs no low number for the time being. */
 void tracer_thread_note_settled(void);

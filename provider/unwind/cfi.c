@@ -159,8 +159,8 @@ static void machine_step(struct machine *machine)
 	case CFA_ADVANCE_LOC1:
 	case CFA_ADVANCE_LOC2:
 	case CFA_ADVANCE_LOC4:
-		machine->location +=
-			dwarf_unsigned(code, 1U << (opcode - CFA_ADVANCE_LOC1)) * entry->code_factor;
+		machine->location += dwarf_unsigned(code, 1U << (opcode - CFA_ADVANCE_LOC1)) *
+				     entry->code_factor;
 		break;
 	case CFA_REMEMBER_STATE:
 		state_remember(machine);

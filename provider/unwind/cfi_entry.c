@@ -177,7 +177,8 @@ bool cfi_entry_find(const struct cfi_tables *tables, uintptr_t instruction, stru
 
 	common -= dwarf_unsigned(&reader, 4);
 	*entry = (struct cfi_entry){0};
-	if (reader.failed || !common_parse(record_open(tables->frames, common), entry, &is_augmented))
+	if (reader.failed ||
+	    !common_parse(record_open(tables->frames, common), entry, &is_augmented))
 		return false;
 	entry->code.start = cfi_read_pointer(&reader, entry->pointer_encoding);
 	entry->code.end = entry->code.start +

@@ -2,7 +2,8 @@
 
 #include "unwind/dwarf_reader.h"
 
-/* What compilers, linkers and hand-written assembly use in unwind data. No branches, so no loops. */
+/* What compilers, linkers and hand-written assembly use in unwind data. No branches, so no loops.
+ */
 enum {
 	OP_CONST1U = 0x08,
 	OP_CONST8S = 0x0f,

@@ -59,7 +59,7 @@ static bool has_prefix(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
-static enum frame_role image_role(const struct elf_image *image)
+enum frame_role image_role(const struct elf_image *image)
 {
 	const char *soname = elf_image_soname(image);
 
@@ -118,7 +118,8 @@ static void module_identify(struct module *module)
 		memcpy(module->build_id, (const void *)id.start, module->build_id_size);
 	} else if (stat(module->path, &status) == 0) {
 		module->file_bytes = status.st_size;
-		module->file_mtime_ns = status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
+		module->file_mtime_ns =
+			status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
 	}
 }
 

@@ -51,6 +51,9 @@ extern uint32_t modules_count HIDDEN;
 struct module *module_at(uintptr_t address);
 enum frame_role module_role_at(const struct module *module, uintptr_t address);
 
+/** The role of a whole module, without making a record of it. */
+enum frame_role image_role(const struct elf_image *image);
+
 /** The record with id 1, or NULL. */
 struct module *modules_first(void);
 

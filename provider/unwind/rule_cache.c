@@ -102,7 +102,8 @@ rule_t rule_find_slowly(uintptr_t return_address)
 	rule_t rule = rule_compute(module, return_address);
 
 	if (!(tag >> (64 - RULE_BITS)))
-		STORE_RELAXED(bucket[way < RULE_WAYS ? way : tag % RULE_WAYS], tag << RULE_BITS | rule);
+		STORE_RELAXED(bucket[way < RULE_WAYS ? way : tag % RULE_WAYS],
+			      tag << RULE_BITS | rule);
 	return rule;
 }
 

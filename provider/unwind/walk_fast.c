@@ -85,9 +85,11 @@ ALWAYS_INLINE void frames_append(struct walker *walker, struct walked_frame *cal
 		bool bp_matters = caller->bp_matters;
 
 		if (LIKELY(caller != walker->frames))
-			*check++ = (struct walk_check){&WORD(caller->sp - 8), caller->return_address};
+			*check++ =
+				(struct walk_check){&WORD(caller->sp - 8), caller->return_address};
 		if (UNLIKELY(rule_kind(rule) == RULE_REALIGNED)) {
-			*check++ = (struct walk_check){&WORD(step->bp - rule_size(rule)), caller->sp};
+			*check++ =
+				(struct walk_check){&WORD(step->bp - rule_size(rule)), caller->sp};
 			if (bp_matters)
 				*check++ = (struct walk_check){&WORD(step->bp), caller->bp};
 		} else if (bp_matters && rule_bp_offset(rule)) {
@@ -146,8 +148,9 @@ ALWAYS_INLINE bool walk(struct walker *walker, struct cursor cursor, const ucont
 				known--;
 		}
 		if (UNLIKELY(!rule_tag(cursor.return_address)))
-			return walk_end(walker, step,
-					cursor.return_address ? WIRE_STOP_BAD_STACK : WIRE_STOP_WHOLE, 0);
+			return walk_end(
+				walker, step,
+				cursor.return_address ? WIRE_STOP_BAD_STACK : WIRE_STOP_WHOLE, 0);
 
 		rule_t rule = rule_find(cursor.return_address);
 		bool is_kept = true;

@@ -31,7 +31,7 @@ static void registers_from_context(struct registers *registers, const ucontext_t
 {
 	static const uint8_t saved_as[CFI_REGISTERS] = {
 		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-		REG_R9,	 REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+		REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
 	};
 
 	for (unsigned i = 0; i < CFI_REGISTERS; i++)
@@ -59,8 +59,8 @@ ALWAYS_INLINE void registers_from_here(struct registers *registers)
 }
 
 /* Moves @registers to the caller of the frame at @return_address, or says why it cannot. */
-static bool frame_leave(struct walk_list *list, uintptr_t return_address,
-			struct readable *readable, struct registers *registers)
+static bool frame_leave(struct walk_list *list, uintptr_t return_address, struct readable *readable,
+			struct registers *registers)
 {
 	const struct module *module = module_at(return_address - 1);
 	struct cfi_memory memory = {word_read, readable};

@@ -27,9 +27,9 @@ static _Unwind_Reason_Code frame_visit(struct _Unwind_Context *context, void *da
 		walk->module = module_at(address - 1);
 	}
 	walk->has_stopped =
-		!address ||
-		!walk_list_add(&walk->list, address,
-			       walk->module ? module_role_at(walk->module, address - 1) : FRAME_PROGRAM);
+		!address || !walk_list_add(&walk->list, address,
+					   walk->module ? module_role_at(walk->module, address - 1)
+							: FRAME_PROGRAM);
 	return walk->has_stopped ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 

@@ -124,15 +124,15 @@ USTACK_INLINE_ void ustack_capture(struct ustack_stack *stack)
 /* clang-format on */
 
 /* As lttng_ust_tracepoint(). The stack is taken only while the event is enabled. */
-#define ustack_tracepoint(provider, name, ...)                                                  \
-	do {                                                                                    \
-		if (lttng_ust_tracepoint_enabled(provider, name)) {                             \
-			struct ustack_stack ustack_stack_;                                      \
-			ustack_capture(&ustack_stack_);                                         \
-			lttng_ust_do_tracepoint(provider, name,                                 \
-						(void *)(uintptr_t)ustack_stack_.frames[0],     \
-						&ustack_stack_, ##__VA_ARGS__);                 \
-		}                                                                               \
+#define ustack_tracepoint(provider, name, ...)                                              \
+	do {                                                                                \
+		if (lttng_ust_tracepoint_enabled(provider, name)) {                         \
+			struct ustack_stack ustack_stack_;                                  \
+			ustack_capture(&ustack_stack_);                                     \
+			lttng_ust_do_tracepoint(provider, name,                             \
+						(void *)(uintptr_t)ustack_stack_.frames[0], \
+						&ustack_stack_, ##__VA_ARGS__);             \
+		}                                                                           \
 	} while (0)
 
 #ifdef __cplusplus

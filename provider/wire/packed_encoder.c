@@ -64,7 +64,8 @@ struct batch {
 ALWAYS_INLINE void site_put(struct batch *batch, const struct wire_op *op)
 {
 	struct packed_site *sites = batch->encoder->history.sites;
-	uint64_t key = op->stack + (op->size << 24) + (op->detail << 44) + ((uint64_t)op->type << 56);
+	uint64_t key =
+		op->stack + (op->size << 24) + (op->detail << 44) + ((uint64_t)op->type << 56);
 	uint8_t *hint = &batch->encoder->site_hints[key * GOLDEN >> 54];
 	uint8_t index = *hint;
 	const struct packed_site *site = &sites[index];
@@ -100,7 +101,8 @@ ALWAYS_INLINE void pointer_put(struct batch *batch, uint64_t pointer, uint64_t b
 	uint64_t *pointers = batch->encoder->history.pointers;
 	uint8_t *hint = &batch->encoder->pointer_hints[pointer * GOLDEN >> 53];
 	uint64_t age = (uint8_t)(batch->pointer_count - 1 - *hint);
-	uint64_t is_recent = -(uint64_t)((pointers[*hint] == pointer) & (age < batch->pointer_count));
+	uint64_t is_recent =
+		-(uint64_t)((pointers[*hint] == pointer) & (age < batch->pointer_count));
 	uint64_t distance = packed_distance_code(pointer - base);
 
 	*hint = batch->pointer_count++;
@@ -153,7 +155,14 @@ uint32_t packed_encode_batch(struct packed_encoder *encoder, const struct wire_o
 			pointer_put(&batch, op->other, 0);
 	}
 	encoder->size = batch.writer.at - encoder->data + (batch.writer.pending_bits > 0);
+	packed_pad(encoder);
 	return done;
+}
+
+void packed_pad(struct packed_encoder *encoder)
+{
+	memset(encoder->data + encoder->size, 0, sizeof(uint64_t));
+	encoder->size = (encoder->size + 7) & ~(size_t)7;
 }
 
 static void varint_put(struct packed_encoder *encoder, uint64_t value)

@@ -13,7 +13,7 @@ struct packed_encoder {
 	uint8_t pointer_hints[2048];
 	size_t size;
 	/** The result. Writes go a word at a time, so it has a little to spare. */
-	uint8_t data[WIRE_MAX_DATA_BYTES + 16];
+	uint8_t data[WIRE_MAX_DATA_BYTES + 16] __attribute__((aligned(8)));
 };
 
 /**
@@ -22,6 +22,9 @@ struct packed_encoder {
  */
 uint32_t packed_encode_batch(struct packed_encoder *encoder, const struct wire_op *ops,
 			     uint32_t mask, uint32_t first, uint32_t count);
+
+/** Fills `data` with zeroes up to a whole number of 64-bit words, as it is sent. */
+void packed_pad(struct packed_encoder *encoder);
 
 /** Appends the stack @id to `data`, or returns false if it is full. Zero `size` to begin. */
 bool packed_encode_stack(struct packed_encoder *encoder, uint32_t id, uint32_t parent,
