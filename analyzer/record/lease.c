@@ -126,7 +126,7 @@ static bool daemon_ensure(const struct lease *lease, GError **error)
 			return true;
 		if (!record_error_is(cause, RECORD_ERROR_NO_DAEMON))
 			return record_fail(error, RECORD_ERROR_BROKEN_DAEMON,
-					   "%s: restart lttng-sessiond", cause->message);
+					   "lttng-sessiond needs a restart: %s", cause->message);
 		g_clear_error(&cause);
 
 		/* One that was killed may have left its consumer daemon. */
@@ -156,7 +156,11 @@ static bool lease_set_up(struct lease *lease, const struct session_plan *plan, G
 	lease->claim_fd = file_lock(lease, lease->session_name, 0);
 	if (lease->claim_fd < 0)
 		return lock_fail(lease, error);
-	return session_create(plan, error);
+	if (session_create(plan, error))
+		return true;
+	if (error && record_error_is(*error, RECORD_ERROR_BROKEN_DAEMON))
+		g_prefix_error(error, "lttng-sessiond needs a restart: ");
+	return false;
 }
 
 static void lease_clean_up(const struct lease *lease)

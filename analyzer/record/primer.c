@@ -27,7 +27,7 @@ static off_t stream_file_bytes(const char *folder, const char *name)
 
 static void metadata_await(const char *folder)
 {
-	int64_t deadline = deadline_in(SESSION_METADATA_PERIOD_MS + 5);
+	int64_t deadline = deadline_in(PRIMER_METADATA_PERIOD_MS + 5);
 	off_t bytes = stream_file_bytes(folder, "metadata");
 
 	while (stream_file_bytes(folder, "metadata") == bytes && deadline_nap(deadline))

@@ -12,5 +12,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/** For the session: the primer waits for one period, and each costs the daemons about 0.3 ms. */
+#define PRIMER_METADATA_PERIOD_MS 50
+
 /** Primes the started session that writes to @folder. None of the shell's events is recorded. */
 bool primer_run(const char *provider, const char *folder, GError **error);

@@ -70,7 +70,10 @@ static void loss_note(struct recording *recording, const char *kind, const char 
 
 static void failure_note(struct recording *recording, const char *kind, const char *cause)
 {
-	g_autofree char *message = g_strdup_printf("the trace ends early: %s", cause);
+	/* The consumer daemon dies, without a word, of a file that reaches the limit. */
+	const char *hint =
+		ring_limits_measure().file_bytes == UINT64_MAX ? "" : " (was `ulimit -f` reached?)";
+	g_autofree char *message = g_strdup_printf("the trace ends early: %s%s", cause, hint);
 
 	recording->summary->failed = true;
 	loss_note(recording, kind, message);
@@ -133,6 +136,7 @@ static bool session_begin(struct recording *recording, GError **error)
 	const struct recording_options *options = recording->options;
 	const struct target *target = &recording->target;
 	const struct ring_limits limits = ring_limits_measure();
+	const bool primed = options->argv && recording->has_folder;
 	/* An attached process has no token of ours. LTTng selects it by pid, in any namespace. */
 	g_autofree char *filter =
 		options->argv ? g_strdup_printf("token == %" PRIu64, recording->token)
@@ -143,6 +147,7 @@ static bool session_begin(struct recording *recording, GError **error)
 		.relay_url = options->relay_url,
 		.per_call = options->per_call,
 		.blocking = !options->no_block,
+		.metadata_period_ms = primed ? PRIMER_METADATA_PERIOD_MS : SESSION_FLUSH_PERIOD_MS,
 		.filter = filter,
 		.only_pid = target->inner_pid,
 		.events = options->events,
@@ -154,7 +159,7 @@ static bool session_begin(struct recording *recording, GError **error)
 	if (!recording->lease || (!options->argv && !session_await_process(&plan, error)) ||
 	    !session_start(plan.name, error))
 		return false;
-	if (!options->argv || !plan.folder || primer_run(recording->provider, plan.folder, error))
+	if (!primed || primer_run(recording->provider, plan.folder, error))
 		return true;
 
 	g_autofree char *complaint = lease_daemon_error(recording->lease);

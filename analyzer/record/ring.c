@@ -1,6 +1,7 @@
 #include "analyzer/record/ring.h"
 
 #include <inttypes.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -26,12 +27,15 @@
 
 struct ring_limits ring_limits_measure(void)
 {
-	struct ring_limits limits = {MAX(sysconf(_SC_NPROCESSORS_CONF), 1), UINT64_MAX};
+	struct ring_limits limits = {MAX(sysconf(_SC_NPROCESSORS_CONF), 1), UINT64_MAX, UINT64_MAX};
+	struct rlimit file_limit;
 	struct statvfs space;
 
 	/* A tmpfs without a limit has no blocks at all. */
 	if (!statvfs("/dev/shm", &space) && space.f_blocks)
 		limits.shared_memory_bytes = (uint64_t)space.f_bavail * space.f_frsize;
+	if (!getrlimit(RLIMIT_FSIZE, &file_limit) && file_limit.rlim_cur != RLIM_INFINITY)
+		limits.file_bytes = file_limit.rlim_cur;
 	return limits;
 }
 
@@ -74,13 +78,19 @@ bool ring_choose(const struct ring_limits *limits, bool per_call, uint64_t wante
 		/* The program, or a second recording, may need shared memory too. */
 		bytes = full_bytes;
 		while (bytes > min_bytes &&
-		       (bytes * limits->cpus > full_bytes * FULL_SIZE_CPUS ||
+		       (bytes > limits->file_bytes / 2 ||
+			bytes * limits->cpus > full_bytes * FULL_SIZE_CPUS ||
 			shared_bytes_needed(limits, bytes) > limits->shared_memory_bytes / 2))
 			bytes /= 2;
 	}
 
 	uint64_t needed_bytes = shared_bytes_needed(limits, bytes);
 
+	if (limits->file_bytes < MAX(2 * bytes, OTHER_SHARED_BYTES))
+		return record_fail(error, RECORD_ERROR_FAILED,
+				   "`ulimit -f` limits files to %" PRIu64
+				   " KiB, too little for LTTng's buffers",
+				   limits->file_bytes / KIB);
 	if (needed_bytes > limits->shared_memory_bytes)
 		return record_fail(
 			error, RECORD_ERROR_FAILED,

@@ -15,6 +15,8 @@ struct ring_limits {
 	/** All that the machine could ever have online: LTTng allocates for each. */
 	uint64_t cpus;
 	uint64_t shared_memory_bytes;
+	/** `ulimit -f`, which holds for a ring as for any file. UINT64_MAX without a limit. */
+	uint64_t file_bytes;
 };
 
 struct ring_limits ring_limits_measure(void);

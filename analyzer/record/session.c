@@ -14,8 +14,6 @@
 #define DESTROY_TIMEOUT_MS 2500
 /* A process that has missed a daemon's start looks again every five seconds. */
 #define REGISTRATION_WAIT_MS 7000
-/* Bounds what is lost with a consumer daemon that dies. */
-#define FLUSH_PERIOD_MS 1000
 
 typedef struct lttng_handle Handle;
 typedef struct lttng_channel Channel;
@@ -45,8 +43,7 @@ static bool succeeded(int status, const char *action, GError **error)
 	case LTTNG_ERR_UST_CONSUMER32_FAIL:
 	case LTTNG_ERR_UST_CONSUMER64_FAIL:
 		return record_fail(error, RECORD_ERROR_BROKEN_DAEMON,
-				   "LTTng's consumer daemon has died, and only a restart of "
-				   "lttng-sessiond brings it back");
+				   "LTTng's consumer daemon has died");
 	case LTTNG_ERR_RELAYD_CONNECT_FAIL:
 		return record_fail(error, RECORD_ERROR_FAILED,
 				   "no relay daemon answers: start lttng-relayd there");
@@ -116,13 +113,13 @@ static bool channels_enable(struct lttng_handle *handle, const struct session_pl
 	g_strlcpy(metadata->name, "metadata", sizeof(metadata->name));
 	metadata->attr.subbuf_size = 64 << 10;
 	metadata->attr.num_subbuf = 2;
-	metadata->attr.switch_timer_interval = SESSION_METADATA_PERIOD_MS * 1000;
+	metadata->attr.switch_timer_interval = plan->metadata_period_ms * 1000;
 
 	g_strlcpy(channel->name, SESSION_CHANNEL, sizeof(channel->name));
 	channel->attr.overwrite = 0;
 	channel->attr.subbuf_size = plan->ring.subbuffer_bytes;
 	channel->attr.num_subbuf = plan->ring.subbuffer_count;
-	channel->attr.switch_timer_interval = FLUSH_PERIOD_MS * 1000;
+	channel->attr.switch_timer_interval = SESSION_FLUSH_PERIOD_MS * 1000;
 	lttng_channel_set_monitor_timer_interval(channel, 0);
 	lttng_channel_set_blocking_timeout(channel,
 					   plan->blocking ? SESSION_BLOCKING_MS * 1000 : 0);

@@ -13,8 +13,8 @@
 
 /** How long an event waits for room before it is lost. */
 #define SESSION_BLOCKING_MS 3000
-/** How often the description of new events is written out. */
-#define SESSION_METADATA_PERIOD_MS 25
+/** How often buffers are written out. It bounds what is lost with a daemon that dies. */
+#define SESSION_FLUSH_PERIOD_MS 1000
 #define SESSION_CHANNEL "ustack"
 
 struct session_plan {
@@ -25,6 +25,8 @@ struct session_plan {
 	bool per_call;
 	bool blocking;
 	struct ring ring;
+	/** How often the description of new events is written out. */
+	unsigned metadata_period_ms;
 	/** The LTTng filter that picks this recording's events of the provider. */
 	const char *filter;
 	/** The only process to trace, as it numbers itself, or 0. */

@@ -155,3 +155,18 @@ flood_ends() {
 	fails 125 'install the package lttng-tools' \
 		env PATH=/nowhere "$USTACK_BUILD/bin/ustack" record -o trace -- /bin/true
 }
+
+@test "the user's own broken daemon is neither used nor stopped" {
+	background lttng-sessiond --no-kernel --quiet
+	wait_until lttng --no-sessiond list
+	ustack record -o first -- true
+	kill -KILL "$(consumer_of "$job")"
+	if [ "$(id -u)" = 0 ]; then
+		fails 125 'lttng-sessiond needs a restart' ustack record -o trace -- true
+	else
+		TMPDIR=$LTTNG_HOME ustack record -o trace -- subject allocate=5
+		is_whole trace 5
+	fi
+	same "$(sessions)" ''
+	lttng --no-sessiond list
+}

@@ -10,7 +10,7 @@ static void test_default_fits_any_machine(void)
 
 	for (uint64_t cpus = 1; cpus <= 128; cpus++) {
 		for (size_t i = 0; i < 2 * G_N_ELEMENTS(shared_sizes); i++) {
-			const struct ring_limits limits = {cpus, shared_sizes[i / 2]};
+			const struct ring_limits limits = {cpus, shared_sizes[i / 2], UINT64_MAX};
 			struct ring ring;
 
 			g_assert_true(ring_choose(&limits, i % 2, 0, &ring, NULL));
@@ -25,7 +25,7 @@ static void test_default_fits_any_machine(void)
 
 static void test_wanted_size_is_rounded_up(void)
 {
-	const struct ring_limits limits = {4, 1000 * MIB};
+	const struct ring_limits limits = {4, 1000 * MIB, UINT64_MAX};
 	struct ring ring;
 
 	g_assert_true(ring_choose(&limits, false, 10 * MIB, &ring, NULL));
@@ -34,7 +34,7 @@ static void test_wanted_size_is_rounded_up(void)
 
 static void test_too_many_cpus_name_the_cause(void)
 {
-	const struct ring_limits limits = {4096, 64 * MIB};
+	const struct ring_limits limits = {4096, 64 * MIB, UINT64_MAX};
 	g_autoptr(GError) error = NULL;
 	struct ring ring;
 

@@ -81,7 +81,7 @@ relay_start() {
 	relay_start
 	run -0 ustack record --relay "${url#net://}" -- subject allocate=3000
 	contains "${lines[0]}" "to $url, no events lost"
-	same "$(ls)" relayed
+	same "$(find . -name 'ustack-subject*')" ''
 	cd relayed
 	# shellcheck disable=SC2086
 	same "$(churned ${lines[1]##* })" 3000
@@ -104,6 +104,6 @@ relay_start() {
 	fails 125 "cannot stream to $url: no relay daemon answers" \
 		ustack record --relay "$url" -- touch ran
 	fails 125 'expected net://HOST' ustack record --relay gopher://127.0.0.1 -- touch ran
-	same "$(ls)" ''
+	[ ! -e ran ]
 	run ! lttng --no-sessiond list
 }

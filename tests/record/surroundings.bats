@@ -151,3 +151,12 @@ needs_root() {
 	[ ! -e ran ]
 	warns kept/first disk-full
 }
+
+@test "a limit on the size of files is named" {
+	fails 125 '`ulimit -f` limits files to 64 KiB' prlimit --fsize=65536 ustack record -o trace -- true
+	run -125 prlimit --core=0 --fsize=1048576 ustack record -o trace --per-call -- \
+		subject allocate=50000 signals
+	contains "$output" 'signals: 0'
+	contains "$output" 'was `ulimit -f` reached?'
+	warns trace recording-failed
+}
