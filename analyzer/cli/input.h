@@ -15,7 +15,7 @@ struct input_options {
 	char *sysroot;
 	char *kallsyms;
 	gboolean debuginfod;
-	unsigned debuginfod_timeout_s;
+	int debuginfod_timeout_s;
 };
 
 typedef struct input_options InputOptions;

@@ -1,6 +1,7 @@
 #include "analyzer/trace/printable.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 static bool unichar_steers(gunichar c)
@@ -55,4 +56,12 @@ void printable_append_lines(GString *out, const char *text, const char *indent)
 			g_string_append_printf(out, "\n%s", indent);
 	}
 	printable_append(out, text);
+}
+
+void printable_warn(const char *message)
+{
+	g_autoptr(GString) text = g_string_new("ustack: warning: ");
+
+	printable_append_lines(text, message, "    ");
+	fprintf(stderr, "%s\n", text->str);
 }

@@ -15,3 +15,6 @@ char *printable_dup(const char *text);
 
 /** Appends a message of several lines, with @indent after each line break. */
 void printable_append_lines(GString *out, const char *text, const char *indent);
+
+/** For the command and the plugin: prints "ustack: warning: MESSAGE" on standard error. */
+void printable_warn(const char *message);

@@ -11,6 +11,8 @@
 #include "analyzer/trace/stack_table.h"
 #include "analyzer/trace/warning_list.h"
 
+struct bt_stream;
+
 /** Gets each record, which is valid during the call only. */
 typedef void (*record_handler)(const struct record *record, void *data);
 
@@ -18,8 +20,9 @@ struct reader_options {
 	record_handler handler;
 	void *data;
 	/**
-	 * For those who show records as they come. Every message is delivered, in its place, and
-	 * one with an address of no known module waits a while for that module's load event.
+	 * For those who show records as they come. Every message is delivered, in its place, except
+	 * packed batches, stacks and watermarks. One with an address of no known module waits a
+	 * while for that module's load event. A missing context is then only a warning.
 	 */
 	bool keep_messages;
 };
@@ -60,6 +63,15 @@ typedef void (*progress_handler)(double fraction, void *data);
  */
 bool reader_read_paths(struct reader *reader, const char *const *paths, progress_handler progress,
 		       void *progress_data, GError **error);
+
+/**
+ * For a @record from a packed batch, during its delivery: writes up to @capacity run-time
+ * addresses of its stack, innermost first, and returns how many.
+ */
+size_t reader_packed_addresses(const struct record *record, uint64_t *addresses, size_t capacity);
+
+/** For a @record from a packed batch, during its delivery: a stream that carried its batches. */
+const struct bt_stream *reader_packed_stream(const struct record *record);
 
 const struct stack_table *reader_stacks(const struct reader *reader);
 const struct trace_facts *reader_facts(const struct reader *reader);

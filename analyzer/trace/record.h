@@ -22,6 +22,8 @@ struct trace_process {
 	uint32_t index;
 	const char *host;
 	int32_t pid;
+	/** The inode of its pid namespace, or 0 without the `pid_ns` context. */
+	uint64_t pid_ns;
 	/** 0 if unknown. */
 	int32_t parent_pid;
 	/** Its name and its executable's path; "" if unknown. */
@@ -29,11 +31,13 @@ struct trace_process {
 	const char *path;
 	/** The mean bytes between samples, or 0 if every allocation was recorded. */
 	uint64_t sample_bytes;
-	/** Whether the provider or LTTng's libc wrapper traced it, rather than only other events. */
+	/** Whether the provider or LTTng's libc wrapper traced it, rather than only other events.
+	 */
 	bool is_traced;
 	/** Whether it may free blocks that the trace never saw: it was forked, or joined late. */
 	bool has_older_blocks;
-	/** Whether some of its operations may be missing, so that an unfreed block is not certain. */
+	/** Whether some of its operations may be missing, so that an unfreed block is not certain.
+	 */
 	bool may_lack_operations;
 	enum process_end end;
 	int32_t end_status;
@@ -96,6 +100,9 @@ struct record {
 	/** RECORD_EVENT: its `callstack_kernel` context, or STACK_NONE. */
 	uint32_t kernel_stack;
 
-	/** Where it came from; for a packed operation, its batch. May be NULL. Borrowed. */
+	/**
+	 * Where it came from, or NULL. Borrowed. Every RECORD_EVENT has one. An operation has one
+	 * only where the reader keeps messages, and never if it was packed.
+	 */
 	const struct bt_message *message;
 };

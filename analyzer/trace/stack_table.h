@@ -35,3 +35,27 @@ enum wire_stop stack_table_stop(const struct stack_table *table, uint32_t stack)
 
 /** Valid until the table next grows. */
 const struct location *stack_table_location(const struct stack_table *table, uint32_t location);
+
+/** The number of locations in @stack. At most STACK_MAX_DEPTH. */
+uint32_t stack_table_depth(const struct stack_table *table, uint32_t stack);
+
+/* The rest is for the reader, which fills the table. */
+
+#define STACK_MAX_DEPTH 1024
+#define STACK_MAX_COUNT (1U << 26)
+
+struct stack_table *stack_table_create(void);
+void stack_table_destroy(struct stack_table *table);
+
+uint32_t stack_table_intern_location(struct stack_table *table, const struct location *location);
+
+/** Adds a location that is equal to no other, so that it can be changed later. */
+uint32_t stack_table_add_location(struct stack_table *table, const struct location *location);
+void stack_table_change_location(struct stack_table *table, uint32_t id,
+				 const struct location *location);
+
+/** Returns the stack of @location called from @parent, or WIRE_STOP_MISSING past a limit. */
+uint32_t stack_table_push(struct stack_table *table, uint32_t parent, uint32_t location);
+
+/** Whether a push has met one of the limits. */
+bool stack_table_overflowed(const struct stack_table *table);

@@ -1,0 +1,89 @@
+#include "analyzer/trace/losses.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyzer/trace/message.h"
+
+#define REMEDY                                                                                   \
+	"\nIn a session of your own, use more or larger sub-buffers, or a blocking timeout and " \
+	"LTTNG_UST_ALLOW_BLOCKING=1. `ustack record` blocks unless it is given --no-block."
+
+void losses_init(struct losses *losses)
+{
+	*losses = (struct losses){.until_ns = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+}
+
+void losses_deinit(struct losses *losses)
+{
+	g_hash_table_unref(losses->until_ns);
+}
+
+static bool loss_reaches(const struct losses *losses, const char *host, int64_t time_ns)
+{
+	const int64_t *until_ns = g_hash_table_lookup(losses->until_ns, host);
+
+	return until_ns && *until_ns >= time_ns;
+}
+
+void losses_cover(struct losses *losses, const char *host, int64_t until_ns)
+{
+	if (!loss_reaches(losses, host, until_ns))
+		g_hash_table_insert(losses->until_ns, (void *)host,
+				    g_memdup2(&until_ns, sizeof(until_ns)));
+}
+
+static bool stream_is_kernel(const bt_stream *stream)
+{
+	const bt_value *domain = bt_trace_borrow_environment_entry_value_by_name_const(
+		bt_stream_borrow_trace_const(stream), "domain");
+
+	return domain && bt_value_is_string(domain) &&
+	       !strcmp(bt_value_string_get(domain), "kernel");
+}
+
+void losses_take(struct losses *losses, const bt_message *message, int64_t now_ns)
+{
+	const bt_stream *stream = message_stream(message);
+	bool is_events = bt_message_get_type(message) == BT_MESSAGE_TYPE_DISCARDED_EVENTS;
+	uint64_t *total = is_events ? &losses->events : &losses->packets;
+	uint64_t count = 0;
+	int64_t until_ns = now_ns;
+	bt_property_availability counted =
+		is_events ? bt_message_discarded_events_get_count(message, &count)
+			  : bt_message_discarded_packets_get_count(message, &count);
+
+	/* A damaged counter runs backwards, which reads as a huge loss. */
+	if (counted == BT_PROPERTY_AVAILABILITY_AVAILABLE && count <= UINT32_MAX)
+		*total += count;
+	else
+		losses->uncounted = true;
+	clock_snapshot_ns(message_loss_end(message), &until_ns);
+	if (!stream_is_kernel(stream))
+		losses_cover(losses, stream_host(stream), until_ns);
+}
+
+bool losses_may_hit(const struct losses *losses, const struct process *process)
+{
+	return loss_reaches(losses, process->shown.host, process->first_ns) ||
+	       loss_reaches(losses, NULL, process->first_ns);
+}
+
+void losses_report(const struct losses *losses, struct findings *findings)
+{
+	if (losses->events)
+		findings_add(findings, FINDING_EVENTS_LOST, NULL,
+			     "LTTng discarded %s%" PRIu64
+			     " event%s because its buffers were full" REMEDY,
+			     losses->uncounted ? "more than " : "", losses->events,
+			     plural_ending(losses->events));
+	else if (losses->uncounted)
+		findings_add(findings, FINDING_EVENTS_LOST, NULL,
+			     "LTTng discarded events, and the trace does not say how many" REMEDY);
+	if (losses->packets)
+		findings_add(findings, FINDING_EVENTS_LOST, NULL,
+			     "the trace lacks %" PRIu64
+			     " whole packet%s of events\nThey were overwritten, or are in a chunk "
+			     "or a file that was not given or is damaged.",
+			     losses->packets, plural_ending(losses->packets));
+}

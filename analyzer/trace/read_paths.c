@@ -1,0 +1,33 @@
+/* The way from paths on disk to a finished reader. */
+#include <sys/resource.h>
+
+#include "analyzer/trace/salvage.h"
+#include "analyzer/trace/stream_merge.h"
+
+/* Babeltrace keeps a file open for each stream, and there is one per CPU, channel and host. */
+static void open_files_allow(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+bool reader_read_paths(struct reader *reader, const char *const *paths, progress_handler progress,
+		       void *progress_data, GError **error)
+{
+	g_autoptr(GPtrArray) folders = trace_folders_find(reader, paths, error);
+	const bt_component_class_source *class = folders ? ctf_source_load(error) : NULL;
+
+	if (!class)
+		return false;
+	open_files_allow();
+
+	bool is_read = salvage_folders(reader, class, folders, error) &&
+		       stream_merge_run(reader, class, folders, progress, progress_data, error);
+
+	bt_component_class_source_put_ref(class);
+	return is_read;
+}

@@ -1,0 +1,331 @@
+#include "analyzer/trace/salvage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/trace/losses.h"
+#include "analyzer/trace/packet_index.h"
+
+/** Every packet of an LTTng stream starts with the same magic number and UUID. */
+#define PACKET_PREFIX_BYTES 20
+#define GUESSED_PACKET_BYTES (1 << 20)
+/** Each trial opens the trace in a new process, so a stream that is all damage gets only these. */
+#define MAX_TRIALS_PER_STREAM 64
+#define METADATA_PACKET_MAGIC 0x75d11d57
+#define METADATA_MAJOR_OFFSET 35
+
+struct rescue {
+	struct reader *reader;
+	const bt_component_class_source *class;
+	struct trace_folder *folder;
+	/** Holds the metadata and the one file on trial. */
+	const char *trial;
+
+	/* Of the stream at hand. */
+	const char *name;
+	const char *bytes;
+	/** Of uint64_t: where each packet seems to start, then the end of the last. */
+	GArray *bounds;
+	unsigned trials;
+	uint64_t saved_bytes;
+};
+
+static void damage_note(struct reader *reader)
+{
+	losses_cover(&reader->losses, NULL, TIME_MAX_NS);
+}
+
+static uint64_t file_size(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	struct stat status;
+
+	return stat(path, &status) ? 0 : status.st_size;
+}
+
+/* Warns of streams that are shorter than their indexes say. Returns false if one is unsound. */
+static bool indexes_check(struct reader *reader, struct trace_folder *folder)
+{
+	g_autofree char *index_folder = g_build_filename(folder->path, "index", NULL);
+	g_autoptr(GPtrArray) indexes = stream_files_list(index_folder);
+	g_autoptr(GPtrArray) streams = stream_files_list(folder->path);
+	bool is_sound = true;
+
+	for (guint i = 0; !indexes->len && i < streams->len; i++)
+		folder->packets +=
+			file_size(folder->path, streams->pdata[i]) / GUESSED_PACKET_BYTES + 1;
+	for (guint i = 0; i < indexes->len; i++) {
+		char *name = indexes->pdata[i];
+
+		if (!g_str_has_suffix(name, ".idx"))
+			continue;
+		name[strlen(name) - strlen(".idx")] = '\0';
+
+		g_autoptr(GArray) packets = packet_index_load(folder->path, name);
+		uint64_t size = file_size(folder->path, name);
+
+		if (!packets) {
+			findings_add(&reader->findings, FINDING_BAD_INDEX, NULL,
+				     "%s/%s.idx is damaged; the stream is read without it",
+				     index_folder, name);
+			is_sound = false;
+			continue;
+		}
+		folder->packets += packets->len;
+		if (size < packet_index_bytes(packets)) {
+			findings_add(&reader->findings, FINDING_DAMAGE, NULL,
+				     "%s/%s is cut short: it has %" PRIu64 " of its %" PRIu64
+				     " bytes",
+				     folder->path, name, size, packet_index_bytes(packets));
+			damage_note(reader);
+		}
+	}
+	return is_sound;
+}
+
+static bool link_make(const char *from_folder, const char *name, const char *to_folder)
+{
+	g_autofree char *source = g_build_filename(from_folder, name, NULL);
+	g_autofree char *target = g_canonicalize_filename(source, NULL);
+	g_autofree char *real = realpath(source, NULL);
+	g_autofree char *path = g_build_filename(to_folder, name, NULL);
+
+	return !symlink(real ?: target, path);
+}
+
+/* Moves the file @name from the trial folder to the copy if Babeltrace accepts it. */
+static bool trial_run(struct rescue *rescue, const char *name)
+{
+	g_autofree char *path = g_build_filename(rescue->trial, name, NULL);
+	g_autofree char *kept = g_build_filename(rescue->folder->copy, name, NULL);
+
+	rescue->trials++;
+	if (ctf_source_can_open(rescue->class, &rescue->trial, 1) && !rename(path, kept))
+		return true;
+	unlink(path);
+	return false;
+}
+
+/* @padding bytes of ones follow, which make an event header that no class has. */
+static bool piece_try(struct rescue *rescue, uint64_t start, uint64_t end, uint64_t padding)
+{
+	g_autofree char *name = start ? g_strdup_printf("%s+%" PRIu64, rescue->name, start)
+				      : g_strdup(rescue->name);
+	g_autofree char *path = g_build_filename(rescue->trial, name, NULL);
+	FILE *file = fopen(path, "wxe");
+
+	if (!file)
+		return false;
+	fwrite(rescue->bytes + start, 1, end - start, file);
+	while (padding--)
+		putc_unlocked(0xff, file);
+
+	bool is_written = !ferror(file);
+
+	if (fclose(file) || !is_written) {
+		unlink(path);
+		return false;
+	}
+	if (!trial_run(rescue, name))
+		return false;
+	rescue->saved_bytes += end - start;
+	return true;
+}
+
+/* Babeltrace joins the files of one stream again, so each sound run of packets can be a file. */
+static void packets_rescue(struct rescue *rescue, guint first, guint end)
+{
+	const uint64_t *bounds = (const uint64_t *)(void *)rescue->bounds->data;
+
+	if (first == end || rescue->trials >= MAX_TRIALS_PER_STREAM ||
+	    piece_try(rescue, bounds[first], bounds[end], 0) || end - first == 1)
+		return;
+	packets_rescue(rescue, first, first + (end - first) / 2);
+	packets_rescue(rescue, first + (end - first) / 2, end);
+}
+
+static void bounds_guess(struct rescue *rescue, uint64_t size)
+{
+	const char *end = rescue->bytes + size;
+
+	for (const char *at = rescue->bytes; at && size >= PACKET_PREFIX_BYTES;
+	     at = memmem(at + 1, end - at - 1, rescue->bytes, PACKET_PREFIX_BYTES)) {
+		uint64_t offset = at - rescue->bytes;
+
+		g_array_append_val(rescue->bounds, offset);
+	}
+	g_array_append_val(rescue->bounds, size);
+}
+
+/* Uses the index. The events at the start of a packet that is cut short can still be read. */
+static void bounds_copy(struct rescue *rescue, const GArray *packets, uint64_t size)
+{
+	uint64_t end = 0;
+
+	for (guint i = 0; i < packets->len; i++) {
+		const struct indexed_packet *packet =
+			&g_array_index(packets, struct indexed_packet, i);
+		struct cut_stream cut = {packet->stream_class_id, packet->stream_id};
+
+		end = packet->offset + packet->size;
+		if (end <= size) {
+			g_array_append_val(rescue->bounds, packet->offset);
+			continue;
+		}
+		if (packet->offset < size && cut.id != UINT64_MAX &&
+		    piece_try(rescue, packet->offset, size, end - size) &&
+		    size < packet->offset + packet->content_size)
+			g_array_append_val(rescue->folder->cut_streams, cut);
+		end = packet->offset;
+		break;
+	}
+	g_array_append_val(rescue->bounds, end);
+}
+
+static void stream_rescue(struct rescue *rescue, const char *name)
+{
+	const char *folder = rescue->folder->path;
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+
+	if (link_make(folder, name, rescue->trial) && trial_run(rescue, name))
+		return;
+
+	g_autoptr(GError) cause = NULL;
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &cause);
+	g_autoptr(GArray) packets = packet_index_load(folder, name);
+	g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	uint64_t size = file ? g_mapped_file_get_length(file) : 0;
+
+	if (file && !size)
+		return;
+	damage_note(rescue->reader);
+	if (!file) {
+		findings_add(&rescue->reader->findings, FINDING_DAMAGE, NULL, "%s", cause->message);
+		return;
+	}
+	rescue->name = name;
+	rescue->bytes = g_mapped_file_get_contents(file);
+	rescue->bounds = bounds;
+	rescue->trials = rescue->saved_bytes = 0;
+	if (packets && packet_index_bytes(packets) >= size)
+		bounds_copy(rescue, packets, size);
+	else
+		bounds_guess(rescue, size);
+	packets_rescue(rescue, 0, bounds->len - 1);
+	if (rescue->saved_bytes < size)
+		findings_add(&rescue->reader->findings, FINDING_DAMAGE, NULL,
+			     "%s is damaged or cut short: %" PRIu64 " of its %" PRIu64
+			     " bytes cannot be read",
+			     path, size - rescue->saved_bytes, size);
+}
+
+static const char *metadata_fault(const char *folder)
+{
+	g_autofree char *path = g_build_filename(folder, "metadata", NULL);
+	uint8_t start[METADATA_MAJOR_OFFSET + 1] = {0};
+	int file =
+		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	ssize_t size = file < 0 ? -1 : read(file, start, sizeof(start));
+	uint32_t magic;
+
+	if (file >= 0)
+		close(file);
+	if (size <= 0)
+		return size ? "its `metadata` file is missing or cannot be read"
+			    : "its `metadata` file is empty";
+	memcpy(&magic, start, sizeof(magic));
+
+	bool is_packets = magic == METADATA_PACKET_MAGIC ||
+			  GUINT32_SWAP_LE_BE(magic) == METADATA_PACKET_MAGIC;
+
+	if (start[0] == '\x1e' || (is_packets && start[METADATA_MAJOR_OFFSET] == 2))
+		return "it is a CTF 2 trace, and ustack reads CTF 1.8: record it with `lttng "
+		       "create --trace-format=ctf-1.8`";
+	if (is_packets || !memcmp(start, "/* CTF", strlen("/* CTF")))
+		return "its `metadata` file is damaged or cut short, and no event can be read "
+		       "without it";
+	return "not a trace: its `metadata` file is not CTF";
+}
+
+static bool folder_rescue(struct rescue *rescue, GError **error)
+{
+	struct trace_folder *folder = rescue->folder;
+	g_autoptr(GPtrArray) names = stream_files_list(folder->path);
+
+	if (!link_make(folder->path, "metadata", rescue->trial) ||
+	    !link_make(folder->path, "metadata", folder->copy)) {
+		g_set_error(error, READER_ERROR, 0, "%s: it is damaged, and %s takes no copy: %s",
+			    folder->path, g_get_tmp_dir(), g_strerror(errno));
+		return false;
+	}
+	if (!ctf_source_can_open(rescue->class, &rescue->trial, 1)) {
+		g_set_error(error, READER_ERROR, 0, "%s: %s", folder->path,
+			    metadata_fault(folder->path));
+		return false;
+	}
+	for (guint i = 0; i < names->len; i++)
+		stream_rescue(rescue, names->pdata[i]);
+	if (ctf_source_can_open(rescue->class, (const char *const *)&folder->copy, 1))
+		return true;
+	g_set_error(error, READER_ERROR, 0, "%s: its streams are too damaged to be read",
+		    folder->path);
+	return false;
+}
+
+static bool folder_salvage(struct reader *reader, const bt_component_class_source *class,
+			   struct trace_folder *folder, GError **error)
+{
+	g_autofree char *trial = g_dir_make_tmp("ustack-XXXXXX", error);
+
+	if (trial)
+		folder->copy = g_dir_make_tmp("ustack-XXXXXX", error);
+	if (!folder->copy)
+		g_prefix_error(error, "%s: it is damaged, and cannot be copied: ", folder->path);
+
+	struct rescue rescue = {.reader = reader, .class = class, .folder = folder, .trial = trial};
+	bool is_saved = folder->copy && folder_rescue(&rescue, error);
+
+	if (trial)
+		flat_folder_remove(trial);
+	return is_saved;
+}
+
+bool salvage_folders(struct reader *reader, const bt_component_class_source *class,
+		     GPtrArray *folders, GError **error)
+{
+	g_autoptr(GPtrArray) paths = g_ptr_array_new();
+	g_autoptr(GError) first_cause = NULL;
+
+	for (guint i = 0; i < folders->len; i++)
+		g_ptr_array_add(paths, ((struct trace_folder *)folders->pdata[i])->path);
+
+	bool all_open = ctf_source_can_open(class, (const char *const *)paths->pdata, paths->len);
+
+	for (guint i = 0; i < folders->len;) {
+		struct trace_folder *folder = folders->pdata[i];
+		g_autoptr(GError) cause = NULL;
+		bool is_sound = indexes_check(reader, folder) &&
+				(all_open ||
+				 ctf_source_can_open(class, (const char *const *)&folder->path, 1));
+
+		if (is_sound || folder_salvage(reader, class, folder, &cause)) {
+			i++;
+			continue;
+		}
+		findings_add(&reader->findings, FINDING_DAMAGE, NULL, "%s", cause->message);
+		damage_note(reader);
+		g_ptr_array_remove_index(folders, i);
+		if (!first_cause)
+			first_cause = g_steal_pointer(&cause);
+	}
+	if (folders->len || !first_cause)
+		return true;
+	g_propagate_error(error, g_steal_pointer(&first_cause));
+	return false;
+}

@@ -1,0 +1,57 @@
+/*
+ * Puts the operations of packed batches in time order with all other records.
+ *
+ * A batch is younger than its operations, so every record waits until each packed process's
+ * watermark has passed it. Batches wait encoded. A process that stays silent is left behind: its
+ * last operations are set aside, in order, and everything else goes on.
+ */
+#pragma once
+
+#include "analyzer/trace/process.h"
+#include "analyzer/trace/reader.h"
+
+/** How long a process may owe a watermark, in the trace's time, before it is left behind. */
+#define TIMELINE_MAX_SILENCE_NS (5 * NS_PER_S)
+/** How long an operation waits for its process and its stack to be announced. */
+#define TIMELINE_MAX_DEFINITION_WAIT_NS (2 * NS_PER_S)
+/** How long a kept message waits for the module of an address. */
+#define TIMELINE_MAX_MODULE_WAIT_NS (10 * NS_PER_S)
+/** Past this much held, nothing waits. */
+#define TIMELINE_MAX_HELD_BYTES (128 << 20)
+
+struct timeline_hooks {
+	/** Gets each operation of a batch. */
+	record_handler op;
+	void *op_data;
+	/** Gets each record that was added whole. */
+	record_handler record;
+	void *record_data;
+};
+
+struct timeline;
+
+struct timeline *timeline_create(struct process_table *processes,
+				 const struct timeline_hooks *hooks, bool waits_for_modules);
+void timeline_destroy(struct timeline *timeline);
+
+/** Adds a copy of @record, whose time is the newest so far, with a reference to its message. */
+void timeline_add(struct timeline *timeline, const struct record *record);
+
+/** Adds the next batch of @thread, from the event of @time_ns. */
+void timeline_add_batch(struct timeline *timeline, struct thread *thread, const uint8_t *data,
+			size_t size, uint32_t count, uint64_t begin, int64_t time_ns);
+
+/** From @time_ns on, batches of @process may arrive. */
+void timeline_expect(struct timeline *timeline, struct process *process, int64_t time_ns);
+
+/** No operation of @process before @watermark_ns is still to come. */
+void timeline_mark(struct timeline *timeline, struct process *process, int64_t watermark_ns);
+
+/** No watermark of @process is to come. With @cut, what follows the last one is dropped. */
+void timeline_release(struct timeline *timeline, struct process *process, bool cut);
+
+/** Delivers what need not wait at @now_ns. At TIME_MAX_NS, that is all that has been released. */
+void timeline_advance(struct timeline *timeline, int64_t now_ns);
+
+/** The times of the first and the last record of a process so far, or 0. */
+void timeline_span(const struct timeline *timeline, int64_t *begin_ns, int64_t *end_ns);

@@ -1,0 +1,44 @@
+/* Finds the CTF traces below the paths that a user gives, and the recordings they belong to. */
+#pragma once
+
+#include "analyzer/trace/reader_state.h"
+
+/** A stream that ends inside a packet, so that its last event may be only partly there. */
+struct cut_stream {
+	uint64_t class_id;
+	uint64_t id;
+};
+
+/** A folder with a `metadata` file. */
+struct trace_folder {
+	/** As messages name it. */
+	char *path;
+	/** A temporary folder with what could be salvaged, which is read instead; or NULL. */
+	char *copy;
+	/** Of struct cut_stream. */
+	GArray *cut_streams;
+	/** NULL in a hand-made session. */
+	const struct manifest *manifest;
+	/** Roughly how many packets it has. */
+	uint64_t packets;
+};
+
+/** Also removes its copy. */
+void trace_folder_destroy(struct trace_folder *folder);
+
+/**
+ * Returns the struct trace_folder below the NULL-terminated @paths, each once, and gives @reader
+ * their manifests. Fails on a path that has neither a trace nor a manifest.
+ */
+GPtrArray *trace_folders_find(struct reader *reader, const char *const *paths, GError **error);
+
+/** Returns the sorted names of the stream files in the folder @path. */
+GPtrArray *stream_files_list(const char *path);
+
+/** Removes a temporary folder that holds only files and links. */
+void flat_folder_remove(const char *path);
+
+static inline const char *trace_folder_input(const struct trace_folder *folder)
+{
+	return folder->copy ?: folder->path;
+}
