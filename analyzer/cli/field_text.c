@@ -49,14 +49,16 @@ static void array_append(GString *out, const bt_field *array, int nesting)
 	for (uint64_t i = 0; i < MIN(length, MAX_SHOWN_ELEMENTS); i++) {
 		if (i)
 			g_string_append_c(out, ' ');
-		field_append(out, bt_field_array_borrow_element_field_by_index_const(array, i), nesting);
+		field_append(out, bt_field_array_borrow_element_field_by_index_const(array, i),
+			     nesting);
 	}
 	if (length > MAX_SHOWN_ELEMENTS)
 		g_string_append_printf(out, " and %" PRIu64 " more", length - MAX_SHOWN_ELEMENTS);
 	g_string_append_c(out, ']');
 }
 
-static void members_append(GString *out, const bt_field *structure, const char *const *hidden, int nesting)
+static void members_append(GString *out, const bt_field *structure, const char *const *hidden,
+			   int nesting)
 {
 	const bt_field_class *class = bt_field_borrow_class_const(structure);
 
@@ -64,12 +66,15 @@ static void members_append(GString *out, const bt_field *structure, const char *
 		const char *name = bt_field_class_structure_member_get_name(
 			bt_field_class_structure_borrow_member_by_index_const(class, i));
 
-		if ((name[0] == '_' && g_str_has_suffix(name, "_length")) || (hidden && g_strv_contains(hidden, name)))
+		if ((name[0] == '_' && g_str_has_suffix(name, "_length")) ||
+		    (hidden && g_strv_contains(hidden, name)))
 			continue;
 		g_string_append_c(out, ' ');
 		printable_append(out, name);
 		g_string_append_c(out, '=');
-		field_append(out, bt_field_structure_borrow_member_field_by_index_const(structure, i), nesting);
+		field_append(out,
+			     bt_field_structure_borrow_member_field_by_index_const(structure, i),
+			     nesting);
 	}
 }
 
@@ -85,19 +90,23 @@ static void field_append(GString *out, const bt_field *field, int nesting)
 	} else if (type == BT_FIELD_CLASS_TYPE_SINGLE_PRECISION_REAL) {
 		g_string_append_printf(out, "%g", bt_field_real_single_precision_get_value(field));
 	} else if (type == BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL) {
-		g_string_append_printf(out, "%.15g", bt_field_real_double_precision_get_value(field));
+		g_string_append_printf(out, "%.15g",
+				       bt_field_real_double_precision_get_value(field));
 	} else if (type == BT_FIELD_CLASS_TYPE_STRING) {
 		g_string_append_c(out, '"');
 		printable_append(out, field_string(field));
 		g_string_append_c(out, '"');
-	} else if (nesting < MAX_SHOWN_NESTING && bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ARRAY)) {
+	} else if (nesting < MAX_SHOWN_NESTING &&
+		   bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ARRAY)) {
 		array_append(out, field, nesting + 1);
 	} else if (nesting < MAX_SHOWN_NESTING && type == BT_FIELD_CLASS_TYPE_STRUCTURE) {
 		g_string_append_c(out, '{');
 		members_append(out, field, NULL, nesting + 1);
 		g_string_append(out, " }");
-	} else if (nesting < MAX_SHOWN_NESTING && bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_VARIANT)) {
-		field_append(out, bt_field_variant_borrow_selected_option_field_const(field), nesting + 1);
+	} else if (nesting < MAX_SHOWN_NESTING &&
+		   bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_VARIANT)) {
+		field_append(out, bt_field_variant_borrow_selected_option_field_const(field),
+			     nesting + 1);
 	} else {
 		g_string_append(out, "...");
 	}

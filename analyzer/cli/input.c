@@ -47,7 +47,9 @@ struct symbolizer *input_symbolizer_create(const struct input_options *options,
 	};
 
 	if (options->debuginfod_timeout_s < 0) {
-		g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--debuginfod-timeout takes a number of seconds, not %d", options->debuginfod_timeout_s);
+		g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+			    "--debuginfod-timeout takes a number of seconds, not %d",
+			    options->debuginfod_timeout_s);
 		return NULL;
 	}
 	return symbolizer_create(&chosen, error);

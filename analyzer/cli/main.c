@@ -7,6 +7,7 @@
 
 static const struct command *const commands[] = {
 	&record_command,
+	&print_command,
 	NULL,
 };
 

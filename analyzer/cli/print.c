@@ -81,7 +81,8 @@ static void backtrace_append(GString *out, const struct backtrace *backtrace)
 			end++;
 		frame_append(out, i, frames->pdata[i]);
 		if (end - i > MAX_EQUAL_FRAMES) {
-			g_string_append_printf(out, "      ... the same frame %u more times\n", end - i - 1);
+			g_string_append_printf(out, "      ... the same frame %u more times\n",
+					       end - i - 1);
 			i = end;
 		} else {
 			i++;
@@ -108,7 +109,8 @@ static void stack_append(struct printer *printer, uint32_t stack)
 		printer->cached_bytes = 0;
 	}
 	printer->cached_bytes += printer->line->len - start;
-	g_hash_table_insert(printer->texts, GUINT_TO_POINTER(stack), g_strdup(printer->line->str + start));
+	g_hash_table_insert(printer->texts, GUINT_TO_POINTER(stack),
+			    g_strdup(printer->line->str + start));
 }
 
 static void time_append(GString *out, int64_t time_ns)
@@ -162,11 +164,13 @@ static bool record_is_bookkeeping(const struct record *record, const char *name)
 		return !op_events[record->op.type].has_frames;
 	if (record->stack != STACK_NONE || record->label)
 		return false;
-	return g_str_has_prefix(name, "ustack:") || g_str_has_prefix(name, "lttng_ust_statedump:") ||
+	return g_str_has_prefix(name, "ustack:") ||
+	       g_str_has_prefix(name, "lttng_ust_statedump:") ||
 	       g_str_has_prefix(name, "lttng_ust_lib:") || g_str_has_prefix(name, "lttng_ust_dl:");
 }
 
-static bool record_is_selected(const struct printer *printer, const struct record *record, const char *name)
+static bool record_is_selected(const struct printer *printer, const struct record *record,
+			       const char *name)
 {
 	if (printer->pid && (!record->process || record->process->pid != printer->pid))
 		return false;
@@ -178,7 +182,8 @@ static bool record_is_selected(const struct printer *printer, const struct recor
 
 static void record_print(const struct record *record, void *data)
 {
-	static const char *const stack_fields[] = {"frames", "depth", "truncated", "stop", "stack", NULL};
+	static const char *const stack_fields[] = {"frames", "depth", "truncated",
+						   "stop",   "stack", NULL};
 	struct printer *printer = data;
 	GString *line = printer->line;
 
@@ -197,9 +202,11 @@ static void record_print(const struct record *record, void *data)
 	if (record->kind == RECORD_OP) {
 		op_append(line, &record->op);
 	} else {
-		const bt_field *payload = bt_event_borrow_payload_field_const(bt_message_event_borrow_event_const(record->message));
-		bool has_frames = payload && record->stack != STACK_NONE &&
-				  bt_field_structure_borrow_member_field_by_name_const(payload, "frames");
+		const bt_field *payload = bt_event_borrow_payload_field_const(
+			bt_message_event_borrow_event_const(record->message));
+		bool has_frames =
+			payload && record->stack != STACK_NONE &&
+			bt_field_structure_borrow_member_field_by_name_const(payload, "frames");
 
 		payload_text_append(line, payload, has_frames ? stack_fields : NULL);
 	}
@@ -217,7 +224,8 @@ static void record_print(const struct record *record, void *data)
 static bool traces_print(struct printer *printer, const struct input_options *input,
 			 const char *const *paths, GError **error)
 {
-	struct reader_options options = {.handler = record_print, .data = printer, .keep_messages = true};
+	struct reader_options options = {
+		.handler = record_print, .data = printer, .keep_messages = true};
 	g_autoptr(Reader) reader = reader_create(&options);
 	g_autoptr(Symbolizer) symbolizer = input_symbolizer_create(input, paths, error);
 	g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -234,11 +242,13 @@ static bool traces_print(struct printer *printer, const struct input_options *in
 	backtracer_init(&printer->backtracer, symbolizer, reader_stacks(reader));
 
 	/* On a terminal, or through a pager, the events themselves show the progress. */
-	bool is_read = lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0 ? reader_read_paths(reader, paths, NULL, NULL, error)
-							    : input_read(reader, paths, error);
+	bool is_read = lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0
+			       ? reader_read_paths(reader, paths, NULL, NULL, error)
+			       : input_read(reader, paths, error);
 
 	if (is_read && (fflush(stdout) || ferror(stdout))) {
-		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO, "cannot write the output: %s", g_strerror(errno));
+		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO, "cannot write the output: %s",
+			    g_strerror(errno));
 		is_read = false;
 	}
 	if (is_read) {
@@ -246,7 +256,8 @@ static bool traces_print(struct printer *printer, const struct input_options *in
 		backtracer_warn(&printer->backtracer);
 	}
 	if (is_read && !printer->printed)
-		printable_warn("the trace has no event to show\n--all shows those that describe processes and modules too.");
+		printable_warn("the trace has no event to show\n--all shows those that describe "
+			       "processes and modules too.");
 	backtracer_deinit(&printer->backtracer);
 	return is_read;
 }
@@ -261,8 +272,10 @@ static int print_run(int argc, char **argv)
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 	const GOptionEntry entries[] = {
 		{"event", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &patterns,
-		 "Show only events whose name matches, as in 'ustack:*alloc' (repeatable)", "PATTERN"},
-		{"pid", 0, 0, G_OPTION_ARG_INT, &printer.pid, "Show only this process's events", "PID"},
+		 "Show only events whose name matches, as in 'ustack:*alloc' (repeatable)",
+		 "PATTERN"},
+		{"pid", 0, 0, G_OPTION_ARG_INT, &printer.pid, "Show only this process's events",
+		 "PID"},
 		{"all", 0, 0, G_OPTION_ARG_NONE, &printer.shows_all,
 		 "Also show the events that describe processes and modules", NULL},
 		{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, "TRACE..."},
@@ -279,7 +292,10 @@ static int print_run(int argc, char **argv)
 		return EXIT_BAD_INPUT;
 	}
 	printer.patterns = patterns;
-	return traces_print(&printer, &input, (const char *const *)paths, &error) ? EXIT_OK : command_fail(error);
+	return traces_print(&printer, &input, (const char *const *)paths, &error)
+		       ? EXIT_OK
+		       : command_fail(error);
 }
 
-const struct command print_command = {"print", "list a trace's events with their stacks", print_run};
+const struct command print_command = {"print", "list a trace's events with their stacks",
+				      print_run};

@@ -1,6 +1,8 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/address_space.c \
 	analyzer/trace/address_space.h \
+	analyzer/trace/backtrace.c \
+	analyzer/trace/backtrace.h \
 	analyzer/trace/ctf_source.c \
 	analyzer/trace/ctf_source.h \
 	analyzer/trace/event_layout.c \

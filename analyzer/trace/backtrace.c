@@ -47,11 +47,13 @@ const struct backtrace *backtracer_resolve(struct backtracer *backtracer, uint32
 	for (size_t i = span.first; i < span.first + span.count; i++) {
 		void *module = (void *)locations[i].module;
 		size_t count;
-		const struct frame *frames = symbolizer_resolve(backtracer->symbolizer, &locations[i], &count);
+		const struct frame *frames =
+			symbolizer_resolve(backtracer->symbolizer, &locations[i], &count);
 
 		for (size_t j = 0; j < count; j++)
 			g_ptr_array_add(result->frames, (void *)&frames[j]);
-		if (module && !frames[count - 1].function && g_hash_table_add(backtracer->seen, module))
+		if (module && !frames[count - 1].function &&
+		    g_hash_table_add(backtracer->seen, module))
 			g_ptr_array_add(backtracer->modules, module);
 	}
 	return result;

@@ -73,13 +73,13 @@ static void process_close(struct reader *reader, struct process *process,
 	else
 		end_announce(reader, process, is_unseen ? unseen_end : process->end);
 	reader_add_record(reader, process, (struct record){.kind = RECORD_PROCESS_GONE});
-	process_table_close(&reader->processes, process);
+	process_set_close(&reader->processes, process);
 }
 
 static struct process *process_begin(struct reader *reader, const char *host, uint64_t pid_ns,
 				     int32_t pid)
 {
-	struct process *process = process_table_add(&reader->processes, host, pid_ns, pid);
+	struct process *process = process_set_add(&reader->processes, host, pid_ns, pid);
 
 	process->first_ns = process->last_ns = reader->now_ns;
 	process->manifest = reader->manifest;
@@ -117,7 +117,7 @@ struct process *lifetime_process(struct reader *reader, const char *host, int32_
 				 const struct event_view *event)
 {
 	uint64_t pid_ns = event_integer(event, CONTEXT_PID_NS);
-	struct process *process = process_table_find(&reader->processes, host, pid_ns, pid);
+	struct process *process = process_set_find(&reader->processes, host, pid_ns, pid);
 
 	if (!process)
 		return process_begin(reader, host, pid_ns, pid);
@@ -165,7 +165,7 @@ static void spawn_take(struct reader *reader, struct process *parent,
 	struct spawn spawn = {
 		.parent = parent,
 		.pid = (int32_t)event_integer(event, FIELD_CHILD_PID),
-		.path = process_table_intern(&reader->processes, event_string(event, FIELD_PATH)),
+		.path = process_set_intern(&reader->processes, event_string(event, FIELD_PATH)),
 	};
 
 	spawn_forget(reader, parent->shown.host, spawn.pid);
@@ -191,8 +191,8 @@ static void announcement_take(struct reader *reader, struct process *process,
 	shown->has_older_blocks = process->is_late || event_integer(event, FIELD_FORKED);
 	shown->parent_pid = (int32_t)event_integer(event, FIELD_PARENT_PID);
 	shown->sample_bytes = event_integer(event, FIELD_SAMPLE_BYTES);
-	shown->name = process_table_intern(&reader->processes, event_string(event, FIELD_NAME));
-	shown->path = process_table_intern(&reader->processes, event_string(event, FIELD_PATH));
+	shown->name = process_set_intern(&reader->processes, event_string(event, FIELD_NAME));
+	shown->path = process_set_intern(&reader->processes, event_string(event, FIELD_PATH));
 	if (process->predecessor)
 		process->predecessor->exec_path = NULL;
 	spawn_forget(reader, shown->host, shown->pid);
@@ -230,7 +230,7 @@ static void end_take(struct reader *reader, struct process *process, const struc
 	} else if (reason == WIRE_END_EXEC) {
 		process->end = PROCESS_EXECED;
 		process->exec_path =
-			process_table_intern(&reader->processes, event_string(event, FIELD_PATH));
+			process_set_intern(&reader->processes, event_string(event, FIELD_PATH));
 	} else {
 		process->end = PROCESS_RUNNING;
 		process->end_status = 0;
@@ -254,8 +254,8 @@ struct process *lifetime_take_dump(struct reader *reader, struct process *proces
 				   const struct event_view *event)
 {
 	if (event->layout->type == EVENT_DUMP_NAME)
-		process->dump_name = process_table_intern(&reader->processes,
-							  event_string(event, FIELD_PROCNAME));
+		process->dump_name =
+			process_set_intern(&reader->processes, event_string(event, FIELD_PROCNAME));
 	if (process->is_announced)
 		return process;
 

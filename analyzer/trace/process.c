@@ -42,9 +42,9 @@ static void process_destroy(void *item)
 	g_free(process);
 }
 
-void process_table_init(struct process_table *table, struct stack_table *stacks)
+void process_set_init(struct process_set *set, struct stack_table *stacks)
 {
-	*table = (struct process_table){
+	*set = (struct process_set){
 		.stacks = stacks,
 		.all = g_ptr_array_new_with_free_func(process_destroy),
 		.live = g_hash_table_new(process_hash, process_equal),
@@ -52,18 +52,18 @@ void process_table_init(struct process_table *table, struct stack_table *stacks)
 	};
 }
 
-void process_table_deinit(struct process_table *table)
+void process_set_deinit(struct process_set *set)
 {
-	g_hash_table_unref(table->live);
-	g_ptr_array_unref(table->all);
-	g_string_chunk_free(table->strings);
+	g_hash_table_unref(set->live);
+	g_ptr_array_unref(set->all);
+	g_string_chunk_free(set->strings);
 }
 
-struct process *process_table_find(struct process_table *table, const char *host, uint64_t pid_ns,
-				   int32_t pid)
+struct process *process_set_find(struct process_set *set, const char *host, uint64_t pid_ns,
+				 int32_t pid)
 {
 	struct trace_process key = {.host = host, .pid = pid};
-	struct process *process = g_hash_table_lookup(table->live, &key);
+	struct process *process = g_hash_table_lookup(set->live, &key);
 
 	while (process && pid_ns && process->shown.pid_ns && process->shown.pid_ns != pid_ns)
 		process = process->namesake;
@@ -72,8 +72,8 @@ struct process *process_table_find(struct process_table *table, const char *host
 	return process;
 }
 
-struct process *process_table_add(struct process_table *table, const char *host, uint64_t pid_ns,
-				  int32_t pid)
+struct process *process_set_add(struct process_set *set, const char *host, uint64_t pid_ns,
+				int32_t pid)
 {
 	struct process *process = g_new0(struct process, 1);
 
@@ -87,33 +87,33 @@ struct process *process_table_add(struct process_table *table, const char *host,
 	};
 	process->shown.pid_ns = pid_ns;
 	process->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_destroy);
-	process->space = address_space_create(table->stacks);
+	process->space = address_space_create(set->stacks);
 	process->known_until_ns = process->watermark_ns = TIME_MIN_NS;
-	packed_stacks_init(&process->stacks, table->stacks);
-	process->namesake = g_hash_table_lookup(table->live, process);
-	g_hash_table_add(table->live, process);
-	g_ptr_array_add(table->all, process);
+	packed_stacks_init(&process->stacks, set->stacks);
+	process->namesake = g_hash_table_lookup(set->live, process);
+	g_hash_table_add(set->live, process);
+	g_ptr_array_add(set->all, process);
 	return process;
 }
 
-void process_table_close(struct process_table *table, struct process *process)
+void process_set_close(struct process_set *set, struct process *process)
 {
-	struct process *first = g_hash_table_lookup(table->live, process);
+	struct process *first = g_hash_table_lookup(set->live, process);
 	struct process **link = &first;
 
 	while (*link != process)
 		link = &(*link)->namesake;
 	*link = process->namesake;
 	if (first)
-		g_hash_table_add(table->live, first);
+		g_hash_table_add(set->live, first);
 	else
-		g_hash_table_remove(table->live, process);
+		g_hash_table_remove(set->live, process);
 	process->is_closed = true;
 }
 
-const char *process_table_intern(struct process_table *table, const char *text)
+const char *process_set_intern(struct process_set *set, const char *text)
 {
-	return g_string_chunk_insert_const(table->strings, text);
+	return g_string_chunk_insert_const(set->strings, text);
 }
 
 struct thread *process_thread(struct process *process, int32_t tid)

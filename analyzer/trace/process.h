@@ -101,7 +101,7 @@ static inline struct process *process_of(struct trace_process *shown)
 	return (struct process *)shown;
 }
 
-struct process_table {
+struct process_set {
 	struct stack_table *stacks;
 	/** Every struct process, oldest first. */
 	GPtrArray *all;
@@ -112,29 +112,29 @@ struct process_table {
 	uint32_t shown_threads;
 };
 
-void process_table_init(struct process_table *table, struct stack_table *stacks);
-void process_table_deinit(struct process_table *table);
+void process_set_init(struct process_set *set, struct stack_table *stacks);
+void process_set_deinit(struct process_set *set);
 
 /** Returns the live process, or NULL. @host is interned. The namespace 0 matches any. */
-struct process *process_table_find(struct process_table *table, const char *host, uint64_t pid_ns,
-				   int32_t pid);
-struct process *process_table_add(struct process_table *table, const char *host, uint64_t pid_ns,
-				  int32_t pid);
+struct process *process_set_find(struct process_set *set, const char *host, uint64_t pid_ns,
+				 int32_t pid);
+struct process *process_set_add(struct process_set *set, const char *host, uint64_t pid_ns,
+				int32_t pid);
 
-/** Frees the pid of @process for another. It still lives as long as the table. */
-void process_table_close(struct process_table *table, struct process *process);
+/** Frees the pid of @process for another. It still lives as long as the set. */
+void process_set_close(struct process_set *set, struct process *process);
 
-/** Returns a copy of @text that lives as long as the table. Equal texts give one pointer. */
-const char *process_table_intern(struct process_table *table, const char *text);
+/** Returns a copy of @text that lives as long as the set. Equal texts give one pointer. */
+const char *process_set_intern(struct process_set *set, const char *text);
 
 /** Gives @process, and @thread unless it is NULL, their indexes if they have none. */
-static inline void process_table_show(struct process_table *table, struct trace_process *process,
-				      struct trace_thread *thread)
+static inline void process_set_show(struct process_set *set, struct trace_process *process,
+				    struct trace_thread *thread)
 {
 	if (process->index == NO_INDEX)
-		process->index = table->shown_processes++;
+		process->index = set->shown_processes++;
 	if (thread && thread->index == NO_INDEX)
-		thread->index = table->shown_threads++;
+		thread->index = set->shown_threads++;
 }
 
 /** Finds or adds a thread. */

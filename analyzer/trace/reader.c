@@ -33,7 +33,7 @@ static void record_deliver(const struct record *queued, void *data)
 	if (process && is_shown && record.kind == RECORD_PROCESS_GONE)
 		lifetime_review(reader, process);
 	if (process && is_shown)
-		process_table_show(&reader->processes, record.process, record.thread);
+		process_set_show(&reader->processes, record.process, record.thread);
 	if (is_shown)
 		reader->options.handler(&record, reader->options.data);
 	if (process && record.kind == RECORD_PROCESS_GONE)
@@ -59,7 +59,7 @@ struct reader *reader_create(const struct reader_options *options)
 	losses_init(&reader->losses);
 	reader->stacks = stack_table_create();
 	module_set_init(&reader->modules);
-	process_table_init(&reader->processes, reader->stacks);
+	process_set_init(&reader->processes, reader->stacks);
 	reader->timeline = timeline_create(&reader->processes, &hooks, options->keep_messages);
 	reader->sources = g_hash_table_new_full(NULL, NULL, NULL, source_destroy);
 	reader->manifests = g_ptr_array_new_with_free_func((GDestroyNotify)manifest_destroy);
@@ -75,7 +75,7 @@ void reader_destroy(struct reader *reader)
 	timeline_destroy(reader->timeline);
 	g_queue_clear(&reader->exited);
 	g_array_unref(reader->spawns);
-	process_table_deinit(&reader->processes);
+	process_set_deinit(&reader->processes);
 	g_hash_table_unref(reader->sources);
 	g_ptr_array_unref(reader->manifests);
 	module_set_deinit(&reader->modules);

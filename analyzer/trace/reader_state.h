@@ -38,7 +38,7 @@ struct reader {
 	struct losses losses;
 	struct stack_table *stacks;
 	struct module_set modules;
-	struct process_table processes;
+	struct process_set processes;
 	struct timeline *timeline;
 
 	/** From an event class to its struct event_source. */

@@ -15,7 +15,7 @@ struct batch {
 };
 
 struct timeline {
-	struct process_table *processes;
+	struct process_set *processes;
 	struct timeline_hooks hooks;
 	bool waits_for_modules;
 
@@ -40,8 +40,8 @@ struct timeline {
 	int64_t end_ns;
 };
 
-struct timeline *timeline_create(struct process_table *processes,
-				 const struct timeline_hooks *hooks, bool waits_for_modules)
+struct timeline *timeline_create(struct process_set *processes, const struct timeline_hooks *hooks,
+				 bool waits_for_modules)
 {
 	struct timeline *timeline = g_new0(struct timeline, 1);
 
@@ -292,7 +292,7 @@ static bool ops_deliver(struct timeline *timeline, struct thread *thread, const 
 	int64_t first_ns = MAX(thread->next_ns, delivered_ns);
 	int64_t time_ns = 0;
 
-	process_table_show(timeline->processes, &process->shown, &thread->shown);
+	process_set_show(timeline->processes, &process->shown, &thread->shown);
 	record->process = &process->shown;
 	record->thread = &thread->shown;
 	for (; op < end && (time_ns = op_ns(process, batch, op->time)) <= limit_ns; op++) {

@@ -30,8 +30,8 @@ struct timeline_hooks {
 
 struct timeline;
 
-struct timeline *timeline_create(struct process_table *processes,
-				 const struct timeline_hooks *hooks, bool waits_for_modules);
+struct timeline *timeline_create(struct process_set *processes, const struct timeline_hooks *hooks,
+				 bool waits_for_modules);
 void timeline_destroy(struct timeline *timeline);
 
 /** Adds a copy of @record, whose time is the newest so far, with a reference to its message. */
