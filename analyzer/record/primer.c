@@ -1,5 +1,6 @@
 #include "analyzer/record/primer.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,22 +35,32 @@ static void metadata_await(const char *folder)
 		continue;
 }
 
+/** Closes @fd. Returns the first line that it held, for the caller to free. */
+static char *first_line_take(int fd)
+{
+	char text[1024] = {0};
+	bool has_text = deadline_wait_readable(0, fd) && read(fd, text, sizeof(text) - 1) > 0;
+
+	close(fd);
+	return g_strndup(text, has_text ? strcspn(text, "\n") : 0);
+}
+
 bool primer_run(const char *provider, const char *folder, GError **error)
 {
 	char *argv[] = {SHELL_PATH, "-c", "echo; read line", NULL};
 	g_auto(GStrv) environment = preload_environment(provider, &(struct preload_settings){0});
 	g_autofree char *obstacle = executable_obstacle(SHELL_PATH);
-	int input, output;
+	int input, output, errors;
 	char byte;
 	pid_t pid;
 
 	/* The user's own preloads are for the program alone. */
 	environment = g_environ_setenv(environment, "LD_PRELOAD", provider, TRUE);
+	environment = g_environ_unsetenv(environment, "LTTNG_UST_DEBUG");
 	/* Without a shell, recording works all the same. */
 	if (obstacle ||
-	    !g_spawn_async_with_pipes(NULL, argv, environment,
-				      G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
-				      NULL, &pid, &input, &output, NULL, NULL))
+	    !g_spawn_async_with_pipes(NULL, argv, environment, G_SPAWN_DO_NOT_REAP_CHILD, NULL,
+				      NULL, &pid, &input, &output, &errors, NULL))
 		return true;
 
 	bool started = deadline_wait_readable(deadline_in(START_TIMEOUT_MS), output) &&
@@ -64,11 +75,11 @@ bool primer_run(const char *provider, const char *folder, GError **error)
 	kill(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
 
-	if (!started)
-		return record_fail(
-			error, RECORD_ERROR_FAILED,
-			"the provider does not load; see why with: LD_PRELOAD=%s %s -c :", provider,
-			SHELL_PATH);
+	g_autofree char *complaint = first_line_take(errors);
+
+	if (!started || (!has_buffers && *complaint))
+		return record_fail(error, RECORD_ERROR_FAILED, "the provider does not load: %s",
+				   *complaint ? complaint : "a trial process hung or crashed");
 	if (!has_buffers)
 		return record_fail(
 			error, RECORD_ERROR_FAILED,

@@ -39,6 +39,7 @@ static bool succeeded(int status, const char *action, GError **error)
 	case LTTNG_ERR_NO_SESSIOND:
 		return record_fail(error, RECORD_ERROR_NO_DAEMON,
 				   "LTTng's session daemon has died");
+	case LTTNG_ERR_FATAL:
 	case LTTNG_ERR_NO_USTCONSUMERD:
 	case LTTNG_ERR_UST_CONSUMER32_FAIL:
 	case LTTNG_ERR_UST_CONSUMER64_FAIL:

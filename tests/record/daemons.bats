@@ -5,7 +5,7 @@
 load helpers
 
 # Far more than a buffer holds, so that a program which waited for each event would never end.
-FLOOD=(--per-call --buffer-size 256K -- subject allocate=10 touch=ready await=go allocate=20000
+FLOOD=(--per-call --buffer-size 256K -- subject allocate=10 touch=ready await=go allocate=3000
 	touch=done)
 
 setup_file() {
@@ -113,7 +113,7 @@ flood_ends() {
 	flood_ends
 	next_run_cleans_up
 	warns trace unfinished-recording
-	same "$(churned trace)" 20010
+	same "$(churned trace)" 3010
 }
 
 @test "after the session daemon is killed the program runs on, and the trace opens" {

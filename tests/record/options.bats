@@ -15,7 +15,7 @@ teardown_file() {
 
 # events TRACE: each event's name, with how often it occurs.
 events() {
-	babeltrace2 --fields=none --no-delta "$1" | awk '{ print $2 }' | sort | uniq -c
+	babeltrace2 --no-delta "$1" | awk '{ print $3 }' | sort | uniq -c
 }
 
 @test "records the packed form, says what to type next, and leaves standard output alone" {
