@@ -29,10 +29,10 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/line_table.c \
 	analyzer/symbols/line_table.h \
 	analyzer/symbols/module.h \
-	analyzer/symbols/module_map.c \
-	analyzer/symbols/module_map.h \
 	analyzer/symbols/module_image.c \
 	analyzer/symbols/module_image.h \
+	analyzer/symbols/module_map.c \
+	analyzer/symbols/module_map.h \
 	analyzer/symbols/range_map.c \
 	analyzer/symbols/range_map.h \
 	analyzer/symbols/split_dwarf.c \

@@ -46,23 +46,22 @@ static bool is_cut_short(const GElf_Ehdr *header, size_t size)
 
 struct elf_file *elf_file_from_bytes(const char *path, GBytes *content, GError **error)
 {
-	g_autoptr(ElfFile) file = g_new0(struct elf_file, 1);
+	struct elf_file *file = g_new0(struct elf_file, 1);
 	size_t size;
 	char *bytes = (char *)g_bytes_get_data(content, &size);
+	bool has_magic = size >= SELFMAG && !memcmp(bytes, ELFMAG, SELFMAG);
 	GElf_Ehdr header;
 	const void *id;
 
+	elf_version(EV_CURRENT);
 	file->path = g_strdup(path);
 	file->content = content;
-	if (size < SELFMAG || memcmp(bytes, ELFMAG, SELFMAG) != 0) {
-		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "not an ELF file");
-		return NULL;
-	}
-	elf_version(EV_CURRENT);
-	file->elf = elf_memory(bytes, size);
+	file->elf = has_magic ? elf_memory(bytes, size) : NULL;
 	if (!file->elf || !gelf_getehdr(file->elf, &header) || is_cut_short(&header, size)) {
-		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-			    "a damaged or truncated ELF file");
+		g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+				    has_magic ? "a damaged or truncated ELF file"
+					      : "not an ELF file");
+		elf_file_close(file);
 		return NULL;
 	}
 
@@ -72,7 +71,7 @@ struct elf_file *elf_file_from_bytes(const char *path, GBytes *content, GError *
 		file->build_id = hex_encode(id, id_size);
 	else
 		debug_sup_read(file, true, &file->build_id);
-	return g_steal_pointer(&file);
+	return file;
 }
 
 static struct elf_file *fail_with_errno(int number, GError **error)

@@ -142,22 +142,27 @@ char *kallsyms_path_in(const char *folder)
 
 struct kallsyms *kallsyms_load(const char *path, GError **error)
 {
-	g_autoptr(Kallsyms) kallsyms = g_new0(struct kallsyms, 1);
-	g_autofree char *content = NULL;
+	bool is_special =
+		g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
 	const char *fault = "it is not a regular file";
-	size_t size;
+	g_autofree char *content = NULL;
+	size_t size = 0;
+
+	if (!is_special && !g_file_get_contents(path, &content, &size, error))
+		return NULL;
+
+	struct kallsyms *kallsyms = g_new0(struct kallsyms, 1);
 
 	kallsyms->symbols = g_array_new(false, false, sizeof(struct kernel_symbol));
-	if (g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_test(path, G_FILE_TEST_EXISTS)) {
-		if (!g_file_get_contents(path, &content, &size, error))
-			return NULL;
+	if (!is_special) {
 		kallsyms->text = compression_unpack_file((const uint8_t *)content, size);
 		fault = kallsyms->text ? kallsyms_parse(kallsyms) : "it is damaged or too large";
 	}
 	if (!fault)
-		return g_steal_pointer(&kallsyms);
+		return kallsyms;
 	g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
 		    "cannot read kernel symbols from %s: %s", path, fault);
+	kallsyms_destroy(kallsyms);
 	return NULL;
 }
 

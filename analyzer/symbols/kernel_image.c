@@ -12,6 +12,9 @@ enum kernel_verdict {
 	KERNEL_UNJUDGED,
 	KERNEL_FITS,
 	KERNEL_MODULES_MOVED,
+	/** Only the tracer's frames fit. The stack may have ended early, so the next is judged too.
+	 */
+	KERNEL_DOUBTED,
 	KERNEL_OTHER_BOOT,
 };
 
@@ -101,22 +104,31 @@ void kernel_image_destroy(struct kernel_image *kernel)
 	g_free(kernel);
 }
 
+static bool is_refuted(const struct kernel_image *kernel)
+{
+	return kernel->verdict == KERNEL_DOUBTED || kernel->verdict == KERNEL_OTHER_BOOT;
+}
+
 static bool has_symbols(struct kernel_image *kernel)
 {
 	if (kernel->path && !kernel->kallsyms && !kernel->load_error && !kernel->has_rival_files)
 		kernel->kallsyms = kallsyms_load(kernel->path, &kernel->load_error);
-	return kernel->kallsyms && !kernel->kallsyms->is_zeroed &&
-	       kernel->verdict != KERNEL_OTHER_BOOT;
+	return kernel->kallsyms && !kernel->kallsyms->is_zeroed;
+}
+
+static const struct kernel_symbol *listed_at(const struct kallsyms *kallsyms,
+					     const struct location *location)
+{
+	return kallsyms_find(kallsyms, location->address - !location->is_instruction);
 }
 
 static const struct kernel_symbol *symbol_at(struct kernel_image *kernel,
 					     const struct location *location)
 {
-	if (!has_symbols(kernel))
+	if (!has_symbols(kernel) || is_refuted(kernel))
 		return NULL;
 
-	const struct kernel_symbol *symbol =
-		kallsyms_find(kernel->kallsyms, location->address - !location->is_instruction);
+	const struct kernel_symbol *symbol = listed_at(kernel->kallsyms, location);
 
 	if (symbol && kernel->verdict == KERNEL_MODULES_MOVED && kernel_symbol_is_in_module(symbol))
 		return NULL;
@@ -139,25 +151,39 @@ void kernel_image_resolve(struct kernel_image *kernel, const struct location *lo
 	}
 }
 
-static bool lists_the_tracer(const struct kallsyms *kallsyms)
+static bool lists_one_of(const struct kallsyms *kallsyms, const char *const *prefixes)
 {
 	for (guint i = 0; i < kallsyms->symbols->len; i++) {
-		if (g_str_has_prefix(g_array_index(kallsyms->symbols, struct kernel_symbol, i).name,
-				     stack_takers[0]))
+		if (is_one_of(&g_array_index(kallsyms->symbols, struct kernel_symbol, i), prefixes))
 			return true;
 	}
 	return false;
 }
 
 /* A stack's two ends are known in advance, and symbols of another boot all but never fit them. */
-static enum kernel_verdict stack_judge(struct kernel_image *kernel,
+static enum kernel_verdict stack_judge(const struct kernel_image *kernel,
 				       const struct location *locations, size_t count)
 {
-	if (kernel->kallsyms->is_saved || is_one_of(symbol_at(kernel, &locations[0]), stack_takers))
+	static const char *const tracer[] = {"lttng_callstack_", NULL};
+	static const char *const known_architectures[] = {"entry_SYSCALL_64", "el0t_64_sync", NULL};
+	const struct kallsyms *kallsyms = kernel->kallsyms;
+	bool starts_well = is_one_of(listed_at(kallsyms, &locations[0]), stack_takers);
+	bool ends_well = false;
+
+	if (kallsyms->is_saved)
 		return KERNEL_FITS;
-	if (!is_one_of(symbol_at(kernel, &locations[count - 1]), entry_points))
+	/* Garbage may follow the end. Without a good start, only the very end is evidence enough.
+	 */
+	for (size_t i = starts_well ? 0 : count - 1; i < count; i++)
+		ends_well |= is_one_of(listed_at(kallsyms, &locations[i]), entry_points);
+	if (!starts_well && !ends_well)
 		return KERNEL_OTHER_BOOT;
-	return lists_the_tracer(kernel->kallsyms) ? KERNEL_MODULES_MOVED : KERNEL_FITS;
+	if (!starts_well)
+		return lists_one_of(kallsyms, tracer) ? KERNEL_MODULES_MOVED : KERNEL_FITS;
+	if (!ends_well &&
+	    (kernel->verdict == KERNEL_DOUBTED || lists_one_of(kallsyms, known_architectures)))
+		return KERNEL_DOUBTED;
+	return KERNEL_FITS;
 }
 
 /* All of the kernel shares its top byte. LTTng ends a stack that it cut with all ones. */
@@ -179,7 +205,8 @@ struct kernel_span kernel_image_span(struct kernel_image *kernel, const struct l
 
 	while (end < count && is_plausible(locations[end].address, locations[0].address))
 		end++;
-	if (end && has_symbols(kernel) && kernel->verdict == KERNEL_UNJUDGED)
+	if (end && has_symbols(kernel) &&
+	    (kernel->verdict == KERNEL_UNJUDGED || kernel->verdict == KERNEL_DOUBTED))
 		kernel->verdict = stack_judge(kernel, locations, end);
 	if (has_symbols(kernel) && kernel->verdict == KERNEL_FITS) {
 		while (first + 1 < end && is_tracer(symbol_at(kernel, &locations[first])))
@@ -212,14 +239,13 @@ static char *cause_describe(const struct kernel_image *kernel, struct module_pro
 			"below 2";
 		return g_strdup_printf("kptr_restrict zeroed every address in %s", kernel->path);
 	}
-	if (kernel->verdict != KERNEL_OTHER_BOOT && kernel->verdict != KERNEL_MODULES_MOVED)
+	if (!is_refuted(kernel) && kernel->verdict != KERNEL_MODULES_MOVED)
 		return g_strdup_printf("they lie in no function of %s, as unloaded modules do",
 				       kernel->path);
 	problem->kind = "kallsyms-mismatch";
 	return g_strdup_printf("%s does not fit the stacks: %s", kernel->path,
-			       kernel->verdict == KERNEL_OTHER_BOOT
-				       ? "it is evidently from another boot"
-				       : "modules were loaded again since the trace");
+			       is_refuted(kernel) ? "it is evidently from another boot"
+						  : "modules were loaded again since the trace");
 }
 
 bool kernel_image_diagnose(const struct kernel_image *kernel, struct module_problem *problem)

@@ -42,13 +42,10 @@ struct module_image {
 	const char *function_without_line;
 };
 
-typedef struct module_image ModuleImage;
-
 /** Never fails. Borrows its arguments, and interns names and paths in @strings. */
 struct module_image *module_image_create(const struct module *module, struct file_search *search,
 					 GStringChunk *strings);
 void module_image_destroy(struct module_image *image);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModuleImage, module_image_destroy)
 
 /** Appends to the empty @frames those of the instruction at the file's @address: at least one. */
 void module_image_resolve(struct module_image *image, uint64_t address, GArray *frames);

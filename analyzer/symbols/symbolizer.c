@@ -60,7 +60,7 @@ static void known_module_destroy(void *data)
 
 struct symbolizer *symbolizer_create(const struct symbolizer_options *options, GError **error)
 {
-	g_autoptr(Symbolizer) symbolizer = g_new0(struct symbolizer, 1);
+	struct symbolizer *symbolizer = g_new0(struct symbolizer, 1);
 
 	symbolizer->strings = g_string_chunk_new(STRING_CHUNK_BYTES);
 	symbolizer->modules = g_hash_table_new_full(NULL, NULL, NULL, known_module_destroy);
@@ -70,7 +70,9 @@ struct symbolizer *symbolizer_create(const struct symbolizer_options *options, G
 	symbolizer->search = file_search_create(options, error);
 	if (symbolizer->search)
 		symbolizer->kernel = kernel_image_create(options, symbolizer->strings, error);
-	return symbolizer->kernel ? g_steal_pointer(&symbolizer) : NULL;
+	if (!symbolizer->kernel)
+		g_clear_pointer(&symbolizer, symbolizer_destroy);
+	return symbolizer;
 }
 
 void symbolizer_destroy(struct symbolizer *symbolizer)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Finding a module's files, refusing the wrong ones, and saying what is lacking.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2030,SC2031
 
 load ../common
 load fixture

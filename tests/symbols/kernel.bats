@@ -16,6 +16,7 @@ setup() {
 		ffffffff81000400 T _etext
 		ffffffff82000000 D some_data
 		ffffffff83000000 T start_kernel
+		ffffffff83000080 T entry_SYSCALL_64
 		ffffffff83000100 T _einittext
 		ffffffffc0002100 t next_waker	[pool]
 		ffffffffc0002000 t do_waker	[pool]
@@ -69,6 +70,12 @@ $NAMED"
 	sed 's/^ffffffff81000\([1-3]\)00/ffffffff81000\180/; s/^ffffffffc0001/ffffffffc0004/' symbols >moved
 	same "$(stack --kallsyms=moved "${TRACER[@]}" "${WORK[@]}" | sort -u)" '??+0x0 [kernel]'
 	contains "$(cat problem)" 'kallsyms-mismatch: '
+	contains "$(cat problem)" 'another boot'
+}
+
+@test "symbols of another boot name nothing where only the tracer's modules lie as they did" {
+	sed 's/^ffffffff81000\([1-3]\)00/ffffffff81000\180/' symbols >moved
+	same "$(stack --kallsyms=moved "${TRACER[@]}" "${WORK[@]}" | sort -u)" '??+0x0 [kernel]'
 	contains "$(cat problem)" 'another boot'
 }
 
