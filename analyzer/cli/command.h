@@ -21,6 +21,10 @@ struct command {
 
 extern const struct command print_command;
 extern const struct command record_command;
+extern const struct command report_command;
+extern const struct command diff_command;
+extern const struct command baseline_command;
+extern const struct command check_command;
 
 /** Prints "ustack: MESSAGE" as one line on standard error. */
 void command_complain(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,11 +1,28 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/analysis.c \
 	analyzer/report/analysis.h \
+	analyzer/report/baseline.c \
+	analyzer/report/baseline.h \
+	analyzer/report/call_paths.c \
+	analyzer/report/call_paths.h \
+	analyzer/report/comparison.c \
+	analyzer/report/comparison.h \
+	analyzer/report/culprit.c \
+	analyzer/report/diff.c \
+	analyzer/report/diff.h \
+	analyzer/report/evidence.c \
+	analyzer/report/evidence.h \
+	analyzer/report/findings.c \
+	analyzer/report/findings.h \
 	analyzer/report/format.c \
 	analyzer/report/format.h \
 	analyzer/report/format_json.c \
+	analyzer/report/format_text.c \
 	analyzer/report/function_name.c \
 	analyzer/report/function_name.h \
+	analyzer/report/gate.c \
+	analyzer/report/gate.h \
+	analyzer/report/gate_paths.c \
 	analyzer/report/growth.c \
 	analyzer/report/growth.h \
 	analyzer/report/json_report.c \
@@ -35,7 +52,11 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/stack_warnings.c \
 	analyzer/report/suppressions.c \
 	analyzer/report/suppressions.h \
+	analyzer/report/text.c \
+	analyzer/report/text.h \
 	analyzer/report/text_file.c \
 	analyzer/report/text_file.h \
+	analyzer/report/text_ranking.c \
+	analyzer/report/text_windows.c \
 	analyzer/report/window_lines.c \
 	analyzer/report/window_lines.h

@@ -18,13 +18,8 @@ static uint32_t group_by_line(struct resolver *resolver, uint32_t stack, void *d
 {
 	struct id_index *groups = data;
 	struct blame blame = resolver_blame(resolver, stack);
-	const struct report_frame *caller = NULL;
+	const struct report_frame *caller = blame.line ? blame_next_other_function(&blame) : NULL;
 
-	if (blame.line) {
-		do
-			caller = blame_next_caller(&blame);
-		while (caller && caller->name && caller->name == blame.line->name);
-	}
 	return id_index_intern(groups,
 			       id_pair(blame.line ? blame.line->line_id : ID_NONE,
 				       caller ? caller->line_id : ID_NONE),

@@ -5,6 +5,7 @@
 #include "analyzer/report/text_file.h"
 
 static const struct format *const formats[] = {
+	&format_text,
 	&format_json,
 };
 

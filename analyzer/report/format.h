@@ -29,6 +29,7 @@ struct format {
 	bool is_binary;
 };
 
+extern const struct format format_text;
 extern const struct format format_json;
 
 const struct format *format_find(const char *name, GError **error);

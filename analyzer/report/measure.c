@@ -37,3 +37,16 @@ uint64_t measure_of(const struct figures *figures, enum measure measure)
 		return figures->temporary;
 	}
 }
+
+struct spelling measure_spell(enum measure measure, uint64_t value)
+{
+	return measure_is_bytes(measure) ? spell_size(value) : spell_count(value);
+}
+
+struct spelling measure_spell_against(enum measure measure, uint64_t value, uint64_t other)
+{
+	if (value != other &&
+	    !strcmp(measure_spell(measure, value).text, measure_spell(measure, other).text))
+		return spell_count_of(value, "byte");
+	return measure_spell(measure, value);
+}

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "analyzer/heap/figures.h"
+#include "analyzer/report/spelling.h"
 
 enum measure {
 	MEASURE_PEAK,
@@ -18,6 +19,10 @@ enum measure {
 const char *measure_name(enum measure measure);
 bool measure_parse(const char *name, enum measure *measure, GError **error);
 uint64_t measure_of(const struct figures *figures, enum measure measure);
+
+struct spelling measure_spell(enum measure measure, uint64_t value);
+/** Likewise, but in whole bytes where rounding would make @value look like @other. */
+struct spelling measure_spell_against(enum measure measure, uint64_t value, uint64_t other);
 
 static inline bool measure_is_bytes(enum measure measure)
 {

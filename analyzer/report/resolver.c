@@ -266,3 +266,13 @@ const struct report_frame *blame_next_caller(struct blame *blame)
 	while (frame && frame->rank < blame->line->rank);
 	return frame;
 }
+
+const struct report_frame *blame_next_other_function(struct blame *blame)
+{
+	const struct report_frame *frame;
+
+	do
+		frame = blame_next_caller(blame);
+	while (frame && frame->name && frame->name == blame->line->name);
+	return frame;
+}

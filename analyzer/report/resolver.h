@@ -90,6 +90,8 @@ struct blame resolver_blame(struct resolver *resolver, uint32_t stack);
 
 /** Returns the next caller that ranks as high as the blamed line, or NULL. */
 const struct report_frame *blame_next_caller(struct blame *blame);
+/** Likewise, but passes over calls of the blamed function by itself. */
+const struct report_frame *blame_next_other_function(struct blame *blame);
 
 /** Whether @frame, a struct report_frame, is of the function that the user calls @pattern. */
 bool frame_matches(const char *pattern, const void *frame);

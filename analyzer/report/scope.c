@@ -56,6 +56,38 @@ static bool number_apply(const struct scope *scope, enum scope_key key, quantity
 				     error);
 }
 
+static char **bounds_parse(const char *text, GError **error)
+{
+	g_auto(GStrv) bounds = g_strsplit(text, ",", -1);
+
+	if (g_strv_length(bounds) == 2 && *g_strstrip(bounds[0]) && *g_strstrip(bounds[1]))
+		return g_steal_pointer(&bounds);
+	text_refuse(error,
+		    "--within: '%s' is not two events with a comma between, "
+		    "such as app:cycle_begin,app:cycle_end",
+		    text);
+	return NULL;
+}
+
+bool scope_check_value(enum scope_key key, const char *value, GError **error)
+{
+	g_auto(GStrv) bounds = NULL;
+	uint64_t number;
+
+	switch (key) {
+	case SCOPE_WITHIN:
+		bounds = bounds_parse(value, error);
+		return bounds != NULL;
+	case SCOPE_SKIP:
+		return quantity_parse_count(value, &number, error);
+	case SCOPE_FROM:
+	case SCOPE_TO:
+		return quantity_parse_duration(value, &number, error);
+	default:
+		return true;
+	}
+}
+
 static bool windows_apply(struct scope *scope, struct selection *selection, GError **error)
 {
 	char **within = scope->values[SCOPE_WITHIN];
@@ -69,13 +101,9 @@ static bool windows_apply(struct scope *scope, struct selection *selection, GErr
 		selection->label = window[0];
 	} else if (within) {
 		g_strfreev(scope->bounds);
-		scope->bounds = g_strsplit(within[0], ",", -1);
-		if (g_strv_length(scope->bounds) != 2 || !*g_strstrip(scope->bounds[0]) ||
-		    !*g_strstrip(scope->bounds[1]))
-			return text_refuse(error,
-					   "--within: '%s' is not two events with a comma between, "
-					   "such as app:cycle_begin,app:cycle_end",
-					   within[0]);
+		scope->bounds = bounds_parse(within[0], error);
+		if (!scope->bounds)
+			return false;
 		selection->begin_event = scope->bounds[0];
 		selection->end_event = scope->bounds[1];
 	} else if (scope->values[SCOPE_SKIP] || scope->values[SCOPE_ALSO_THREAD] ||

@@ -48,5 +48,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scope, scope_deinit)
 
 void scope_add(struct scope *scope, enum scope_key key, const char *value);
 
+/** Checks one value by itself. */
+bool scope_check_value(enum scope_key key, const char *value, GError **error);
+
 /** Checks the values and sets @options from them, which then point into @scope. */
 bool scope_apply(struct scope *scope, struct analysis_options *options, GError **error);

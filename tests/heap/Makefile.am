@@ -1,0 +1,8 @@
+check_PROGRAMS += tests/heap/model.test tests/heap/names.test tests/heap/windows.test
+tests_heap_model_test_SOURCES = tests/heap/model.c tests/heap/script.c tests/heap/script.h
+tests_heap_names_test_SOURCES = tests/heap/names.c
+tests_heap_windows_test_SOURCES = tests/heap/windows.c tests/heap/script.c tests/heap/script.h
+TESTS += \
+	tests/heap/model.test \
+	tests/heap/names.test \
+	tests/heap/windows.test

@@ -1,0 +1,176 @@
+/* ustack check */
+#include <string.h>
+
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/request.h"
+#include "analyzer/report/gate.h"
+#include "analyzer/report/output_file.h"
+#include "analyzer/report/quantity.h"
+#include "analyzer/report/text_file.h"
+
+#define DEFAULT_TOLERANCE 0.05
+
+/* An option whose argument is a number of the gate's. */
+struct limit {
+	const char *name;
+	const char *argument;
+	const char *help;
+	quantity_parser parse;
+	size_t offset;
+};
+
+static const struct limit limits[] = {
+	{"tolerance-allocations", "N", "Allow each path this many allocations more, besides",
+	 quantity_parse_count, offsetof(struct gate, tolerance_allocations)},
+	{"tolerance-bytes", "SIZE", "Allow each path and total this many bytes more, besides",
+	 quantity_parse_size, offsetof(struct gate, tolerance_bytes)},
+	{"max-peak", "SIZE", "Fail if the peak is higher", quantity_parse_size,
+	 offsetof(struct gate, max_peak_bytes)},
+	{"max-unfreed", "SIZE", "Fail if more is left unfreed", quantity_parse_size,
+	 offsetof(struct gate, max_unfreed_bytes)},
+	{"max-allocations", "N", "Fail if there are more allocations", quantity_parse_count,
+	 offsetof(struct gate, max_allocations)},
+};
+
+struct check {
+	struct request request;
+	char *baseline_path;
+	char *tolerance;
+	char *limits[G_N_ELEMENTS(limits)];
+	char **forbidden;
+	char *junit_path;
+
+	struct gate gate;
+	struct baseline *baseline;
+	struct warning_list gaps;
+	struct findings findings;
+};
+
+static void check_deinit(struct check *check)
+{
+	request_deinit(&check->request);
+	g_free(check->baseline_path);
+	g_free(check->tolerance);
+	for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+		g_free(check->limits[i]);
+	g_strfreev(check->forbidden);
+	g_free(check->junit_path);
+	g_clear_pointer(&check->baseline, baseline_destroy);
+	warning_list_deinit(&check->gaps);
+	findings_deinit(&check->findings);
+}
+
+/* A bare number could be a share or a percentage, so only 0 may be one. */
+static bool tolerance_parse(const char *text, double *share, GError **error)
+{
+	if (!g_regex_match_simple("^ *(0|[0-9]*\\.?[0-9]+ *%) *$", text, G_REGEX_RAW, 0))
+		return text_refuse(error,
+				   "--tolerance: '%s' is not a percentage such as 5%%; for an "
+				   "absolute one use --tolerance-allocations or --tolerance-bytes",
+				   text);
+	*share = g_ascii_strtod(text, NULL) / 100;
+	return true;
+}
+
+static bool options_parse(struct check *check, int argc, char **argv, GError **error)
+{
+	GOptionEntry entries[4 + G_N_ELEMENTS(limits) + 1] = {
+		{"baseline", 0, 0, G_OPTION_ARG_FILENAME, &check->baseline_path,
+		 "Compare with this file, under the settings that it was made with", "FILE"},
+		{"forbid", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &check->forbidden,
+		 "Fail if anything beneath this function allocates", "FUNC"},
+		{"junit", 0, 0, G_OPTION_ARG_FILENAME, &check->junit_path,
+		 "Also write the results as JUnit XML", "FILE"},
+		{"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &check->tolerance,
+		 "Allow this much more than the baseline (default: 5%)", "PERCENT"},
+	};
+	const struct request_syntax syntax = {"TRACE...", check_command.summary, entries};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+		entries[4 + i] = (GOptionEntry){
+			.long_name = limits[i].name,
+			.arg = G_OPTION_ARG_FILENAME,
+			.arg_data = &check->limits[i],
+			.description = limits[i].help,
+			.arg_description = limits[i].argument,
+		};
+	return request_parse(&check->request, &syntax, argc, argv, error);
+}
+
+static bool gate_prepare(struct check *check, GError **error)
+{
+	struct gate *gate = &check->gate;
+
+	*gate = (struct gate){
+		.tolerance = DEFAULT_TOLERANCE,
+		.max_peak_bytes = GATE_NO_LIMIT,
+		.max_unfreed_bytes = GATE_NO_LIMIT,
+		.max_allocations = GATE_NO_LIMIT,
+		.forbidden = (const char *const *)check->forbidden,
+	};
+	if (check->tolerance && !tolerance_parse(check->tolerance, &gate->tolerance, error))
+		return false;
+	for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+		if (!quantity_parse_option(limits[i].name, check->limits[i], limits[i].parse,
+					   G_STRUCT_MEMBER_P(gate, limits[i].offset), error))
+			return false;
+	if (check->baseline_path) {
+		gate->baseline = check->baseline = baseline_load(check->baseline_path, error);
+		if (gate->baseline)
+			baseline_lend_scope(gate->baseline, &check->request.scope, &check->gaps);
+		return gate->baseline != NULL;
+	}
+	return gate->forbidden ||
+	       (gate->max_peak_bytes & gate->max_unfreed_bytes & gate->max_allocations) !=
+		       GATE_NO_LIMIT ||
+	       text_refuse(error,
+			   "nothing to check: give --baseline, --forbid or a --max-... limit");
+}
+
+static bool check_make(struct check *check, GError **error)
+{
+	const struct report *report;
+	g_autoptr(CallPaths) paths = call_paths_create();
+	g_autoptr(Analysis) analysis = request_analyse_paths(
+		&check->request, (const char *const *)check->request.paths, paths, &report, error);
+	g_auto(OutputFile) output = {0};
+	g_auto(OutputFile) junit = {0};
+
+	if (!analysis || !output_file_open(&output, NULL, error))
+		return false;
+	gate_judge(&check->gate, report, paths, &check->gaps, &check->findings);
+	request_print_other_warnings(report, &check->gaps);
+	findings_print(&check->findings, &check->gaps, output.stream);
+	if (!output_file_commit(&output, error))
+		return false;
+	if (!check->junit_path)
+		return true;
+	if (!output_file_open(&junit, check->junit_path, error))
+		return false;
+	findings_write_junit(&check->findings, &check->gaps, junit.stream);
+	return output_file_commit(&junit, error);
+}
+
+static int check_run(int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+	struct check check = {0};
+	int status;
+
+	warning_list_init(&check.gaps);
+	if (!options_parse(&check, argc, argv, &error) || !gate_prepare(&check, &error) ||
+	    !output_file_check(check.junit_path, &error) || !check_make(&check, &error))
+		status = command_fail(error);
+	else if (check.gaps.items->len)
+		status = EXIT_NO_VERDICT;
+	else
+		status = check.findings.failures ? EXIT_VIOLATION : EXIT_OK;
+	check_deinit(&check);
+	return status;
+}
+
+const struct command check_command = {
+	"check",
+	"Fail if a run allocates more than a baseline or a limit allows",
+	check_run,
+};

@@ -1,0 +1,64 @@
+/* ustack report */
+#include <unistd.h>
+
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/presentation.h"
+#include "analyzer/cli/request.h"
+#include "analyzer/report/output_file.h"
+#include "analyzer/report/quantity.h"
+#include "analyzer/report/text_file.h"
+
+static bool report_make(int argc, char **argv, GError **error)
+{
+	g_auto(Request) request = {0};
+	g_auto(Presentation) presentation = {0};
+	g_autofree char *slowest_text = NULL;
+	g_autofree char *formats = format_names();
+	GOptionEntry entries[] = {
+		[PRESENTATION_ENTRY_COUNT] = {"slowest", 0, 0, G_OPTION_ARG_FILENAME, &slowest_text,
+					      "Compare the N longest windows with a typical one",
+					      "N"},
+		{0},
+	};
+	const struct request_syntax syntax = {"TRACE...", report_command.summary, entries};
+	uint64_t slowest = 0;
+
+	presentation_register(&presentation, formats, entries);
+	if (!request_parse(&request, &syntax, argc, argv, error) ||
+	    !presentation_check(&presentation, error) ||
+	    !quantity_parse_option("slowest", slowest_text, quantity_parse_count, &slowest, error))
+		return false;
+
+	const struct format *format = format_find(presentation.format ?: "text", error);
+
+	if (!format)
+		return false;
+	if (format->is_binary && !presentation.path && isatty(STDOUT_FILENO))
+		return text_refuse(error, "%s is not for a terminal: add -o FILE", format->name);
+
+	const struct report *report;
+	g_autoptr(Analysis) analysis = request_analyse(
+		&request, (struct analysis_options){.selection.slowest = MIN(slowest, G_MAXINT)},
+		(const char *const *)request.paths, &report, error);
+	g_auto(OutputFile) output = {0};
+
+	if (!analysis || !output_file_open(&output, presentation.path, error))
+		return false;
+	if (!format->has_warnings || output.stream != stdout)
+		input_print_warnings(&report->warnings);
+	format->write(report, &presentation.options, output.stream);
+	return output_file_commit(&output, error);
+}
+
+static int report_run(int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+
+	return report_make(argc, argv, &error) ? EXIT_OK : command_fail(error);
+}
+
+const struct command report_command = {
+	"report",
+	"Show who allocated, who held the peak, and what was never freed",
+	report_run,
+};

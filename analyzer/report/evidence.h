@@ -1,0 +1,17 @@
+/* Whether a report can support a verdict. A gate that passes on a bad trace is worse than none. */
+#pragma once
+
+#include "analyzer/report/report.h"
+
+struct evidence_needs {
+	/** Call paths are compared, which takes the user's inlined functions too. */
+	bool paths;
+	bool unfreed;
+	/** NULL-terminated, or NULL: functions that must be known to exist, and be seen in stacks.
+	 */
+	const char *const *forbidden;
+};
+
+/** Adds to @gaps each reason why @report cannot support a verdict. */
+void evidence_examine(const struct report *report, const struct evidence_needs *needs,
+		      struct warning_list *gaps);
