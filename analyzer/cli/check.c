@@ -43,7 +43,7 @@ struct check {
 	struct gate gate;
 	struct baseline *baseline;
 	struct warning_list gaps;
-	struct findings findings;
+	struct outcomes outcomes;
 };
 
 static void check_deinit(struct check *check)
@@ -57,7 +57,7 @@ static void check_deinit(struct check *check)
 	g_free(check->junit_path);
 	g_clear_pointer(&check->baseline, baseline_destroy);
 	warning_list_deinit(&check->gaps);
-	findings_deinit(&check->findings);
+	outcomes_deinit(&check->outcomes);
 }
 
 /* A bare number could be a share or a percentage, so only 0 may be one. */
@@ -138,16 +138,16 @@ static bool check_make(struct check *check, GError **error)
 
 	if (!analysis || !output_file_open(&output, NULL, error))
 		return false;
-	gate_judge(&check->gate, report, paths, &check->gaps, &check->findings);
+	gate_judge(&check->gate, report, paths, &check->gaps, &check->outcomes);
 	request_print_other_warnings(report, &check->gaps);
-	findings_print(&check->findings, &check->gaps, output.stream);
+	outcomes_print(&check->outcomes, &check->gaps, output.stream);
 	if (!output_file_commit(&output, error))
 		return false;
 	if (!check->junit_path)
 		return true;
 	if (!output_file_open(&junit, check->junit_path, error))
 		return false;
-	findings_write_junit(&check->findings, &check->gaps, junit.stream);
+	outcomes_write_junit(&check->outcomes, &check->gaps, junit.stream);
 	return output_file_commit(&junit, error);
 }
 
@@ -164,7 +164,7 @@ static int check_run(int argc, char **argv)
 	else if (check.gaps.items->len)
 		status = EXIT_NO_VERDICT;
 	else
-		status = check.findings.failures ? EXIT_VIOLATION : EXIT_OK;
+		status = check.outcomes.failures ? EXIT_VIOLATION : EXIT_OK;
 	check_deinit(&check);
 	return status;
 }

@@ -12,8 +12,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/diff.h \
 	analyzer/report/evidence.c \
 	analyzer/report/evidence.h \
-	analyzer/report/findings.c \
-	analyzer/report/findings.h \
 	analyzer/report/format.c \
 	analyzer/report/format.h \
 	analyzer/report/format_json.c \
@@ -31,6 +29,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/json_writer.h \
 	analyzer/report/measure.c \
 	analyzer/report/measure.h \
+	analyzer/report/outcomes.c \
+	analyzer/report/outcomes.h \
 	analyzer/report/output_file.c \
 	analyzer/report/output_file.h \
 	analyzer/report/own_code.c \

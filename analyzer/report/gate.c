@@ -45,7 +45,7 @@ static const struct line *line_nearest(const struct site_table *heap, enum measu
 	return best;
 }
 
-static void holders_note(struct finding *finding, const struct site_table *heap,
+static void holders_note(struct outcome *outcome, const struct site_table *heap,
 			 enum measure measure)
 {
 	g_autoptr(GPtrArray) taken = g_ptr_array_new();
@@ -56,7 +56,7 @@ static void holders_note(struct finding *finding, const struct site_table *heap,
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		text_append_line(text, line->frame);
-		finding_note(finding, "%s from %s",
+		outcome_note(outcome, "%s from %s",
 			     measure_spell(measure, measure_of(&line->figures, measure)).text,
 			     text->str);
 		g_ptr_array_add(taken, (void *)line);
@@ -71,23 +71,23 @@ static const char *total_name(enum measure measure)
 }
 
 static void limit_judge(const struct report *report, enum measure measure, uint64_t limit,
-			struct findings *findings)
+			struct outcomes *outcomes)
 {
 	const struct site_table *heap = report_heap(report);
 	uint64_t value = measure_of(&heap->total, measure);
 	g_autofree char *subject = g_strconcat("max-", measure_name(measure), NULL);
-	struct finding *finding;
+	struct outcome *outcome;
 
 	if (limit == GATE_NO_LIMIT)
 		return;
 	if (value <= limit) {
-		finding = findings_pass(findings, subject);
+		outcome = outcomes_pass(outcomes, subject);
 	} else {
-		finding = findings_fail(findings, subject,
+		outcome = outcomes_fail(outcomes, subject,
 					line_nearest(heap, measure, UINT64_MAX, NULL)->frame);
-		holders_note(finding, heap, measure);
+		holders_note(outcome, heap, measure);
 	}
-	g_string_append_printf(finding->headline, "%s is %s, %s the limit of %s",
+	g_string_append_printf(outcome->headline, "%s is %s, %s the limit of %s",
 			       total_name(measure),
 			       measure_spell_against(measure, value, limit).text,
 			       value <= limit ? "within" : "over",
@@ -95,26 +95,26 @@ static void limit_judge(const struct report *report, enum measure measure, uint6
 }
 
 static void total_judge(const struct gate *gate, const struct report *report, enum measure measure,
-			uint64_t before, bool has_culprit, struct findings *findings)
+			uint64_t before, bool has_culprit, struct outcomes *outcomes)
 {
 	const struct site_table *heap = report_heap(report);
 	uint64_t value = measure_of(&heap->total, measure);
 	uint64_t allowed = gate_allowance(gate, report, measure, before, measure != MEASURE_PEAK);
-	struct finding *finding;
+	struct outcome *outcome;
 
 	if (before == GATE_NO_LIMIT)
 		return;
 	if (value <= allowed) {
-		finding = findings_pass(findings, measure_name(measure));
+		outcome = outcomes_pass(outcomes, measure_name(measure));
 	} else {
 		/* A baseline has this figure only in total: go by the size of the increase. */
-		finding = findings_fail(
-			findings, measure_name(measure),
+		outcome = outcomes_fail(
+			outcomes, measure_name(measure),
 			has_culprit ? NULL
 				    : line_nearest(heap, measure, value - before, NULL)->frame);
-		holders_note(finding, heap, measure);
+		holders_note(outcome, heap, measure);
 	}
-	g_string_append_printf(finding->headline, "%s is %s%s (baseline: %s, limit: %s)",
+	g_string_append_printf(outcome->headline, "%s is %s%s (baseline: %s, limit: %s)",
 			       total_name(measure), value <= allowed ? "" : "now ",
 			       measure_spell_against(measure, value, allowed).text, SIZE(before),
 			       measure_spell_against(measure, allowed, value).text);
@@ -127,14 +127,14 @@ struct breach {
 };
 
 static void breach_report(const struct report *report, const char *subject, const char *name,
-			  const struct breach *breach, struct findings *findings)
+			  const struct breach *breach, struct outcomes *outcomes)
 {
 	struct blame blame = resolver_blame(report->resolver, breach->site->stack);
-	struct finding *finding = findings_fail(findings, subject, blame.line);
+	struct outcome *outcome = outcomes_fail(outcomes, subject, blame.line);
 	g_autofree char *function = printable_dup(name);
 	g_autoptr(GString) text = g_string_new("through ");
 
-	g_string_append_printf(finding->headline, "%s (%s) beneath %s, which must not allocate",
+	g_string_append_printf(outcome->headline, "%s (%s) beneath %s, which must not allocate",
 			       COUNT_OF(breach->figures.allocations, "allocation"),
 			       SIZE(breach->figures.allocated_bytes), function);
 	text_append_through(text, &blame, breach->site->op_type);
@@ -145,7 +145,7 @@ static void breach_report(const struct report *report, const char *subject, cons
 		g_string_append(text, " <- ");
 		text_append_caller(text, frame);
 	}
-	finding_note(finding, "%s", text->str);
+	outcome_note(outcome, "%s", text->str);
 }
 
 static bool stack_has_function(struct resolver *resolver, uint32_t stack, const char *name,
@@ -164,12 +164,12 @@ static bool stack_has_function(struct resolver *resolver, uint32_t stack, const 
 }
 
 static void forbidden_judge(const struct report *report, const char *name,
-			    struct findings *findings)
+			    struct outcomes *outcomes)
 {
 	const struct site_table *heap = report_heap(report);
 	g_autoptr(GHashTable) other_frames = g_hash_table_new(NULL, NULL);
 	g_autofree char *subject = g_strconcat("forbid ", name, NULL);
-	guint failures = findings->failures;
+	guint failures = outcomes->failures;
 
 	for (guint i = 0; i < heap->lines->len; i++) {
 		struct breach breach = {0};
@@ -184,10 +184,10 @@ static void forbidden_judge(const struct report *report, const char *name,
 			id = site->next_in_line;
 		}
 		if (breach.site)
-			breach_report(report, subject, name, &breach, findings);
+			breach_report(report, subject, name, &breach, outcomes);
 	}
-	if (findings->failures == failures) {
-		GString *headline = findings_pass(findings, subject)->headline;
+	if (outcomes->failures == failures) {
+		GString *headline = outcomes_pass(outcomes, subject)->headline;
 
 		printable_append(g_string_append(headline, "nothing allocates beneath "), name);
 	}
@@ -195,7 +195,7 @@ static void forbidden_judge(const struct report *report, const char *name,
 
 void gate_judge(const struct gate *gate, const struct report *report,
 		const struct call_paths *paths, struct warning_list *gaps,
-		struct findings *findings)
+		struct outcomes *outcomes)
 {
 	const struct baseline *baseline = gate->baseline;
 	const struct evidence_needs needs = {
@@ -209,18 +209,18 @@ void gate_judge(const struct gate *gate, const struct report *report,
 	if (gaps->items->len)
 		return;
 	if (baseline) {
-		gate_judge_paths(gate, report, paths, findings);
+		gate_judge_paths(gate, report, paths, outcomes);
 
-		bool has_culprit = findings->failures > 0;
+		bool has_culprit = outcomes->failures > 0;
 
 		total_judge(gate, report, MEASURE_PEAK, baseline->peak_bytes, has_culprit,
-			    findings);
+			    outcomes);
 		total_judge(gate, report, MEASURE_UNFREED, baseline->unfreed_bytes, has_culprit,
-			    findings);
+			    outcomes);
 	}
-	limit_judge(report, MEASURE_PEAK, gate->max_peak_bytes, findings);
-	limit_judge(report, MEASURE_UNFREED, gate->max_unfreed_bytes, findings);
-	limit_judge(report, MEASURE_ALLOCATIONS, gate->max_allocations, findings);
+	limit_judge(report, MEASURE_PEAK, gate->max_peak_bytes, outcomes);
+	limit_judge(report, MEASURE_UNFREED, gate->max_unfreed_bytes, outcomes);
+	limit_judge(report, MEASURE_ALLOCATIONS, gate->max_allocations, outcomes);
 	for (const char *const *name = gate->forbidden; name && *name; name++)
-		forbidden_judge(report, *name, findings);
+		forbidden_judge(report, *name, outcomes);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/report/baseline.h"
-#include "analyzer/report/findings.h"
 #include "analyzer/report/measure.h"
+#include "analyzer/report/outcomes.h"
 
 #define GATE_NO_LIMIT UINT64_MAX
 
@@ -22,14 +22,14 @@ struct gate {
 	const char *const *forbidden;
 };
 
-/** Adds to @gaps why there can be no verdict, or else to @findings all that it checked. */
+/** Adds to @gaps why there can be no verdict, or else to @outcomes all that it checked. */
 void gate_judge(const struct gate *gate, const struct report *report,
 		const struct call_paths *paths, struct warning_list *gaps,
-		struct findings *findings);
+		struct outcomes *outcomes);
 
 /** The part of that which compares call paths with the baseline's. */
 void gate_judge_paths(const struct gate *gate, const struct report *report,
-		      const struct call_paths *paths, struct findings *findings);
+		      const struct call_paths *paths, struct outcomes *outcomes);
 
 /**
  * The most that @measure may be where the baseline has @value. A figure that adds up over the

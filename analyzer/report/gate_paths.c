@@ -77,7 +77,7 @@ static void headline_append(GString *text, const struct judge *judge, const stru
 		measure_spell_against(figure->measure, figure->before, figure->after).text);
 }
 
-static void origin_note(struct finding *finding, const struct judge *judge,
+static void origin_note(struct outcome *outcome, const struct judge *judge,
 			const struct pairing *pairing, const struct culprit *culprit)
 {
 	struct blame blame = resolver_blame(judge->report->resolver, culprit->site->stack);
@@ -90,10 +90,10 @@ static void origin_note(struct finding *finding, const struct judge *judge,
 		g_string_append_printf(
 			text, ", in %s of %s", COUNT(path_spread(judge, pairing->path)->windows),
 			COUNT_OF(judge->report->profile->windows->count, judge->noun));
-	finding_note(finding, "%s", text->str);
+	outcome_note(outcome, "%s", text->str);
 }
 
-static void other_lines_note(struct finding *finding, const struct culprit *culprit)
+static void other_lines_note(struct outcome *outcome, const struct culprit *culprit)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -101,31 +101,31 @@ static void other_lines_note(struct finding *finding, const struct culprit *culp
 		text_append_place(g_string_append(text, i ? ", " : ""),
 				  culprit->other_lines->pdata[i]);
 	if (text->len)
-		finding_note(finding, "these figures also count %s%s", text->str,
+		outcome_note(outcome, "these figures also count %s%s", text->str,
 			     culprit->other_lines->len > MAX_OTHER_LINES ? " and more" : "");
 }
 
 static void excess_report(const struct judge *judge, const struct pairing *pairing,
-			  const struct figure *figure, struct findings *findings)
+			  const struct figure *figure, struct outcomes *outcomes)
 {
 	g_auto(Culprit) culprit =
 		culprit_find(judge->report->resolver, judge->prefixes, pairing, figure->measure);
-	struct finding *finding = findings_fail(findings, pairing->key, culprit.frame);
+	struct outcome *outcome = outcomes_fail(outcomes, pairing->key, culprit.frame);
 	const struct figures *before = &pairing->before.figures;
 	const struct figures *after = &pairing->after.figures;
 
-	headline_append(finding->headline, judge, pairing, &culprit, figure);
+	headline_append(outcome->headline, judge, pairing, &culprit, figure);
 	if (culprit.frame)
-		origin_note(finding, judge, pairing, &culprit);
-	finding_note(finding, "in all %s and %s (baseline: %s and %s)",
+		origin_note(outcome, judge, pairing, &culprit);
+	outcome_note(outcome, "in all %s and %s (baseline: %s and %s)",
 		     COUNT_OF(after->allocations, "allocation"), SIZE(after->allocated_bytes),
 		     COUNT(before->allocations), SIZE(before->allocated_bytes));
-	other_lines_note(finding, &culprit);
-	finding_note(finding, "%spath: %s", before->allocations ? "" : "new ", pairing->key);
+	other_lines_note(outcome, &culprit);
+	outcome_note(outcome, "%spath: %s", before->allocations ? "" : "new ", pairing->key);
 }
 
 void gate_judge_paths(const struct gate *gate, const struct report *report,
-		      const struct call_paths *paths, struct findings *findings)
+		      const struct call_paths *paths, struct outcomes *outcomes)
 {
 	const struct windows *windows = report->profile->windows;
 	g_autoptr(GArray) pairings = comparison_pair(gate->baseline->paths, paths);
@@ -140,17 +140,17 @@ void gate_judge_paths(const struct gate *gate, const struct report *report,
 		struct figure figure;
 
 		if (excess_find(&judge, pairing, &figure)) {
-			excess_report(&judge, pairing, &figure, findings);
+			excess_report(&judge, pairing, &figure, outcomes);
 			continue;
 		}
-		findings_pass(findings, pairing->key);
+		outcomes_pass(outcomes, pairing->key);
 		passed++;
 		lower += gate_allowance(gate, report, MEASURE_ALLOCATIONS,
 					pairing->after.figures.allocations,
 					false) < pairing->before.figures.allocations;
 	}
 
-	GString *summary = findings_pass(findings, "call paths")->headline;
+	GString *summary = outcomes_pass(outcomes, "call paths")->headline;
 
 	g_string_printf(summary, "%s within the baseline", COUNT_OF(passed, "call path"));
 	if (windows)

@@ -1,4 +1,4 @@
-#include "analyzer/report/findings.h"
+#include "analyzer/report/outcomes.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -9,31 +9,31 @@
 #define MAX_PRINTED_FAILURES 50
 #define MAX_QUOTE_LENGTH 160
 
-static void finding_destroy(void *item)
+static void outcome_destroy(void *item)
 {
-	struct finding *finding = item;
+	struct outcome *outcome = item;
 
-	g_free(finding->subject);
-	g_string_free(finding->headline, TRUE);
-	g_string_free(finding->details, TRUE);
-	g_free(finding);
+	g_free(outcome->subject);
+	g_string_free(outcome->headline, TRUE);
+	g_string_free(outcome->details, TRUE);
+	g_free(outcome);
 }
 
-void findings_deinit(struct findings *findings)
+void outcomes_deinit(struct outcomes *outcomes)
 {
-	g_clear_pointer(&findings->list, g_ptr_array_unref);
+	g_clear_pointer(&outcomes->list, g_ptr_array_unref);
 }
 
-struct finding *findings_pass(struct findings *findings, const char *subject)
+struct outcome *outcomes_pass(struct outcomes *outcomes, const char *subject)
 {
-	struct finding *finding = g_new(struct finding, 1);
+	struct outcome *outcome = g_new(struct outcome, 1);
 
-	*finding = (struct finding){printable_dup(subject), false, g_string_new(NULL),
+	*outcome = (struct outcome){printable_dup(subject), false, g_string_new(NULL),
 				    g_string_new(NULL)};
-	if (!findings->list)
-		findings->list = g_ptr_array_new_with_free_func(finding_destroy);
-	g_ptr_array_add(findings->list, finding);
-	return finding;
+	if (!outcomes->list)
+		outcomes->list = g_ptr_array_new_with_free_func(outcome_destroy);
+	g_ptr_array_add(outcomes->list, outcome);
+	return outcome;
 }
 
 static void source_quote(GString *text, const struct frame *symbol)
@@ -56,33 +56,33 @@ static void source_quote(GString *text, const struct frame *symbol)
 	g_string_append_c(text, '\n');
 }
 
-struct finding *findings_fail(struct findings *findings, const char *subject,
+struct outcome *outcomes_fail(struct outcomes *outcomes, const char *subject,
 			      const struct report_frame *frame)
 {
-	struct finding *finding = findings_pass(findings, subject);
+	struct outcome *outcome = outcomes_pass(outcomes, subject);
 
-	finding->has_failed = true;
-	findings->failures++;
+	outcome->has_failed = true;
+	outcomes->failures++;
 	if (frame) {
-		text_append_source(finding->headline, frame);
-		source_quote(finding->details, &frame->symbol);
+		text_append_source(outcome->headline, frame);
+		source_quote(outcome->details, &frame->symbol);
 	}
-	g_string_append(finding->headline, frame ? ": error: " : "error: ");
-	return finding;
+	g_string_append(outcome->headline, frame ? ": error: " : "error: ");
+	return outcome;
 }
 
-void finding_note(struct finding *finding, const char *format, ...)
+void outcome_note(struct outcome *outcome, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	g_string_append(finding->details, "      | ");
-	g_string_append_vprintf(finding->details, format, arguments);
-	g_string_append_c(finding->details, '\n');
+	g_string_append(outcome->details, "      | ");
+	g_string_append_vprintf(outcome->details, format, arguments);
+	g_string_append_c(outcome->details, '\n');
 	va_end(arguments);
 }
 
-void findings_print(const struct findings *findings, const struct warning_list *gaps, FILE *out)
+void outcomes_print(const struct outcomes *outcomes, const struct warning_list *gaps, FILE *out)
 {
 	guint printed = 0;
 
@@ -90,19 +90,19 @@ void findings_print(const struct findings *findings, const struct warning_list *
 		text_print_warnings(out, "no verdict", gaps);
 		return;
 	}
-	for (guint i = 0; i < findings->list->len; i++) {
-		const struct finding *finding = findings->list->pdata[i];
+	for (guint i = 0; i < outcomes->list->len; i++) {
+		const struct outcome *outcome = outcomes->list->pdata[i];
 
-		if (!finding->has_failed && finding->headline->len)
-			fprintf(out, "ok    %s\n", finding->headline->str);
-		else if (finding->has_failed && ++printed <= MAX_PRINTED_FAILURES)
-			fprintf(out, "%s\n%s", finding->headline->str, finding->details->str);
+		if (!outcome->has_failed && outcome->headline->len)
+			fprintf(out, "ok    %s\n", outcome->headline->str);
+		else if (outcome->has_failed && ++printed <= MAX_PRINTED_FAILURES)
+			fprintf(out, "%s\n%s", outcome->headline->str, outcome->details->str);
 	}
 	if (printed > MAX_PRINTED_FAILURES)
 		fprintf(out, "and %s; --junit lists them all\n",
 			COUNT_OF(printed - MAX_PRINTED_FAILURES, "more error"));
-	if (findings->failures)
-		fprintf(out, "FAILED: %s\n", COUNT_OF(findings->failures, "error"));
+	if (outcomes->failures)
+		fprintf(out, "FAILED: %s\n", COUNT_OF(outcomes->failures, "error"));
 	else
 		fputs("PASSED\n", out);
 }
@@ -122,16 +122,16 @@ static void test_case_write(FILE *out, const char *name, const char *outcome, co
 	fprintf(out, "%s%s", start, body);
 }
 
-void findings_write_junit(const struct findings *findings, const struct warning_list *gaps,
+void outcomes_write_junit(const struct outcomes *outcomes, const struct warning_list *gaps,
 			  FILE *out)
 {
 	guint errors = gaps->items->len;
-	guint count = errors ? 0 : findings->list->len;
+	guint count = errors ? 0 : outcomes->list->len;
 
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<testsuite name=\"ustack check\" tests=\"%u\" failures=\"%u\" errors=\"%u\">\n",
-		errors + count, errors ? 0 : findings->failures, errors);
+		errors + count, errors ? 0 : outcomes->failures, errors);
 	for (guint i = 0; i < errors; i++) {
 		const struct warning *gap = warning_list_at(gaps, i);
 		g_autoptr(GString) message = g_string_new(NULL);
@@ -144,10 +144,10 @@ void findings_write_junit(const struct findings *findings, const struct warning_
 				parts[0] && parts[1] ? parts[1] : "");
 	}
 	for (guint i = 0; i < count; i++) {
-		const struct finding *finding = findings->list->pdata[i];
+		const struct outcome *outcome = outcomes->list->pdata[i];
 
-		test_case_write(out, finding->subject, finding->has_failed ? "failure" : NULL,
-				finding->headline->str, finding->details->str);
+		test_case_write(out, outcome->subject, outcome->has_failed ? "failure" : NULL,
+				outcome->headline->str, outcome->details->str);
 	}
 	fputs("</testsuite>\n", out);
 }

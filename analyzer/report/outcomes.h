@@ -7,7 +7,7 @@
 #include "analyzer/trace/warning_list.h"
 
 /** Strings are printable. */
-struct finding {
+struct outcome {
 	/** What was checked: the same in every run, so that CI servers can follow it. */
 	char *subject;
 	bool has_failed;
@@ -18,25 +18,25 @@ struct finding {
 };
 
 /** Starts zeroed. */
-struct findings {
+struct outcomes {
 	GPtrArray *list;
 	guint failures;
 };
 
-typedef struct findings Findings;
+typedef struct outcomes Outcomes;
 
-void findings_deinit(struct findings *findings);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_deinit)
+void outcomes_deinit(struct outcomes *outcomes);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcomes, outcomes_deinit)
 
-/** Each returns a finding whose headline the caller goes on with. @frame may be NULL. */
-struct finding *findings_pass(struct findings *findings, const char *subject);
-struct finding *findings_fail(struct findings *findings, const char *subject,
+/** Each returns an outcome whose headline the caller goes on with. @frame may be NULL. */
+struct outcome *outcomes_pass(struct outcomes *outcomes, const char *subject);
+struct outcome *outcomes_fail(struct outcomes *outcomes, const char *subject,
 			      const struct report_frame *frame);
 
 /** Adds a line of detail to a failure. */
-void finding_note(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void outcome_note(struct outcome *outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /** Where there are @gaps in the evidence, they are all that these write. */
-void findings_print(const struct findings *findings, const struct warning_list *gaps, FILE *out);
-void findings_write_junit(const struct findings *findings, const struct warning_list *gaps,
+void outcomes_print(const struct outcomes *outcomes, const struct warning_list *gaps, FILE *out);
+void outcomes_write_junit(const struct outcomes *outcomes, const struct warning_list *gaps,
 			  FILE *out);
