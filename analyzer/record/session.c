@@ -256,6 +256,9 @@ static bool count_lost_work(const void *name, uint64_t *lost_events, GError **er
 	for (int i = 0; i < count; i++)
 		if (!strcmp(channels[i].name, SESSION_CHANNEL))
 			lttng_channel_get_discarded_event_count(&channels[i], lost_events);
+	/* A packet's count can be below that of the one before. The consumer daemon takes that
+	 * for a wrap-around, and adds 2^63. */
+	*lost_events &= INT64_MAX;
 	return succeeded(count, "read the session's state", error);
 }
 
