@@ -130,6 +130,10 @@ bool packed_decode_batch(const uint8_t *data, size_t size, uint32_t count, uint6
 	memset(padded + size, 0, PADDING_BYTES);
 	history.sites[0] = (struct packed_site){0};
 
+	bool is_coarse = bits_take(&batch, 1);
+	uint32_t time_widths = is_coarse ? PACKED_COARSE_TIME_WIDTHS : PACKED_TIME_WIDTHS;
+	uint64_t ticks = is_coarse ? PACKED_COARSE_TICKS : 1;
+
 	for (struct wire_op *op = ops; op < ops + count; op++) {
 		enum packed_form form = bits_take(&batch, 2);
 		bool is_plain_free = form == PACKED_PLAIN_FREE;
@@ -137,7 +141,7 @@ bool packed_decode_batch(const uint8_t *data, size_t size, uint32_t count, uint6
 			is_plain_free ? &plain_free : site_take(&batch, form);
 
 		batch.is_damaged |= __builtin_add_overflow(
-			time, number_take(&batch, PACKED_TIME_WIDTHS), &time);
+			time, number_take(&batch, time_widths) * ticks, &time);
 		bases[is_plain_free] = pointer_take(&batch, bases[is_plain_free]);
 		*op = (struct wire_op){
 			.time = time,

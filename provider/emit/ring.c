@@ -44,6 +44,8 @@ static void ring_settle_times(struct ring *ring, uint32_t head)
 								    : span;
 
 			time = from_time + (uint64_t)((unsigned __int128)within * rate >> 32);
+			/* It is no more exact than this, and the rest would only take up room. */
+			time -= time % PACKED_COARSE_TICKS;
 		}
 		last_time = time > last_time ? time : last_time;
 		ring->ops[at % RING_OPS].time = last_time;

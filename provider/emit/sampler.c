@@ -20,7 +20,7 @@ static uint64_t random_next(struct thread *thread)
 	if (!thread->random)
 		thread->random = walker_hash(trace_clock_now(), thread->tid);
 	thread->random += 0xa0761d6478bd642fULL;
-	return walker_hash(walker_hash(thread->random, 0), thread->random >> 32);
+	return walker_hash(walker_hash(thread->random, thread->random >> 32), 0);
 }
 
 /* -log2(@value / 2^64) in fixed point: floating point would raise the program's exception flags. */

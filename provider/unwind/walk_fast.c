@@ -5,9 +5,14 @@
  * survive alloca and longjmp. So each word that the last walk read beyond that frame is read
  * again. Those loads are independent of each other, which is what makes them faster than walking.
  */
+#include <string.h>
+
 #include "unwind/rule_cache.h"
 #include "unwind/walk_full.h"
 #include "unwind/walker.h"
+
+/* In a walked frame's rule, above the rule itself. */
+#define BP_MATTERS (1U << RULE_BITS)
 
 #define WORD(address) (*(const uintptr_t *)(address))
 
@@ -27,86 +32,107 @@ ALWAYS_INLINE bool cursor_can_read(struct cursor *cursor, uintptr_t end)
 }
 
 /* Moves to the caller by a RULE_SP, RULE_BP or RULE_REALIGNED. Fails outside the stack. */
-ALWAYS_INLINE bool cursor_step(struct cursor *cursor, rule_t rule)
+ALWAYS_INLINE bool cursor_step(struct cursor *cursor, rule_t rule, uintptr_t size)
 {
-	uintptr_t cfa = cursor->sp + rule_size(rule);
-	uintptr_t bp_slot = cfa - rule_bp_offset(rule);
-	bool restores_bp = rule_bp_offset(rule);
+	uintptr_t cfa = cursor->sp + size;
 
 	if (rule_kind(rule) == RULE_BP) {
-		cfa = cursor->bp + rule_size(rule);
-		bp_slot = cfa - rule_bp_offset(rule);
-		if (UNLIKELY(cfa < cursor->sp + 8 || bp_slot < cursor->sp))
+		cfa = cursor->bp + size;
+		if (UNLIKELY(cfa < cursor->sp + 8 || cfa - rule_bp_offset(rule) < cursor->sp))
 			return false;
 	} else if (UNLIKELY(rule_kind(rule) == RULE_REALIGNED)) {
-		bp_slot = cursor->bp;
-		restores_bp = true;
-		if (bp_slot < cursor->sp + rule_size(rule) || bp_slot > UINTPTR_MAX - 8 ||
-		    !cursor_can_read(cursor, bp_slot + 8))
+		if (cursor->bp < cursor->sp + size || cursor->bp > UINTPTR_MAX - 8 ||
+		    !cursor_can_read(cursor, cursor->bp + 8))
 			return false;
-		cfa = WORD(bp_slot - rule_size(rule));
-		if (cfa < bp_slot + 8)
+		cfa = WORD(cursor->bp - size);
+		if (cfa < cursor->bp + 8)
 			return false;
+		cursor->bp = WORD(cursor->bp);
 	}
 	if (UNLIKELY(!cursor_can_read(cursor, cfa)))
 		return false;
 	cursor->return_address = WORD(cfa - 8);
 	cursor->sp = cfa;
-	/* A load from one place or the other, since a branch here is hard to predict. */
-	uintptr_t saved_bp = WORD(restores_bp ? bp_slot : cfa - 8);
 
-	cursor->bp = restores_bp ? saved_bp : cursor->bp;
+	/* Always a load, and no branch: whether a function saves rbp cannot be predicted. */
+	uintptr_t keeps_bp = -(uintptr_t)!rule_bp_offset(rule);
+	uintptr_t saved_bp = WORD(cfa - rule_bp_offset(rule) - (keeps_bp & 8));
+
+	cursor->bp = saved_bp ^ ((saved_bp ^ cursor->bp) & keeps_bp);
 	return true;
 }
 
-/*
- * Returns how many of @frame's checks are left at the first that fails, or 0 if none does.
- * Innermost first, so that only what a walk would read is read: a fiber's stack may be gone.
- */
-ALWAYS_INLINE uint32_t checks_run(const struct walker *walker, const struct walked_frame *frame)
+/* Whether what the last walk read at @frame to do with rbp is still there. */
+static bool bp_is_unchanged(const struct walker *walker, const struct walked_frame *frame)
 {
-	const struct walk_check *check = walker->checks + frame->check_count;
+	const struct walked_frame *caller = frame - 1;
+	const uintptr_t *bp = &walker->bps[frame - walker->frames];
+	rule_t rule = frame->rule;
 
-	for (; check != walker->checks; check--)
-		if (UNLIKELY(*check[-1].slot != check[-1].value))
-			break;
-	return check - walker->checks;
+	if (rule_kind(rule) == RULE_REALIGNED)
+		return WORD(*bp - rule_size(rule)) == caller->sp &&
+		       (!(caller->rule & BP_MATTERS) || WORD(*bp) == bp[-1]);
+	return !(caller->rule & BP_MATTERS) || !rule_bp_offset(rule) ||
+	       WORD(caller->sp - rule_bp_offset(rule)) == bp[-1];
 }
 
-/* Puts the steps before @end on top of @caller, the last of them first. */
-ALWAYS_INLINE void frames_append(struct walker *walker, struct walked_frame *caller,
+/*
+ * Returns the first of @frame's callers that is no longer there, or frames[0] if all are.
+ * Innermost first, so that only what a walk would read is read: a fiber's stack may be gone.
+ */
+ALWAYS_INLINE struct walked_frame *callers_check(struct walker *walker, struct walked_frame *frame)
+{
+	struct walked_frame *caller = frame - 1;
+
+	for (; caller != walker->frames; frame = caller--)
+		if (UNLIKELY(((frame->rule | caller->rule) & BP_MATTERS) &&
+			     !bp_is_unchanged(walker, frame)) ||
+		    UNLIKELY(WORD(caller->sp - 8) != caller->return_address))
+			break;
+	return caller;
+}
+
+/* Puts the steps before @end on top of @frame, the last of them first. */
+ALWAYS_INLINE void frames_append(struct walker *walker, struct walked_frame *frame,
 				 const struct walk_step *end)
 {
-	struct walk_check *check = walker->checks + caller->check_count;
+	uint64_t hash = frame->hash;
+	uint32_t bp_matters = frame->rule & BP_MATTERS;
 
-	for (const struct walk_step *step = end; step-- != walker->steps; caller++) {
-		struct walked_frame *frame = caller + 1;
+	for (const struct walk_step *step = end; step-- != walker->steps;) {
 		rule_t rule = step->rule;
-		bool bp_matters = caller->bp_matters;
 
-		if (LIKELY(caller != walker->frames))
-			*check++ =
-				(struct walk_check){&WORD(caller->sp - 8), caller->return_address};
-		if (UNLIKELY(rule_kind(rule) == RULE_REALIGNED)) {
-			*check++ =
-				(struct walk_check){&WORD(step->bp - rule_size(rule)), caller->sp};
-			if (bp_matters)
-				*check++ = (struct walk_check){&WORD(step->bp), caller->bp};
-		} else if (bp_matters && rule_bp_offset(rule)) {
-			*check++ = (struct walk_check){&WORD(caller->sp - rule_bp_offset(rule)),
-						       caller->bp};
-			bp_matters = false;
+		frame++;
+		if (UNLIKELY(bp_matters | rule_kind(rule))) {
+			bool uses_bp =
+				rule_kind(rule) == RULE_BP || rule_kind(rule) == RULE_REALIGNED;
+
+			bp_matters = uses_bp ? BP_MATTERS : rule_bp_offset(rule) ? 0 : bp_matters;
+			walker->bps[frame - walker->frames] = step->bp;
 		}
-		frame->return_address = step->return_address;
-		frame->sp = step->sp;
-		frame->bp = step->bp;
-		frame->bp_matters = bp_matters | (rule_kind(rule) == RULE_BP) |
-				    (rule_kind(rule) == RULE_REALIGNED);
-		frame->hash = walker_hash(caller->hash, step->return_address);
-		frame->stack_id = 0;
-		frame->check_count = check - walker->checks;
+		hash = walker_hash(hash, step->return_address);
+		*frame = (struct walked_frame){step->return_address, step->sp, hash, 0,
+					       rule | bp_matters};
 	}
-	walker->depth = caller - walker->frames;
+	walker->depth = frame - walker->frames;
+}
+
+static NOINLINE void near_rule_fill(struct near_rule *near, uintptr_t return_address)
+{
+	rule_t rule = rule_find(return_address);
+
+	/* Nothing tells us when generated code gives way to a library. */
+	near->return_address = rule_kind(rule) == RULE_NO_DATA ? 0 : return_address;
+	near->size = rule_size(rule);
+	near->rule = rule;
+}
+
+static NOINLINE void walker_refresh(struct walker *walker, uint32_t generation)
+{
+	walker_reset(walker, WIRE_STOP_WHOLE);
+	if (walker->near_rules_generation && walker->near_rules_generation != generation)
+		memset(walker->near_rules, 0, sizeof(walker->near_rules));
+	walker->near_rules_generation = generation;
 }
 
 /* Ends a walk that did not meet the last one. */
@@ -126,7 +152,7 @@ ALWAYS_INLINE bool walk(struct walker *walker, struct cursor cursor, const ucont
 	struct walk_step *step = walker->steps;
 
 	if (UNLIKELY(walker->reusable_in != generation))
-		walker_reset(walker, WIRE_STOP_WHOLE);
+		walker_refresh(walker, generation);
 
 	/* The innermost frame of the last stack that this walk may yet meet. */
 	struct walked_frame *known = walker->frames + walker->depth;
@@ -136,23 +162,28 @@ ALWAYS_INLINE bool walk(struct walker *walker, struct cursor cursor, const ucont
 		while (known->sp < cursor.sp)
 			known--;
 		if (known->sp == cursor.sp && known->return_address == cursor.return_address &&
-		    (!known->bp_matters || known->bp == cursor.bp) &&
+		    (!(known->rule & BP_MATTERS) ||
+		     walker->bps[known - walker->frames] == cursor.bp) &&
 		    (step - walker->steps) + (known - walker->frames) <= max_depth) {
-			uint32_t failed = checks_run(walker, known);
+			struct walked_frame *changed = callers_check(walker, known);
 
-			if (LIKELY(!failed)) {
+			if (LIKELY(changed == walker->frames)) {
 				frames_append(walker, known, step);
 				return true;
 			}
-			while (known->check_count >= failed)
-				known--;
+			known = changed;
 		}
 		if (UNLIKELY(!rule_tag(cursor.return_address)))
 			return walk_end(
 				walker, step,
 				cursor.return_address ? WIRE_STOP_BAD_STACK : WIRE_STOP_WHOLE, 0);
 
-		rule_t rule = rule_find(cursor.return_address);
+		struct near_rule *near = &walker->near_rules[cursor.return_address % NEAR_RULES];
+
+		if (UNLIKELY(near->return_address != cursor.return_address))
+			near_rule_fill(near, cursor.return_address);
+
+		rule_t rule = near->rule;
 		bool is_kept = true;
 
 		if (UNLIKELY((rule & RULE_KIND_AND_ROLE) > RULE_REALIGNED)) {
@@ -176,7 +207,7 @@ ALWAYS_INLINE bool walk(struct walker *walker, struct cursor cursor, const ucont
 			return walk_end(walker, step, WIRE_STOP_WHOLE, generation);
 		if (UNLIKELY(rule_kind(rule) == RULE_NO_DATA))
 			return walk_end(walker, step, WIRE_STOP_NO_UNWIND_INFO, 0);
-		if (UNLIKELY(!cursor_step(&cursor, rule)))
+		if (UNLIKELY(!cursor_step(&cursor, rule, near->size)))
 			return walk_end(walker, step, WIRE_STOP_BAD_STACK, 0);
 	}
 }

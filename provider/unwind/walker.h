@@ -22,18 +22,18 @@ struct walked_frame {
 	uint64_t hash;
 	/** Free for the walker's owner, and 0 whenever the frame is new. */
 	uint32_t stack_id;
-	/** How many of the walker's checks prove that this frame's callers are still the same. */
-	uint16_t check_count;
-	/** Whether the way from here outwards depends on rbp, and then its value. */
-	bool bp_matters;
-	uintptr_t bp;
-} __attribute__((aligned(64)));
-
-/** A word of the stack that a walk has read. */
-struct walk_check {
-	const uintptr_t *slot;
-	uintptr_t value;
+	/** The rule that leads to its caller, and whether the way outwards depends on rbp. */
+	uint32_t rule;
 };
+
+/** A rule, unpacked, in the walker's own small cache. */
+struct near_rule {
+	uintptr_t return_address;
+	uint32_t size;
+	uint32_t rule;
+};
+
+#define NEAR_RULES 1024
 
 /** A frame of the walk in progress. */
 struct walk_step {
@@ -51,9 +51,14 @@ struct walker {
 	/** modules_generation + 1 if the result may be reused, or else 0. */
 	uint32_t reusable_in;
 	struct stack_bounds bounds;
-	struct walked_frame frames[1 + WIRE_MAX_DEPTH];
+	/** modules_generation + 1 when near_rules was last emptied. */
+	uint32_t near_rules_generation;
+	struct walked_frame frames[1 + WIRE_MAX_DEPTH] __attribute__((aligned(32)));
 	struct walk_step steps[WIRE_MAX_DEPTH];
-	struct walk_check checks[3 * WIRE_MAX_DEPTH];
+	/** The rbp of each of @frames for which it matters. */
+	uintptr_t bps[1 + WIRE_MAX_DEPTH];
+	/** The shared cache is too spread out for the processor's own. */
+	struct near_rule near_rules[NEAR_RULES] __attribute__((aligned(16)));
 };
 
 /**
@@ -78,10 +83,9 @@ ALWAYS_INLINE uintptr_t walker_address(const struct walker *walker, uint32_t ind
 
 ALWAYS_INLINE uint64_t walker_hash(uint64_t callers, uintptr_t return_address)
 {
-	unsigned __int128 product =
-		(unsigned __int128)(callers ^ return_address) * 0x9e3779b97f4a7c15ULL;
+	uint64_t product = (callers ^ return_address) * 0x9e3779b97f4a7c15ULL;
 
-	return (uint64_t)product ^ (uint64_t)(product >> 64);
+	return product ^ product >> 32;
 }
 
 /** Starts a result with no frames, which ends for the reason @stop. */

@@ -42,8 +42,12 @@ enum packed_pointer {
  */
 #define PACKED_WIDTHS(first, second, third) ((first) | (second) << 8 | (third) << 16)
 #define PACKED_TIME_WIDTHS PACKED_WIDTHS(6, 8, 11)
+#define PACKED_COARSE_TIME_WIDTHS PACKED_WIDTHS(2, 4, 7)
 #define PACKED_STACK_WIDTHS PACKED_WIDTHS(4, 10, 16)
 #define PACKED_SIZE_WIDTHS PACKED_WIDTHS(0, 7, 12)
+
+/** In a batch whose first bit is set, times are counted in this many ticks of the clock. */
+#define PACKED_COARSE_TICKS 32
 
 struct packed_site {
 	uint64_t size;
