@@ -2,6 +2,8 @@ bin_PROGRAMS += bin/ustack
 bin_ustack_LDADD = analyzer/librecord.la analyzer/libanalyzer.la
 bin_ustack_SOURCES = \
 	analyzer/cli/baseline.c \
+	analyzer/cli/bundle.c \
+	analyzer/cli/bundle.h \
 	analyzer/cli/check.c \
 	analyzer/cli/command.c \
 	analyzer/cli/command.h \

@@ -19,6 +19,7 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
+extern const struct command bundle_command;
 extern const struct command print_command;
 extern const struct command record_command;
 extern const struct command report_command;

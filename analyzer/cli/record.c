@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/cli/bundle.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/record/command_line.h"
 #include "analyzer/record/record_error.h"
@@ -21,7 +22,7 @@ enum record_status {
 struct arguments {
 	char *output, *relay, *sample, *buffer_size, *pid, *duration, *linger;
 	char **events;
-	gboolean per_call, free_stacks, no_block;
+	gboolean per_call, free_stacks, no_block, bundle;
 };
 
 static void arguments_deinit(struct arguments *arguments)
@@ -50,6 +51,8 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 		 "Record the stacks of frees too", NULL},
 		{"no-block", 0, 0, G_OPTION_ARG_NONE, &arguments->no_block,
 		 "Lose events rather than make the program wait", NULL},
+		{"bundle", 0, 0, G_OPTION_ARG_NONE, &arguments->bundle,
+		 "Copy binaries and debug data into the trace", NULL},
 		{"event", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments->events,
 		 "Also record these LTTng tracepoints, such as 'robot:*'", "PATTERN"},
 		{"pid", 0, 0, G_OPTION_ARG_STRING, &arguments->pid,
@@ -132,6 +135,9 @@ static bool destination_check(struct arguments *arguments, GError **error)
 	if (arguments->output)
 		return usage_fail(error, "-o and --relay exclude each other: the relay daemon "
 					 "decides where the trace goes");
+	if (arguments->bundle)
+		return usage_fail(error, "--bundle and --relay exclude each other: run `ustack "
+					 "bundle` where the trace arrives");
 	if (!strstr(arguments->relay, "://")) {
 		g_autofree char *host = arguments->relay;
 
@@ -244,6 +250,11 @@ static int record_run(int argc, char **argv)
 	    !recording_run(&options, &summary, &error)) {
 		status = failure_print(error);
 	} else {
+		if (summary.recorded && arguments.bundle &&
+		    !bundle_trace(&(struct input_options){0}, summary.location, &error)) {
+			command_complain("%s", error->message);
+			summary.failed = true;
+		}
 		if (summary.recorded)
 			summary_print(&options, &summary);
 		/* A failure of the program's own says more than ours. */
