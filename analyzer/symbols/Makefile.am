@@ -2,6 +2,8 @@ analyzer_libanalyzer_la_LIBADD += -liberty $(DEFLATE_LIBS) $(LZMA_LIBS) $(ZSTD_L
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/bundle.c \
 	analyzer/symbols/bundle.h \
+	analyzer/symbols/bundle_layout.c \
+	analyzer/symbols/bundle_layout.h \
 	analyzer/symbols/compression.c \
 	analyzer/symbols/compression.h \
 	analyzer/symbols/debug_folder.c \
@@ -42,4 +44,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/symbol_table.c \
 	analyzer/symbols/symbol_table.h \
 	analyzer/symbols/symbolizer.c \
-	analyzer/symbols/symbolizer.h
+	analyzer/symbols/symbolizer.h \
+	analyzer/symbols/sysroot.c \
+	analyzer/symbols/sysroot.h

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "analyzer/symbols/bundle_layout.h"
+
 struct bundle {
 	const char *folder;
 	struct bundle_totals *totals;

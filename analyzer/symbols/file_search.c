@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/symbols/bundle_layout.h"
 #include "analyzer/symbols/debug_folder.h"
 #include "analyzer/symbols/debug_server.h"
+#include "analyzer/symbols/sysroot.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 #define NS_PER_S 1000000000
@@ -31,30 +33,6 @@ struct debug_quest {
 	struct search_log *log;
 	struct elf_file *best;
 };
-
-char *bundle_path_of_build_id(const char *build_id, const char *suffix)
-{
-	return g_strdup_printf(".build-id/%.2s/%s%s", build_id, build_id + strnlen(build_id, 2),
-			       suffix);
-}
-
-char *bundle_path_of_module(const struct module *module, const char *suffix)
-{
-	if (module->build_id)
-		return bundle_path_of_build_id(module->build_id, suffix);
-
-	g_autofree char *identity =
-		g_strdup_printf("%" PRIu64 " %" PRIu64 " %" PRIu32 " %s", module->file_bytes,
-				module->file_mtime_ns, module->debug_link_crc, module->path);
-	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-
-	return g_strconcat("no-build-id/", digest, suffix, NULL);
-}
-
-char *bundle_path_of_split_unit(uint64_t id)
-{
-	return g_strdup_printf("split/%016" PRIx64 ".dwo", id);
-}
 
 static bool folder_check(const char *folder, const char *option, GError **error)
 {
@@ -128,8 +106,17 @@ static void log_attempt(struct search_log *log, const char *place, const char *c
 		g_ptr_array_add(log->attempts, line);
 }
 
-/* Lists of candidates. Each takes the strings that it is given. */
+static char *path_rooted(struct file_search *search, const char *path)
+{
+	if (!search->sysroot[0])
+		return g_strdup(path);
 
+	g_autofree char *followed = sysroot_follow(search->sysroot, path);
+
+	return g_build_filename(search->sysroot, followed, NULL);
+}
+
+/* Takes @relative. */
 static GPtrArray *paths_in_bundles(struct file_search *search, char *relative)
 {
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -140,10 +127,11 @@ static GPtrArray *paths_in_bundles(struct file_search *search, char *relative)
 	return paths;
 }
 
+/* Takes @path. */
 static void paths_add_rooted(struct file_search *search, GPtrArray *paths, char *path)
 {
 	if (search->sysroot[0])
-		g_ptr_array_add(paths, g_build_filename(search->sysroot, path, NULL));
+		g_ptr_array_add(paths, path_rooted(search, path));
 	g_ptr_array_add(paths, path);
 }
 
@@ -213,7 +201,7 @@ static struct elf_file *binary_pick(GPtrArray *paths, const struct module *modul
 static struct elf_file *binary_at_own_path(struct file_search *search, const struct module *module,
 					   struct search_log *log)
 {
-	g_autofree char *path = g_build_filename(search->sysroot, module->path, NULL);
+	g_autofree char *path = path_rooted(search, module->path);
 	g_autoptr(GError) error = NULL;
 	bool has_no_file = module->path[0] == '[';
 	g_autoptr(ElfFile) file = has_no_file ? elf_file_open_vdso() : elf_file_open(path, &error);
@@ -372,6 +360,7 @@ struct elf_file *file_search_debug_file(struct file_search *search, const struct
 	};
 	g_autoptr(GPtrArray) paths =
 		paths_in_bundles(search, bundle_path_of_module(module, ".debug"));
+	g_autofree char *real_path = sysroot_follow(search->sysroot, module->path);
 
 	if (binary && !quest.link)
 		quest.link = elf_file_debug_link(binary, &quest.link_crc);
@@ -380,6 +369,8 @@ struct elf_file *file_search_debug_file(struct file_search *search, const struct
 	quest_try_all(&quest, paths, false);
 	quest_try_build_id(search, &quest);
 	quest_try_link(search, &quest, module->path);
+	if (g_path_is_absolute(module->path))
+		quest_try_link(search, &quest, real_path);
 	quest_try_server(search, &quest, debug_server_fetch_debug_file);
 	return quest.best;
 }

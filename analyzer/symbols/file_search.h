@@ -4,9 +4,6 @@
 #include "analyzer/symbols/split_dwarf.h"
 #include "analyzer/symbols/symbolizer.h"
 
-/** The folder of a trace that `ustack bundle` fills. */
-#define BUNDLE_FOLDER "debug"
-
 enum binary_state {
 	BINARY_FOUND,
 	BINARY_MISSING,
@@ -54,8 +51,3 @@ struct split_unit *file_search_split_unit(struct file_search *search, const stru
 					  const struct elf_file *file,
 					  const struct skeleton *skeleton, struct search_log *log,
 					  const struct split_file **source);
-
-/** These return paths within a bundle, which the caller frees. @suffix may be "". */
-char *bundle_path_of_module(const struct module *module, const char *suffix);
-char *bundle_path_of_build_id(const char *build_id, const char *suffix);
-char *bundle_path_of_split_unit(uint64_t id);

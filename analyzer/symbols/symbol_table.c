@@ -8,6 +8,11 @@
 #define VERSION_HIDDEN 0x8000
 #define MAX_STUB_BYTES 80
 
+/* Start-up code of the compiler and the loader, which has no size in any build. */
+static const char *const stubs[] = {"_dl_start_user",        "_init",       "_fini",
+				    "__do_global_dtors_aux", "frame_dummy", "register_tm_clones",
+				    "deregister_tm_clones",  NULL};
+
 struct symbol_table {
 	GArray *symbols;
 	/** Built at the first look-up. Values index @symbols, which is then sorted by address. */
@@ -30,7 +35,7 @@ void symbol_table_destroy(struct symbol_table *table)
 	g_free(table);
 }
 
-/* Assembly routines often have a size but no type. */
+/* Assembly routines often have no type. Without a size they are mere labels, and name nothing. */
 static bool is_function(Elf *elf, const GElf_Sym *entry)
 {
 	int type = GELF_ST_TYPE(entry->st_info);
@@ -40,8 +45,7 @@ static bool is_function(Elf *elf, const GElf_Sym *entry)
 		return false;
 	if (type == STT_FUNC || type == STT_GNU_IFUNC)
 		return true;
-	return type == STT_NOTYPE && entry->st_size &&
-	       gelf_getshdr(elf_getscn(elf, entry->st_shndx), &section) &&
+	return type == STT_NOTYPE && gelf_getshdr(elf_getscn(elf, entry->st_shndx), &section) &&
 	       section.sh_flags & SHF_EXECINSTR;
 }
 
@@ -70,7 +74,9 @@ static void section_add(struct symbol_table *table, const struct elf_file *file,
 			.is_indirect = GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC,
 		};
 
-		if (!symbol.name || !symbol.name[0])
+		if (!symbol.name || !symbol.name[0] ||
+		    (GELF_ST_TYPE(entry.st_info) == STT_NOTYPE && !symbol.size &&
+		     !g_strv_contains(stubs, symbol.name)))
 			continue;
 
 		const char *at = strchr(symbol.name, '@');
@@ -153,13 +159,6 @@ const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t addr
 
 bool symbol_table_is_in_stub(const struct symbol_table *table, uint64_t address)
 {
-	static const char *const stubs[] = {"_init",
-					    "_fini",
-					    "__do_global_dtors_aux",
-					    "frame_dummy",
-					    "register_tm_clones",
-					    "deregister_tm_clones",
-					    NULL};
 	const struct symbol *nearest = NULL;
 
 	for (guint i = 0; i < table->symbols->len; i++) {

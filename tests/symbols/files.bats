@@ -62,6 +62,10 @@ teardown() {
 	has_problem '' _start
 	look "$(address_of prog __do_global_dtors_aux 8)" prog
 	has_problem '' '??'
+	loader=$(readelf -l prog | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+	id=$(build_id_of "$loader")
+	look "$(address_of "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" _dl_start_user 8)" "$loader"
+	has_problem '' '??'
 }
 
 @test "symbols lose their versions and the compiler's suffixes" {
@@ -94,6 +98,8 @@ teardown() {
 	split_off anonymous linked.dbg
 	resolves_fully "$at" anonymous
 	mkdir -p .debug far/below
+	ln -s ../anonymous far/alias
+	resolves_fully "$at" "$PWD/far/alias"
 	mv linked.dbg .debug
 	resolves_fully "$at" anonymous
 	mv .debug/linked.dbg far/below
@@ -155,6 +161,12 @@ teardown() {
 	mkdir -p root/opt
 	mv prog root/opt
 	resolves_fully "$at" /opt/prog --sysroot root
+	mkdir root/lib
+	ln -s /lib/../opt root/lib/absolute
+	ln -s loop root/loop
+	resolves_fully "$at" /lib/absolute/prog --sysroot root
+	look "$at" /loop/prog --sysroot root
+	has_problem missing-file '??'
 	look "$at" "$PWD/anonymous" --sysroot root
 	has_problem missing-file '??'
 }
@@ -267,7 +279,8 @@ serve() {
 listener = socket.create_server(("127.0.0.1", 0))
 print(listener.getsockname()[1])
 time.sleep(300)'
-	look "$at" prog --debuginfod --timeout 1
+	# libdebuginfod 0.188 leaks a buffer of its own when it runs out of time.
+	ASAN_OPTIONS=detect_leaks=0 look "$at" prog --debuginfod --timeout 1
 	has_problem no-symbols '??'
 	contains "$problem" 'not done within 1 s'
 }
