@@ -1,0 +1,23 @@
+babeltraceplugindir = $(libdir)/babeltrace2/plugins
+babeltraceplugin_LTLIBRARIES = plugins/babeltrace-plugin-ustack.la
+plugins_babeltrace_plugin_ustack_la_LIBADD = analyzer/libanalyzer.la
+# Babeltrace finds a plugin through the bounds of its sections. All else stays hidden, and
+# libiberty's static code with it.
+plugins_babeltrace_plugin_ustack_la_LDFLAGS = -module -avoid-version -shared \
+	-Wl,--exclude-libs,ALL
+plugins_babeltrace_plugin_ustack_la_SOURCES = \
+	plugins/class_copy.c \
+	plugins/class_copy.h \
+	plugins/expander.c \
+	plugins/expander.h \
+	plugins/field_copy.c \
+	plugins/field_copy.h \
+	plugins/mirror.c \
+	plugins/mirror.h \
+	plugins/parameters.c \
+	plugins/parameters.h \
+	plugins/plugin.c \
+	plugins/stack_field.c \
+	plugins/stack_field.h \
+	plugins/symbolize.c \
+	plugins/symbolize.h

@@ -49,12 +49,9 @@ void losses_take(struct losses *losses, const bt_message *message, int64_t now_n
 	uint64_t *total = is_events ? &losses->events : &losses->packets;
 	uint64_t count = 0;
 	int64_t until_ns = now_ns;
-	bt_property_availability counted =
-		is_events ? bt_message_discarded_events_get_count(message, &count)
-			  : bt_message_discarded_packets_get_count(message, &count);
 
 	/* A damaged counter runs backwards, which reads as a huge loss. */
-	if (counted == BT_PROPERTY_AVAILABILITY_AVAILABLE && count <= UINT32_MAX)
+	if (message_loss_count(message, &count) && count <= UINT32_MAX)
 		*total += count;
 	else
 		losses->uncounted = true;

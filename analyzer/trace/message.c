@@ -79,6 +79,15 @@ const bt_clock_snapshot *message_loss_end(const bt_message *message)
 	return bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(message);
 }
 
+bool message_loss_count(const bt_message *message, uint64_t *count)
+{
+	if (bt_message_get_type(message) == BT_MESSAGE_TYPE_DISCARDED_EVENTS)
+		return bt_message_discarded_events_get_count(message, count) ==
+		       BT_PROPERTY_AVAILABILITY_AVAILABLE;
+	return bt_message_discarded_packets_get_count(message, count) ==
+	       BT_PROPERTY_AVAILABILITY_AVAILABLE;
+}
+
 bool clock_snapshot_ns(const bt_clock_snapshot *snapshot, int64_t *ns)
 {
 	int64_t value;

@@ -15,6 +15,9 @@ const bt_clock_snapshot *message_clock_snapshot(const bt_message *message);
 /** Returns the end of the loss that a message of discarded events or packets reports, or NULL. */
 const bt_clock_snapshot *message_loss_end(const bt_message *message);
 
+/** Returns false if a message of discarded events or packets does not say how many. */
+bool message_loss_count(const bt_message *message, uint64_t *count);
+
 /** Leaves @ns alone and returns false if @snapshot is NULL or out of range. */
 bool clock_snapshot_ns(const bt_clock_snapshot *snapshot, int64_t *ns);
 

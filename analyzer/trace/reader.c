@@ -290,6 +290,7 @@ static void event_add(struct reader *reader, struct process *process,
 		provider_op_take(reader, thread, source, event, &record);
 	if (record.kind == RECORD_EVENT) {
 		record.kernel_stack = event_kernel_stack(reader, event);
+		record.has_callstack_context = event_has(event, CONTEXT_CALLSTACK_USER);
 		record.has_number = event_has(event, FIELD_NUMBER);
 		record.number = (int64_t)event_integer(event, FIELD_NUMBER);
 	}
@@ -383,6 +384,17 @@ bool reader_push(struct reader *reader, const bt_message *message, GError **erro
 	return reader_push_at(reader, message, time_ns, error);
 }
 
+static void rest_deliver(struct reader *reader)
+{
+	timeline_advance(reader->timeline, TIME_MAX_NS);
+	if (timeline_is_paused(reader->timeline))
+		return;
+	findings_finish(&reader->findings);
+	timeline_span(reader->timeline, &reader->facts.begin_ns, &reader->facts.end_ns);
+	reader->facts.complete = !reader->findings.lossy;
+	reader->facts.lost_events = reader->losses.events;
+}
+
 void reader_finish(struct reader *reader)
 {
 	if (reader->is_finished)
@@ -390,11 +402,23 @@ void reader_finish(struct reader *reader)
 	reader->is_finished = true;
 	losses_report(&reader->losses, &reader->findings);
 	lifetime_finish(reader);
-	timeline_advance(reader->timeline, TIME_MAX_NS);
-	findings_finish(&reader->findings);
-	timeline_span(reader->timeline, &reader->facts.begin_ns, &reader->facts.end_ns);
-	reader->facts.complete = !reader->findings.lossy;
-	reader->facts.lost_events = reader->losses.events;
+	rest_deliver(reader);
+}
+
+void reader_pause(struct reader *reader)
+{
+	timeline_pause(reader->timeline);
+}
+
+bool reader_resume(struct reader *reader)
+{
+	if (!timeline_is_paused(reader->timeline))
+		return false;
+	if (reader->is_finished)
+		rest_deliver(reader);
+	else
+		timeline_advance(reader->timeline, reader->now_ns);
+	return true;
 }
 
 size_t reader_packed_addresses(const struct record *record, uint64_t *addresses, size_t capacity)

@@ -54,6 +54,15 @@ bool reader_push(struct reader *reader, const struct bt_message *message, GError
 /** Delivers all that is still held, and ends every process. */
 void reader_finish(struct reader *reader);
 
+/**
+ * For a handler that has enough for now: no more records come until reader_resume(), which must
+ * be called until it returns false before the next push, and after reader_finish().
+ */
+void reader_pause(struct reader *reader);
+
+/** Goes on delivering after a pause. Returns false if there was none. */
+bool reader_resume(struct reader *reader);
+
 /** Gets the share of the input read so far, from 0 to 1. Called many times a second. */
 typedef void (*progress_handler)(double fraction, void *data);
 

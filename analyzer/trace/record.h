@@ -99,6 +99,8 @@ struct record {
 	int64_t number;
 	/** RECORD_EVENT: its `callstack_kernel` context, or STACK_NONE. */
 	uint32_t kernel_stack;
+	/** RECORD_EVENT: whether `stack` is its `callstack_user` context. */
+	bool has_callstack_context;
 
 	/**
 	 * Where it came from, or NULL. Borrowed. Every RECORD_EVENT has one. An operation has one

@@ -92,11 +92,10 @@ static bool indexes_check(struct reader *reader, struct trace_folder *folder)
 static bool link_make(const char *from_folder, const char *name, const char *to_folder)
 {
 	g_autofree char *source = g_build_filename(from_folder, name, NULL);
-	g_autofree char *target = g_canonicalize_filename(source, NULL);
 	g_autofree char *real = realpath(source, NULL);
 	g_autofree char *path = g_build_filename(to_folder, name, NULL);
 
-	return !symlink(real ?: target, path);
+	return real && !symlink(real, path);
 }
 
 /* Moves the file @name from the trial folder to the copy if Babeltrace accepts it. */
@@ -258,8 +257,9 @@ static bool folder_rescue(struct rescue *rescue, GError **error)
 	struct trace_folder *folder = rescue->folder;
 	g_autoptr(GPtrArray) names = stream_files_list(folder->path);
 
-	if (!link_make(folder->path, "metadata", rescue->trial) ||
-	    !link_make(folder->path, "metadata", folder->copy)) {
+	if ((!link_make(folder->path, "metadata", rescue->trial) ||
+	     !link_make(folder->path, "metadata", folder->copy)) &&
+	    errno != ENOENT) {
 		g_set_error(error, READER_ERROR, 0, "%s: it is damaged, and %s takes no copy: %s",
 			    folder->path, g_get_tmp_dir(), g_strerror(errno));
 		return false;

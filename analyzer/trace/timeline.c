@@ -33,6 +33,7 @@ struct timeline {
 	GPtrArray *spare_ops;
 	size_t held_bytes;
 
+	bool is_paused;
 	int64_t now_ns;
 	int64_t delivered_ns;
 	bool has_span;
@@ -296,6 +297,8 @@ static bool ops_deliver(struct timeline *timeline, struct thread *thread, const 
 	record->process = &process->shown;
 	record->thread = &thread->shown;
 	for (; op < end && (time_ns = op_ns(process, batch, op->time)) <= limit_ns; op++) {
+		if (timeline->is_paused)
+			break;
 		record->stack = packed_stacks_cached(&process->stacks, op->stack);
 		if (G_UNLIKELY(!record->stack && op->stack != WIRE_NO_STACK) &&
 		    !stack_resolve(timeline, process, op->stack, time_ns, &record->stack))
@@ -368,7 +371,7 @@ static void due_deliver(struct timeline *timeline)
 	int64_t horizon_ns = horizon_find(timeline);
 	struct record op = {.kind = RECORD_OP};
 
-	for (;;) {
+	while (!timeline->is_paused) {
 		struct record *record = timeline->count ? record_at(timeline, 0) : NULL;
 		const struct thread *top =
 			timeline->threads->len ? timeline->threads->pdata[0] : NULL;
@@ -417,9 +420,21 @@ static bool room_make(struct timeline *timeline)
 void timeline_advance(struct timeline *timeline, int64_t now_ns)
 {
 	timeline->now_ns = now_ns;
+	timeline->is_paused = false;
 	do
 		due_deliver(timeline);
-	while (timeline->held_bytes > TIMELINE_MAX_HELD_BYTES && room_make(timeline));
+	while (!timeline->is_paused && timeline->held_bytes > TIMELINE_MAX_HELD_BYTES &&
+	       room_make(timeline));
+}
+
+void timeline_pause(struct timeline *timeline)
+{
+	timeline->is_paused = true;
+}
+
+bool timeline_is_paused(const struct timeline *timeline)
+{
+	return timeline->is_paused;
 }
 
 void timeline_span(const struct timeline *timeline, int64_t *begin_ns, int64_t *end_ns)

@@ -53,5 +53,9 @@ void timeline_release(struct timeline *timeline, struct process *process, bool c
 /** Delivers what need not wait at @now_ns. At TIME_MAX_NS, that is all that has been released. */
 void timeline_advance(struct timeline *timeline, int64_t now_ns);
 
+/** From a hook: makes timeline_advance() return early. Its next call goes on from there. */
+void timeline_pause(struct timeline *timeline);
+bool timeline_is_paused(const struct timeline *timeline);
+
 /** The times of the first and the last record of a process so far, or 0. */
 void timeline_span(const struct timeline *timeline, int64_t *begin_ns, int64_t *end_ns);

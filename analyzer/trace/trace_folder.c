@@ -119,31 +119,38 @@ static bool manifest_find(struct search *search, const char *real, const struct 
 	return true;
 }
 
-static bool trace_add(struct search *search, const char *path, const char *real, GError **error)
-{
-	struct trace_folder *folder = g_new0(struct trace_folder, 1);
-	g_autofree char *above = g_strdup(real);
-
-	folder->path = g_strdup(path);
-	folder->cut_streams = g_array_new(FALSE, FALSE, sizeof(struct cut_stream));
-	g_ptr_array_add(search->folders, folder);
-	for (int height = 0; height < MAX_MANIFEST_HEIGHT && !folder->manifest; height++) {
-		char *slash = strrchr(above, '/');
-
-		if (!slash || slash == above)
-			break;
-		*slash = '\0';
-		if (!manifest_find(search, above, &folder->manifest, error))
-			return false;
-	}
-	return true;
-}
-
 static bool folder_has(const char *path, const char *name, GFileTest test)
 {
 	g_autofree char *child = g_build_filename(path, name, NULL);
 
 	return g_file_test(child, test);
+}
+
+char *recording_folder_above(const char *path)
+{
+	g_autofree char *above = g_strdup(path);
+
+	for (int height = 0; height < MAX_MANIFEST_HEIGHT; height++) {
+		char *slash = strrchr(above, '/');
+
+		if (!slash || slash == above)
+			break;
+		*slash = '\0';
+		if (folder_has(above, MANIFEST_FILE_NAME, G_FILE_TEST_EXISTS))
+			return g_steal_pointer(&above);
+	}
+	return NULL;
+}
+
+static bool trace_add(struct search *search, const char *path, const char *real, GError **error)
+{
+	struct trace_folder *folder = g_new0(struct trace_folder, 1);
+	g_autofree char *recording = recording_folder_above(real);
+
+	folder->path = g_strdup(path);
+	folder->cut_streams = g_array_new(FALSE, FALSE, sizeof(struct cut_stream));
+	g_ptr_array_add(search->folders, folder);
+	return !recording || manifest_find(search, recording, &folder->manifest, error);
 }
 
 static bool folder_lost_metadata(const char *path)

@@ -1,0 +1,222 @@
+#include "plugins/expander.h"
+
+#include "analyzer/trace/event_layout.h"
+#include "analyzer/trace/message.h"
+#include "analyzer/trace/op_event.h"
+
+#include "plugins/class_copy.h"
+#include "plugins/stack_field.h"
+
+struct expansion {
+	/** A reference, which keeps the classes too. */
+	bt_stream *stream;
+	bt_event_class *classes[WIRE_OP_COUNT];
+	struct trace_clock clock;
+	bool has_pid_ns;
+};
+
+/** Fills the members of a structure in their order. */
+struct member_cursor {
+	bt_field *structure;
+	uint64_t next;
+};
+
+static void expansion_destroy(void *item)
+{
+	struct expansion *expansion = item;
+
+	bt_stream_put_ref(expansion->stream);
+	g_free(expansion);
+}
+
+void expander_init(struct expander *expander, struct mirror *mirror)
+{
+	expander->mirror = mirror;
+	expander->expansions = g_hash_table_new(NULL, NULL);
+	expander->ordered = g_ptr_array_new_with_free_func(expansion_destroy);
+}
+
+void expander_deinit(struct expander *expander)
+{
+	g_hash_table_unref(expander->expansions);
+	g_ptr_array_unref(expander->ordered);
+}
+
+static bt_field_class *integer_class(bt_trace_class *owner, enum op_notation notation,
+				     uint64_t bits)
+{
+	bt_field_class *class = object_require(
+		notation == OP_SIGNED ? bt_field_class_integer_signed_create(owner)
+				      : bt_field_class_integer_unsigned_create(owner));
+
+	bt_field_class_integer_set_field_value_range(class, bits);
+	if (notation == OP_HEXADECIMAL)
+		bt_field_class_integer_set_preferred_display_base(
+			class, BT_FIELD_CLASS_INTEGER_PREFERRED_DISPLAY_BASE_HEXADECIMAL);
+	return class;
+}
+
+static void frames_class_append(bt_trace_class *owner, bt_field_class *payload)
+{
+	bt_field_class *address = integer_class(owner, OP_HEXADECIMAL, 64);
+
+	structure_take_member(
+		payload, "frames",
+		bt_field_class_array_static_create(owner, address, WIRE_PER_CALL_DEPTH));
+	bt_field_class_put_ref(address);
+	structure_take_member(payload, "depth", integer_class(owner, OP_DECIMAL, 8));
+	structure_take_member(payload, "truncated", integer_class(owner, OP_DECIMAL, 8));
+	structure_take_member(payload, "stop", integer_class(owner, OP_DECIMAL, 8));
+	stack_field_class_append(owner, payload);
+}
+
+static void event_class_add(bt_stream_class *parent, const struct op_event *op)
+{
+	bt_trace_class *owner = bt_stream_class_borrow_trace_class(parent);
+	bt_event_class *class = object_require(bt_event_class_create(parent));
+	bt_field_class *payload = object_require(bt_field_class_structure_create(owner));
+	g_autofree char *name = g_strconcat("ustack:", op->name, NULL);
+
+	for (const struct op_field *field = op->fields; field->name; field++)
+		structure_take_member(payload, field->name,
+				      integer_class(owner, field->notation, 64));
+	if (op->has_frames)
+		frames_class_append(owner, payload);
+	status_require(bt_event_class_set_name(class, name));
+	status_require(bt_event_class_set_payload_field_class(class, payload));
+	bt_field_class_put_ref(payload);
+	bt_event_class_put_ref(class);
+}
+
+static bt_stream_class *stream_class_add(bt_trace_class *owner, const bt_stream_class *carrier,
+					 bool has_pid_ns)
+{
+	bt_stream_class *class =
+		object_require(bt_stream_class_create_with_id(owner, EXPANDED_STREAM_CLASS_ID));
+	bt_field_class *context = object_require(bt_field_class_structure_create(owner));
+	const bt_clock_class *clock = bt_stream_class_borrow_default_clock_class_const(carrier);
+
+	structure_take_member(context, "vpid", integer_class(owner, OP_SIGNED, 32));
+	structure_take_member(context, "vtid", integer_class(owner, OP_SIGNED, 32));
+	structure_take_member(context, "ip", integer_class(owner, OP_HEXADECIMAL, 64));
+	if (has_pid_ns)
+		structure_take_member(context, "pid_ns", integer_class(owner, OP_DECIMAL, 64));
+	if (clock)
+		status_require(
+			bt_stream_class_set_default_clock_class(class, (bt_clock_class *)clock));
+	status_require(bt_stream_class_set_event_common_context_field_class(class, context));
+	for (int type = 0; type < WIRE_OP_COUNT; type++)
+		event_class_add(class, &op_events[type]);
+	bt_field_class_put_ref(context);
+	bt_stream_class_put_ref(class);
+	return class;
+}
+
+static const struct expansion *expansion_find(struct expander *expander,
+					      const struct record *record, GPtrArray *output)
+{
+	const bt_stream *carrier = reader_packed_stream(record);
+	bt_trace *trace = mirror_trace(expander->mirror, carrier);
+	struct expansion *expansion = g_hash_table_lookup(expander->expansions, trace);
+
+	if (expansion)
+		return expansion;
+
+	bt_trace_class *owner = bt_trace_borrow_class(trace);
+	bt_stream_class *class =
+		bt_trace_class_borrow_stream_class_by_id(owner, EXPANDED_STREAM_CLASS_ID)
+			?: stream_class_add(owner, bt_stream_borrow_class_const(carrier),
+					    record->process->pid_ns);
+
+	expansion = g_new0(struct expansion, 1);
+	expansion->stream = object_require(bt_stream_create(class, trace));
+	expansion->clock = stream_class_clock(class);
+	expansion->has_pid_ns = bt_field_class_structure_borrow_member_by_name(
+		bt_stream_class_borrow_event_common_context_field_class(class), "pid_ns");
+	for (int type = 0; type < WIRE_OP_COUNT; type++)
+		expansion->classes[type] = bt_stream_class_borrow_event_class_by_index(class, type);
+	status_require(bt_stream_set_name(expansion->stream, "ustack-expanded"));
+	g_hash_table_insert(expander->expansions, trace, expansion);
+	g_ptr_array_add(expander->ordered, expansion);
+	g_ptr_array_add(output, object_require(bt_message_stream_beginning_create(
+					expander->mirror->iterator, expansion->stream)));
+	return expansion;
+}
+
+static bt_field *member_next(struct member_cursor *cursor)
+{
+	return bt_field_structure_borrow_member_field_by_index(cursor->structure, cursor->next++);
+}
+
+static void frames_write(struct member_cursor *payload, const uint64_t *addresses, size_t count,
+			 enum wire_stop stop)
+{
+	bt_field *frames = member_next(payload);
+
+	if (count > WIRE_PER_CALL_DEPTH) {
+		count = WIRE_PER_CALL_DEPTH;
+		stop = WIRE_STOP_DEPTH;
+	}
+	for (size_t i = 0; i < WIRE_PER_CALL_DEPTH; i++)
+		bt_field_integer_unsigned_set_value(
+			bt_field_array_borrow_element_field_by_index(frames, i),
+			i < count ? addresses[i] : 0);
+	bt_field_integer_unsigned_set_value(member_next(payload), count);
+	bt_field_integer_unsigned_set_value(member_next(payload), stop != WIRE_STOP_WHOLE);
+	bt_field_integer_unsigned_set_value(member_next(payload), stop);
+}
+
+static bt_message *message_create(struct expander *expander, const struct expansion *expansion,
+				  const struct record *record)
+{
+	bt_self_message_iterator *self = expander->mirror->iterator;
+	const bt_event_class *class = expansion->classes[record->op.type];
+
+	if (!bt_stream_class_borrow_default_clock_class(bt_stream_borrow_class(expansion->stream)))
+		return bt_message_event_create(self, class, expansion->stream);
+	return bt_message_event_create_with_default_clock_snapshot(
+		self, class, expansion->stream,
+		trace_clock_cycles(&expansion->clock, record->time_ns));
+}
+
+bt_field *expander_add(struct expander *expander, const struct record *record,
+		       const struct stack_table *stacks, GPtrArray *output)
+{
+	const struct expansion *expansion = expansion_find(expander, record, output);
+	const struct op_event *op = &op_events[record->op.type];
+	bt_message *message = object_require(message_create(expander, expansion, record));
+	bt_event *event = bt_message_event_borrow_event(message);
+	struct member_cursor context = {.structure = bt_event_borrow_common_context_field(event)};
+	struct member_cursor payload = {.structure = bt_event_borrow_payload_field(event)};
+	uint64_t addresses[WIRE_PER_CALL_DEPTH + 1];
+	size_t count = reader_packed_addresses(record, addresses, G_N_ELEMENTS(addresses));
+
+	g_ptr_array_add(output, message);
+	bt_field_integer_signed_set_value(member_next(&context), record->process->pid);
+	bt_field_integer_signed_set_value(member_next(&context), record->thread->tid);
+	bt_field_integer_unsigned_set_value(member_next(&context), count ? addresses[0] : 0);
+	if (expansion->has_pid_ns)
+		bt_field_integer_unsigned_set_value(member_next(&context), record->process->pid_ns);
+	for (const struct op_field *field = op->fields; field->name; field++) {
+		uint64_t value = op_member_value(&record->op, field->member);
+
+		if (field->notation == OP_SIGNED)
+			bt_field_integer_signed_set_value(member_next(&payload), (int64_t)value);
+		else
+			bt_field_integer_unsigned_set_value(member_next(&payload), value);
+	}
+	if (!op->has_frames)
+		return NULL;
+	frames_write(&payload, addresses, count, stack_table_stop(stacks, record->stack));
+	return member_next(&payload);
+}
+
+void expander_finish(struct expander *expander, GPtrArray *output)
+{
+	for (guint i = 0; i < expander->ordered->len; i++) {
+		const struct expansion *expansion = expander->ordered->pdata[i];
+
+		g_ptr_array_add(output, object_require(bt_message_stream_end_create(
+						expander->mirror->iterator, expansion->stream)));
+	}
+}

@@ -1,0 +1,29 @@
+/*
+ * Makes per-call events of the operations in packed batches. They are older than the batch that
+ * carries them, and may be older than its packet, so each trace gets one more stream for them.
+ */
+#pragma once
+
+#include "analyzer/trace/reader.h"
+#include "plugins/mirror.h"
+
+struct expander {
+	struct mirror *mirror;
+	/** From a copied trace to its struct expansion. */
+	GHashTable *expansions;
+	/** The same, in order. */
+	GPtrArray *ordered;
+};
+
+void expander_init(struct expander *expander, struct mirror *mirror);
+void expander_deinit(struct expander *expander);
+
+/**
+ * Adds the event of the packed operation @record to @output, after the beginning of its stream if
+ * it is the first. Returns its `stack` field, or NULL if it has none.
+ */
+bt_field *expander_add(struct expander *expander, const struct record *record,
+		       const struct stack_table *stacks, GPtrArray *output);
+
+/** Adds the ends of its streams to @output. */
+void expander_finish(struct expander *expander, GPtrArray *output);
