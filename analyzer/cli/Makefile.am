@@ -16,6 +16,7 @@ bin_ustack_SOURCES = \
 	analyzer/cli/presentation.c \
 	analyzer/cli/presentation.h \
 	analyzer/cli/print.c \
+	analyzer/cli/sequence_limit.c \
 	analyzer/cli/report.c \
 	analyzer/cli/request.c \
 	analyzer/cli/request.h

@@ -14,7 +14,10 @@ bt_field_array_dynamic_set_length(bt_field *field, uint64_t length)
 	static __typeof__(bt_field_array_dynamic_set_length) *set_length;
 
 	if (length > MAX_SEQUENCE_LENGTH) {
-		BT_CURRENT_THREAD_ERROR_APPEND_CAUSE_FROM_UNKNOWN("ustack", "A sequence claims more than %d elements, which is ustack's limit", MAX_SEQUENCE_LENGTH);
+		BT_CURRENT_THREAD_ERROR_APPEND_CAUSE_FROM_UNKNOWN(
+			"ustack",
+			"A sequence claims more than %d elements, which is ustack's limit",
+			MAX_SEQUENCE_LENGTH);
 		return BT_FIELD_DYNAMIC_ARRAY_SET_LENGTH_STATUS_MEMORY_ERROR;
 	}
 	if (!set_length)
