@@ -84,7 +84,8 @@ on_terminal() {
 }
 
 @test "a killed program leaves a readable trace that is not complete" {
-	record_start --per-call -- subject allocate=30 touch=ready await=go
+	record_start -- subject allocate=30 touch=ready await=go
+	wait_until eval 'same "$(churned trace)" 30'
 	kill -KILL "$program"
 	job_ends 137
 	same "$(churned trace)" 30

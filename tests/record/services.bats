@@ -95,8 +95,8 @@ relay_start() {
 			ustack record --relay $url -- unshare --pid --fork subject allocate=50"
 	done
 	same "$(churned relayed)" 100
-	same "$(report '[.processes[] | select(.pid == 1).host] | sort | join(" ")' relayed)" \
-		'alpha beta'
+	same "$(report '.processes[] | select(.name == "subject") | "\(.host):\(.pid)"' relayed |
+		sort | xargs)" 'alpha:1 beta:1'
 }
 
 @test "a relay daemon that is not listening is an error, before the program runs" {
