@@ -36,12 +36,29 @@ static void operator_withdraw(enum operator_form form)
 		elf_image_patch(&provider, &symbol->st_value, 0);
 }
 
+/*
+ * A dlsym() that fails allocates its message, and the allocator may be what has called us. So it
+ * is asked only for names that a later module has.
+ */
+static void *optional_find(const char *name)
+{
+	struct elf_image image;
+
+	if (!elf_image_of_provider(&image))
+		return NULL;
+	for (const struct link_map *map = image.link_map->l_next; map; map = map->l_next)
+		if (map->l_ld && elf_image_at((uintptr_t)map->l_ld, &image) &&
+		    elf_image_symbol(&image, name))
+			return dlsym(RTLD_NEXT, name);
+	return NULL;
+}
+
 static void operators_resolve(void)
 {
 	bool is_overridden = false;
 
 	for (int form = 0; form < OPERATOR_COUNT; form++) {
-		next.operators[form] = (operator_function)dlsym(RTLD_NEXT, operator_name(form));
+		next.operators[form] = (operator_function)optional_find(operator_name(form));
 		is_overridden |= !is_provider_address(dlsym(RTLD_DEFAULT, operator_name(form)));
 		if (!next.operators[form])
 			operator_withdraw(form);
@@ -69,15 +86,14 @@ void next_resolve_now(void)
 	NEXT_FUNCTIONS(NEXT_RESOLVE)
 	NEXT_RESOLVE(prctl)
 	NEXT_RESOLVE(sigset)
+	next.free_sized = optional_find("free_sized");
+	next.free_aligned_sized = optional_find("free_aligned_sized");
 	if (elf_image_at(_r_debug.r_brk, &image))
 		next.loader = image.range;
 	if (elf_image_at((uintptr_t)next.malloc, &image) &&
 	    strncmp(elf_image_soname(&image), "libc.so", strlen("libc.so")) != 0)
 		next.allocator = image.range;
 	operators_resolve();
-	/* The first call takes any failed lookup's message, and the second frees it. */
-	dlerror();
-	dlerror();
 	self_leave(guard);
 	errno = saved_errno;
 }

@@ -27,11 +27,11 @@ int lttng_ust_safe_close_fd(int fd, int (*close_function)(int fd));
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
 		      void *owner);
 
-/* The allocator comes first, since a lookup that fails allocates. */
+/* Those that are always there. */
 /* clang-format off */
 #define NEXT_FUNCTIONS(X)                                                                        \
 	X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign)    \
-	X(valloc) X(pvalloc) X(free_sized) X(free_aligned_sized)                                 \
+	X(valloc) X(pvalloc)                                                                     \
 	X(mmap) X(munmap) X(mremap)                                                              \
 	X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)               \
 	X(_exit) X(quick_exit) X(daemon) X(__register_atfork)                                                        \
@@ -52,6 +52,8 @@ struct next {
 	/** The dynamic loader's addresses, and those of an allocator that is not libc. */
 	struct range loader, allocator;
 	NEXT_FUNCTIONS(NEXT_MEMBER)
+	NEXT_MEMBER(free_sized)
+	NEXT_MEMBER(free_aligned_sized)
 	int (*prctl)(int option, ...);
 	sighandler_t (*sigset)(int number, sighandler_t handler);
 	operator_function operators[OPERATOR_COUNT];
