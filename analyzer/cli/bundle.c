@@ -2,6 +2,7 @@
 #include "analyzer/cli/bundle.h"
 
 #include "analyzer/cli/command.h"
+#include "analyzer/report/own_code.h"
 #include "analyzer/symbols/kallsyms.h"
 
 static void record_ignore(G_GNUC_UNUSED const struct record *record, G_GNUC_UNUSED void *data)
@@ -59,7 +60,8 @@ static bool problems_print(const GPtrArray *modules, struct symbolizer *symboliz
 		const struct module_problem *problem =
 			symbolizer_problem(symbolizer, modules->pdata[i]);
 
-		if (!problem || g_str_equal(problem->kind, "no-debug-info"))
+		if (!problem || (g_str_equal(problem->kind, "no-debug-info") &&
+				 module_is_system(problem->module->path)))
 			continue;
 		warning_list_add(&warnings, problem->kind, "%s\n%s", problem->headline,
 				 problem->details);

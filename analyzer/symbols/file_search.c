@@ -396,6 +396,7 @@ struct elf_file *file_search_supplement(struct file_search *search, const struct
 		paths_in_bundles(search, bundle_path_of_build_id(build_id, ".debug"));
 	/* A relative link counts from the file itself, and .build-id folders hold links to it. */
 	g_autofree char *real_path = realpath(file->path, NULL);
+	g_autofree char *name = g_path_get_basename(link);
 
 	quest_try_all(&quest, paths, false);
 	if (g_path_is_absolute(link))
@@ -403,6 +404,8 @@ struct elf_file *file_search_supplement(struct file_search *search, const struct
 	else
 		g_ptr_array_add(paths, path_beside(real_path ? real_path : file->path, link));
 	quest_try_all(&quest, paths, true);
+	g_ptr_array_add(paths, path_beside(file->path, name));
+	quest_try_all(&quest, paths, false);
 	quest_try_build_id(search, &quest);
 	quest_try_server(search, &quest, debug_server_fetch_debug_file);
 	return quest.best;

@@ -5,4 +5,5 @@ TESTS += \
 	tests/symbols/files.bats \
 	tests/symbols/forms.bats \
 	tests/symbols/kernel.bats \
+	tests/symbols/recorded.bats \
 	tests/symbols/search.bats

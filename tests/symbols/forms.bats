@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # One fixture in every form of debug data. Each call in it must resolve as other tools say.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2030,SC2031
 
 load ../common
 load fixture

@@ -63,7 +63,7 @@ static void frames_print(struct symbolizer *symbolizer, const struct location *l
 static void resolve(struct symbolizer *symbolizer, const struct module *module)
 {
 	g_autoptr(GArray) addresses = addresses_read();
-	g_autofree struct location *locations = g_new0(struct location, addresses->len + 1);
+	struct location *locations = g_new0(struct location, addresses->len + 1);
 	struct kernel_span span = {.count = addresses->len};
 
 	for (guint i = 0; i < addresses->len; i++)
@@ -73,6 +73,7 @@ static void resolve(struct symbolizer *symbolizer, const struct module *module)
 		span = symbolizer_kernel_span(symbolizer, locations, addresses->len);
 	for (size_t i = 0; i < span.count; i++)
 		frames_print(symbolizer, &locations[span.first + i]);
+	g_free(locations);
 	if (span.is_cut)
 		puts("cut");
 
