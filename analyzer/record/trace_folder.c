@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -65,6 +66,18 @@ static int reserve_create(const struct trace_folder *folder)
 	return fault;
 }
 
+/** LTTng refuses a path with ".." in it. Returns an errno. */
+static int path_resolve(struct trace_folder *folder)
+{
+	char resolved[PATH_MAX];
+
+	if (!realpath(folder->path, resolved))
+		return errno;
+	g_free(folder->path);
+	folder->path = g_strdup(resolved);
+	return 0;
+}
+
 /** Takes over @name. Returns an errno. */
 static int name_claim(struct trace_folder *folder, char *name)
 {
@@ -79,6 +92,8 @@ static int name_claim(struct trace_folder *folder, char *name)
 
 	int fault = folders_make(folder);
 
+	if (!fault)
+		fault = path_resolve(folder);
 	if (!fault)
 		fault = reserve_create(folder);
 	if (fault)
@@ -139,7 +154,7 @@ static FTS *walk_begin(const struct trace_folder *folder)
 {
 	char *roots[] = {folder->path, NULL};
 
-	return fts_open(roots, FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+	return fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
 }
 
 void trace_folder_discard(const struct trace_folder *folder)

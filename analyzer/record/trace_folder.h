@@ -8,7 +8,7 @@
 struct trace_folder {
 	/** As the user would type it. */
 	char *name;
-	/** Absolute. */
+	/** Absolute, and free of links. */
 	char *path;
 	/** The paths of the folders that were made for it, outermost first. */
 	GPtrArray *made;

@@ -145,6 +145,10 @@ events() {
 	mkdir empty
 	ustack record -o empty/ -- subject allocate=1
 	is_whole empty 1
+	mkdir -p far/away
+	ln -s far/away link
+	ustack record -o link/../beside -- subject allocate=3
+	is_whole far/beside 3
 	run -0 ustack record -o "new/it's: 100% été" -- subject allocate=2
 	contains "$(eval "${lines[1]#ustack: next: }")" churn
 }
