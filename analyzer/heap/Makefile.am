@@ -7,8 +7,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/figures.h \
 	analyzer/heap/history.c \
 	analyzer/heap/history.h \
-	analyzer/heap/id_index.c \
-	analyzer/heap/id_index.h \
 	analyzer/heap/ledger.c \
 	analyzer/heap/ledger.h \
 	analyzer/heap/model.c \

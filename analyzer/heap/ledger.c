@@ -57,7 +57,7 @@ void ledger_deinit(struct ledger *ledger)
 	g_array_unref(ledger->processes);
 	g_array_unref(ledger->slice.changes);
 	history_deinit(&ledger->history);
-	id_index_clear(&ledger->cell_ids);
+	id_map_clear(&ledger->cell_ids);
 }
 
 static inline struct ledger_process *process_at(const struct ledger *ledger, uint32_t index)
@@ -78,8 +78,8 @@ static struct ledger_process *process_find(struct ledger *ledger,
 uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group)
 {
 	uint32_t id =
-		id_index_intern(&ledger->cell_ids, id_pair(record->thread->index, record->stack),
-				ledger->cells->len);
+		id_map_intern(&ledger->cell_ids, id_pair(record->thread->index, record->stack),
+			      ledger->cells->len);
 
 	if (G_LIKELY(id < ledger->cells->len))
 		return id;
@@ -215,7 +215,7 @@ void ledger_finish(struct ledger *ledger)
 	uint64_t carries[] = {WEIGHT_ONE / 2, WEIGHT_ONE / 2, WEIGHT_ONE / 2, WEIGHT_ONE / 2};
 
 	slice_close(ledger);
-	id_index_clear(&ledger->cell_ids);
+	id_map_clear(&ledger->cell_ids);
 	ledger->total = (struct figures){0};
 	for (guint id = 0; id < ledger->cells->len; id++) {
 		struct cell *cell = ledger_cell(ledger, id);

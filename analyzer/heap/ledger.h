@@ -9,7 +9,7 @@
 
 #include "analyzer/heap/figures.h"
 #include "analyzer/heap/history.h"
-#include "analyzer/heap/id_index.h"
+#include "analyzer/trace/id_map.h"
 #include "analyzer/trace/record.h"
 
 /** One stack on one thread. */
@@ -49,7 +49,7 @@ struct ledger {
 	int64_t peak_ns;
 	struct history history;
 
-	struct id_index cell_ids;
+	struct id_map cell_ids;
 	uint64_t live_bytes;
 	uint64_t resident_bytes;
 	uint64_t peak_epoch;

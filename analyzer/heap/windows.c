@@ -239,7 +239,7 @@ static void wait_end(struct open_window *open, int64_t time_ns)
 static void wait_begin(struct open_window *open, const struct record *record)
 {
 	GArray *waits = open->window.waits;
-	struct window_wait fresh = {record->kernel_stack, record->stack, 0, 0};
+	struct window_wait fresh = {record->kernel_stack, 0, 0};
 	guint at = 0;
 
 	while (at < waits->len &&
@@ -250,6 +250,20 @@ static void wait_begin(struct open_window *open, const struct record *record)
 	g_array_index(waits, struct window_wait, at).count++;
 	open->wait = at + 1;
 	open->wait_begin_ns = record->time_ns;
+}
+
+static void switch_take(struct windows *windows, const struct record *record,
+			struct open_window *leaving)
+{
+	windows->has_switches = true;
+	for (guint i = 0; i < windows->open->len; i++) {
+		struct open_window *open = windows->open->pdata[i];
+
+		if (open->window.thread->tid == record->next_tid)
+			wait_end(open, record->time_ns);
+	}
+	if (leaving)
+		wait_begin(leaving, record);
 }
 
 static void other_event_note(struct windows *windows, const struct record *record)
@@ -301,11 +315,8 @@ void windows_take_event(struct windows *windows, const struct record *record,
 
 	if (open)
 		wait_end(open, record->time_ns);
-	if (name == windows->switch_event) {
-		windows->has_switches = true;
-		if (open)
-			wait_begin(open, record);
-	}
+	if (name == windows->switch_event)
+		switch_take(windows, record, open);
 	if (!is_bound)
 		other_event_note(windows, record);
 	else if (open || may_open)

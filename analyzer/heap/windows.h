@@ -27,7 +27,6 @@ struct window_use {
 /** Where a window's thread was taken off the CPU. */
 struct window_wait {
 	uint32_t kernel_stack;
-	uint32_t user_stack;
 	uint64_t count;
 	uint64_t time_ns;
 };

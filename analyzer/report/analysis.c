@@ -8,7 +8,7 @@ struct analysis {
 	struct reader *reader;
 	struct model *model;
 	struct resolver *resolver;
-	struct id_index line_groups;
+	struct id_map line_groups;
 	GArray *group_stacks;
 	struct report report;
 };
@@ -16,14 +16,14 @@ struct analysis {
 /* A helper that two lines call makes two groups: one may run in every window, and one rarely. */
 static uint32_t group_by_line(struct resolver *resolver, uint32_t stack, void *data)
 {
-	struct id_index *groups = data;
+	struct id_map *groups = data;
 	struct blame blame = resolver_blame(resolver, stack);
 	const struct report_frame *caller = blame.line ? blame_next_other_function(&blame) : NULL;
 
-	return id_index_intern(groups,
-			       id_pair(blame.line ? blame.line->line_id : ID_NONE,
-				       caller ? caller->line_id : ID_NONE),
-			       groups->count);
+	return id_map_intern(groups,
+			     id_pair(blame.line ? blame.line->line_id : ID_NONE,
+				     caller ? caller->line_id : ID_NONE),
+			     groups->count);
 }
 
 static uint32_t stack_classify(uint32_t stack, void *data)
@@ -76,7 +76,7 @@ void analysis_destroy(struct analysis *analysis)
 	symbolizer_destroy(analysis->symbolizer);
 	reader_destroy(analysis->reader);
 	model_destroy(analysis->model);
-	id_index_clear(&analysis->line_groups);
+	id_map_clear(&analysis->line_groups);
 	g_array_unref(analysis->group_stacks);
 	g_free(analysis);
 }

@@ -42,10 +42,7 @@ static void symbols_examine(const struct report *report, bool needs_inlines,
 		     stack_has_frames(stack) && !is_seen[stack];
 		     stack = stack_table_parent(resolver->stacks, stack)) {
 			const struct report_frame *frame = resolver_leaf(resolver, stack);
-			const struct module *module =
-				stack_table_location(resolver->stacks,
-						     stack_table_leaf(resolver->stacks, stack))
-					->module;
+			const struct module *module = resolver_location(resolver, stack)->module;
 
 			is_seen[stack] = true;
 			if (frame->rank != RANK_OWN || frame->symbol.file ||

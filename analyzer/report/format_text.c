@@ -216,6 +216,17 @@ static void heap_print(FILE *out, const struct report *report, const struct form
 		text_print_growth(out, report, options);
 }
 
+static void notes_print(FILE *out, const struct report *report)
+{
+	g_autofree char *libraries = printable_dup(report->library_summary->str);
+
+	if (report->notes.items->len || *libraries)
+		fputc('\n', out);
+	text_print_warnings(out, "note", &report->notes);
+	if (*libraries)
+		fprintf(out, "note: %s\n", libraries);
+}
+
 static void text_write(const struct report *report, const struct format_options *options, FILE *out)
 {
 	const struct profile *profile = report->profile;
@@ -235,9 +246,7 @@ static void text_write(const struct report *report, const struct format_options 
 		totals_print(out, pools);
 		sections_print(out, report, MEMORY_POOLS, options);
 	}
-	if (report->notes.items->len)
-		fputc('\n', out);
-	text_print_warnings(out, "note", &report->notes);
+	notes_print(out, report);
 }
 
 const struct format format_text = {.name = "text", .write = text_write, .has_warnings = true};

@@ -14,7 +14,9 @@ static bool is_word_char(char c)
 /* Returns the length of `operator<`, `operator new[]` or the like at @at, or 0. */
 static size_t operator_length(const char *start, const char *at)
 {
-	static const char *const words[] = {"()", "[]", " new[]", " delete[]", " new", " delete"};
+	static const char *const words[] = {"()",  "[]",  " new[]", " delete[]", " new", " delete",
+					    "<=>", "<<=", ">>=",    "->*",       "<<",   ">>",
+					    "<=",  ">=",  "->",     "<",         ">"};
 	const char *symbol = at + strlen("operator");
 
 	if (*at != 'o' || !g_str_has_prefix(at, "operator") || is_word_char(*symbol) ||
@@ -26,7 +28,7 @@ static size_t operator_length(const char *start, const char *at)
 	/* A conversion's type may hold anything but its own parameter list. */
 	if (*symbol == ' ')
 		return symbol - at + strcspn(symbol, "<(");
-	return symbol - at + strspn(symbol, "+-*/%^&|~!=<>,\"");
+	return symbol - at + strspn(symbol, "+-*/%^&|~!=,\"");
 }
 
 /* Returns what follows the bracket that closes the one at @at. */

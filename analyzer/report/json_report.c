@@ -9,7 +9,7 @@ void json_report_init(struct json_report *writer, const struct report *report, F
 
 void json_report_deinit(struct json_report *writer)
 {
-	id_index_clear(&writer->frame_numbers);
+	id_map_clear(&writer->frame_numbers);
 	g_ptr_array_unref(writer->frames);
 }
 
@@ -21,7 +21,7 @@ void json_report_frame(struct json_report *writer, const char *key,
 		return;
 	}
 
-	uint32_t number = id_index_intern(&writer->frame_numbers, frame->id, writer->frames->len);
+	uint32_t number = id_map_intern(&writer->frame_numbers, frame->id, writer->frames->len);
 
 	if (number == writer->frames->len)
 		g_ptr_array_add(writer->frames, (void *)frame);
@@ -30,7 +30,7 @@ void json_report_frame(struct json_report *writer, const char *key,
 
 void json_report_stack(struct json_report *writer, const char *key, uint32_t stack)
 {
-	struct frame_cursor cursor = frame_cursor_at(writer->report->resolver, stack);
+	struct frame_cursor cursor = frame_cursor_at_event(writer->report->resolver, stack);
 
 	json_open(&writer->json, key, '[');
 	for (const struct report_frame *frame; (frame = frame_cursor_next(&cursor));)
@@ -90,5 +90,6 @@ void json_warnings(struct json_writer *json, const struct report *report)
 	json_open(json, "warnings", '[');
 	warnings_write(json, &report->warnings);
 	warnings_write(json, &report->notes);
+	warnings_write(json, &report->library_notes);
 	json_close(json, ']');
 }

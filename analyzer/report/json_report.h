@@ -8,7 +8,7 @@
 struct json_report {
 	struct json_writer json;
 	const struct report *report;
-	struct id_index frame_numbers;
+	struct id_map frame_numbers;
 	GPtrArray *frames;
 };
 

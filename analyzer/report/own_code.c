@@ -97,8 +97,8 @@ enum frame_rank own_code_rank(struct pattern_list *own, const struct frame *fram
 		return RANK_OWN;
 	if (frame_is_runtime(frame, name))
 		return RANK_RUNTIME;
-	if (own->count)
-		return pattern_list_match(own, path_matches, frame->module) ? RANK_OWN
-									    : RANK_LIBRARY;
-	return module_is_system(frame->module) ? RANK_LIBRARY : RANK_OWN;
+	if (own->count ? pattern_list_match(own, path_matches, frame->module)
+		       : !module_is_system(frame->module))
+		return RANK_OWN;
+	return name ? RANK_LIBRARY : RANK_NAMELESS;
 }

@@ -8,6 +8,8 @@
 enum frame_rank {
 	/** The C and C++ libraries, the loader, and code from system headers. */
 	RANK_RUNTIME,
+	/** Other code that is not the user's, where it has no name. */
+	RANK_NAMELESS,
 	/** Any other code that is not the user's. */
 	RANK_LIBRARY,
 	RANK_OWN,

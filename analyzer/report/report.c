@@ -15,19 +15,19 @@ static bool process_is_selected(const struct profile *profile, const struct trac
 static void threads_collect(struct report *report)
 {
 	const struct site_table *heap = report_heap(report);
-	struct id_index places = {0};
+	struct id_map places = {0};
 
 	for (guint id = 0; id < heap->ledger->cells->len; id++) {
 		struct report_thread fresh = {.thread = ledger_cell(heap->ledger, id)->thread};
 		struct figures figures = site_table_cell_figures(heap, id);
-		uint32_t at = id_index_intern(&places, fresh.thread->index, report->threads->len);
+		uint32_t at = id_map_intern(&places, fresh.thread->index, report->threads->len);
 
 		if (at == report->threads->len)
 			g_array_append_val(report->threads, fresh);
 		figures_add(&g_array_index(report->threads, struct report_thread, at).figures,
 			    &figures);
 	}
-	id_index_clear(&places);
+	id_map_clear(&places);
 }
 
 static void processes_collect(struct report *report)
@@ -60,6 +60,31 @@ static void processes_collect(struct report *report)
 	}
 }
 
+static void stack_resolve(struct resolver *resolver, uint32_t stack)
+{
+	struct frame_cursor cursor = frame_cursor_at_event(resolver, stack);
+
+	while (frame_cursor_next(&cursor))
+		continue;
+}
+
+/* A module's trouble shows only once its addresses have been looked up. */
+static void slow_stacks_resolve(const struct report *report)
+{
+	const struct windows *windows = report->profile->windows;
+
+	for (guint i = 0; windows && i < windows->slowest->len; i++) {
+		const struct window *window = windows->slowest->pdata[i];
+
+		if (window->waits->len)
+			stack_resolve(report->resolver, window->stack);
+		for (guint at = 0; at < window->waits->len; at++)
+			stack_resolve(
+				report->resolver,
+				g_array_index(window->waits, struct window_wait, at).kernel_stack);
+	}
+}
+
 void report_build(struct report *report, const struct warning_list *trace_warnings,
 		  const struct suppressions *suppressions)
 {
@@ -74,9 +99,12 @@ void report_build(struct report *report, const struct warning_list *trace_warnin
 	report->threads = g_array_new(FALSE, FALSE, sizeof(struct report_thread));
 	threads_collect(report);
 	processes_collect(report);
+	slow_stacks_resolve(report);
 
 	warning_list_init(&report->warnings);
 	warning_list_init(&report->notes);
+	warning_list_init(&report->library_notes);
+	report->library_summary = g_string_new(NULL);
 	for (guint i = 0; i < trace_warnings->items->len; i++) {
 		const struct warning *warning = warning_list_at(trace_warnings, i);
 
@@ -94,4 +122,6 @@ void report_deinit(struct report *report)
 	g_array_unref(report->threads);
 	warning_list_deinit(&report->warnings);
 	warning_list_deinit(&report->notes);
+	warning_list_deinit(&report->library_notes);
+	g_string_free(report->library_summary, TRUE);
 }

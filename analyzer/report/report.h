@@ -39,8 +39,11 @@ struct report {
 	uint64_t sample_bytes;
 	/** What the reader must know to trust the report. They belong at its top. */
 	struct warning_list warnings;
-	/** Lesser warnings, such as system libraries without debug data. One line each. */
+	/** Lesser warnings, of one line each. */
 	struct warning_list notes;
+	/** One for each system library that lacks symbols, and a line that sums them up, or "". */
+	struct warning_list library_notes;
+	GString *library_summary;
 };
 
 /** Fills in all but the first three fields and `group_stacks`. @suppressions may be NULL. */

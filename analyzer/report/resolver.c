@@ -6,12 +6,11 @@
 
 /* What a location, or any location of a stack, has. */
 enum {
-	HAS_BEEN_JUDGED = 1 << 0,
-	HAS_LIBRARY = 1 << 1,
-	HAS_OWN = 1 << 2,
-	HAS_WRAPPER = 1 << 3,
-	HAS_FUNCTION = 1 << 4,
-	HAS_MODULE = 1 << 5,
+	/** A bit for each enum frame_rank. That of RANK_RUNTIME is always set. */
+	HAS_RANKS = (2 << RANK_OWN) - 1,
+	HAS_WRAPPER = 1 << 4,
+	HAS_FUNCTION = 1 << 5,
+	HAS_MODULE = 1 << 6,
 };
 
 /* The frames at one address. Locations that resolve alike share one. */
@@ -134,9 +133,8 @@ static uint8_t frame_init(struct resolver *resolver, struct report_frame *frame,
 	bool has_module = symbol->module &&
 			  pattern_list_match(&resolver->modules, path_matches, symbol->module);
 
-	return (frame->rank == RANK_OWN ? HAS_OWN : 0) |
-	       (frame->rank == RANK_LIBRARY ? HAS_LIBRARY : 0) |
-	       (frame->is_wrapper ? HAS_WRAPPER : 0) | (has_module ? HAS_MODULE : 0) |
+	return 1 << frame->rank | (frame->is_wrapper ? HAS_WRAPPER : 0) |
+	       (has_module ? HAS_MODULE : 0) |
 	       (pattern_list_match(&resolver->functions, frame_matches, frame) ? HAS_FUNCTION : 0);
 }
 
@@ -151,7 +149,7 @@ static struct place *place_resolve(struct resolver *resolver, uint32_t location)
 		return place;
 	place = g_malloc(sizeof(*place) + count * sizeof(place->frames[0]));
 	place->key = symbols[0];
-	place->flags = HAS_BEEN_JUDGED;
+	place->flags = 1 << RANK_RUNTIME;
 	place->count = count;
 	for (size_t i = 0; i < count; i++)
 		place->flags |= frame_init(resolver, &place->frames[i], &symbols[i]);
@@ -209,10 +207,34 @@ bool resolver_selects(struct resolver *resolver, uint32_t stack)
 	return !wanted || (stack_flags(resolver, stack) & wanted) == wanted;
 }
 
+struct frame_cursor frame_cursor_at_event(struct resolver *resolver, uint32_t stack)
+{
+	const struct stack_table *table = resolver->stacks;
+	struct frame_cursor cursor = frame_cursor_at(resolver, stack);
+	const struct module *module =
+		stack_has_frames(stack) ? resolver_location(resolver, stack)->module : NULL;
+	struct location locations[STACK_MAX_DEPTH];
+	uint32_t stacks[STACK_MAX_DEPTH + 1];
+	size_t count = 0;
+
+	if (!module || module->kind != MODULE_KERNEL)
+		return cursor;
+	for (stacks[0] = stack; stack_has_frames(stacks[count]); count++) {
+		locations[count] = *resolver_location(resolver, stacks[count]);
+		stacks[count + 1] = stack_table_parent(table, stacks[count]);
+	}
+
+	struct kernel_span span = symbolizer_kernel_span(resolver->symbolizer, locations, count);
+
+	cursor.stack = stacks[MIN(span.first, count)];
+	cursor.end_stack = stacks[MIN(span.first + span.count, count)];
+	return cursor;
+}
+
 const struct report_frame *frame_cursor_next(struct frame_cursor *cursor)
 {
 	if (cursor->next == cursor->end) {
-		if (!stack_has_frames(cursor->stack))
+		if (!stack_has_frames(cursor->stack) || cursor->stack == cursor->end_stack)
 			return NULL;
 
 		const struct place *place = leaf_place(cursor->resolver, cursor->stack);
@@ -246,12 +268,9 @@ struct blame resolver_blame(struct resolver *resolver, uint32_t stack)
 {
 	struct blame blame = {.callers = frame_cursor_at(resolver, stack)};
 	uint8_t flags = stack_flags(resolver, stack);
-	enum frame_rank best = flags & HAS_LIBRARY ? RANK_LIBRARY : RANK_RUNTIME;
+	enum frame_rank best =
+		flags & HAS_WRAPPER ? wrappers_skip(&blame) : g_bit_storage(flags & HAS_RANKS) - 1;
 
-	if (flags & HAS_WRAPPER)
-		best = wrappers_skip(&blame);
-	else if (flags & HAS_OWN)
-		best = RANK_OWN;
 	while ((blame.line = frame_cursor_next(&blame.callers)) && blame.line->rank < best)
 		blame.through = blame.line;
 	return blame;

@@ -59,6 +59,12 @@ void resolver_refresh(struct resolver *resolver);
 /** The innermost frame of a stack that has frames. */
 const struct report_frame *resolver_leaf(struct resolver *resolver, uint32_t stack);
 
+static inline const struct location *resolver_location(const struct resolver *resolver,
+						       uint32_t stack)
+{
+	return stack_table_location(resolver->stacks, stack_table_leaf(resolver->stacks, stack));
+}
+
 /** Whether @stack passes the function and module filters. */
 bool resolver_selects(struct resolver *resolver, uint32_t stack);
 
@@ -66,14 +72,19 @@ bool resolver_selects(struct resolver *resolver, uint32_t stack);
 struct frame_cursor {
 	struct resolver *resolver;
 	uint32_t stack;
+	/** The walk ends before this outer part of the stack. STACK_NONE leaves none out. */
+	uint32_t end_stack;
 	const struct report_frame *next;
 	const struct report_frame *end;
 };
 
 static inline struct frame_cursor frame_cursor_at(struct resolver *resolver, uint32_t stack)
 {
-	return (struct frame_cursor){resolver, stack, NULL, NULL};
+	return (struct frame_cursor){.resolver = resolver, .stack = stack};
 }
+
+/** For any event's stack. One from the kernel comes without the tracer's frames, or garbage. */
+struct frame_cursor frame_cursor_at_event(struct resolver *resolver, uint32_t stack);
 
 /** Returns NULL after the outermost frame. */
 const struct report_frame *frame_cursor_next(struct frame_cursor *cursor);

@@ -145,13 +145,12 @@ static void emptiness_warn(struct report *report)
 			warning_list_add(&report->warnings, "nothing-selected",
 					 "the filters leave none of the trace's %s",
 					 COUNT_OF(profile->recorded_allocations, "allocation"));
-	} else if (!warning_list_has(&report->warnings, "no-allocations")) {
-		if (profile->windows && profile->windows->has_switches && !report->processes->len)
-			warning_list_add(&report->notes, "no-allocations",
-					 "the trace holds no allocations, only other events");
-		else
-			warning_list_add(&report->warnings, "no-allocations",
-					 "the trace holds no allocations\n%s", cause);
+	} else if (profile->windows && profile->windows->has_switches && !report->processes->len) {
+		warning_list_add(&report->notes, "no-allocations",
+				 "the trace holds no allocations, only other events");
+	} else {
+		warning_list_add(&report->warnings, "no-allocations",
+				 "the trace holds no allocations\n%s", cause);
 	}
 }
 

@@ -5,7 +5,7 @@ struct merger {
 	struct resolver *resolver;
 	/** By stack: the first stack seen that equals it, or 0. */
 	uint32_t *canonical;
-	struct id_index by_parent_and_frame;
+	struct id_map by_parent_and_frame;
 	GArray *pending;
 };
 
@@ -24,7 +24,7 @@ static uint32_t merger_canonical(struct merger *merger, uint32_t stack)
 
 		uint64_t key = id_pair(canonical, resolver_leaf(merger->resolver, stack)->id);
 
-		canonical = id_index_intern(&merger->by_parent_and_frame, key, stack);
+		canonical = id_map_intern(&merger->by_parent_and_frame, key, stack);
 		merger->canonical[stack] = canonical;
 	}
 	g_array_set_size(pending, 0);
@@ -68,7 +68,7 @@ static void sites_merge(struct site_table *table, struct resolver *resolver, boo
 		    !(is_complete && unfreed_is_certain(cell->thread->process)))
 			site->is_unfreed_uncertain = true;
 	}
-	id_index_clear(&merger.by_parent_and_frame);
+	id_map_clear(&merger.by_parent_and_frame);
 }
 
 static void site_suppress(struct site_table *table, struct site *site)
@@ -82,7 +82,7 @@ static void site_suppress(struct site_table *table, struct site *site)
 
 static void lines_collect(struct site_table *table, struct resolver *resolver)
 {
-	struct id_index by_line_id = {0};
+	struct id_map by_line_id = {0};
 
 	for (guint id = 0; id < table->sites->len; id++) {
 		struct site *site = site_at(table, id);
@@ -90,8 +90,8 @@ static void lines_collect(struct site_table *table, struct resolver *resolver)
 				     .first_site = ID_NONE};
 
 		site->line =
-			id_index_intern(&by_line_id, fresh.frame ? fresh.frame->line_id : ID_NONE,
-					table->lines->len);
+			id_map_intern(&by_line_id, fresh.frame ? fresh.frame->line_id : ID_NONE,
+				      table->lines->len);
 		if (site->line == table->lines->len)
 			g_array_append_val(table->lines, fresh);
 
@@ -102,7 +102,7 @@ static void lines_collect(struct site_table *table, struct resolver *resolver)
 		figures_add(&line->figures, &site->figures);
 		figures_add(&table->total, &site->figures);
 	}
-	id_index_clear(&by_line_id);
+	id_map_clear(&by_line_id);
 }
 
 void site_table_init(struct site_table *table, const struct ledger *ledger,

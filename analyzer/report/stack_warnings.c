@@ -4,6 +4,7 @@
 #include "analyzer/report/spelling.h"
 
 #define MODULES_A_PASS 64
+#define SUMMARY_LIBRARIES 4
 
 /* A module that lacks names or lines. */
 struct flaw {
@@ -80,6 +81,30 @@ static bool flaw_is_minor(const struct report *report, const struct flaw *flaw)
 	       flaw->blamed_allocations * 2 <= report_heap(report)->total.allocations;
 }
 
+static void library_note(struct report *report, const struct flaw *flaw, const char *headline)
+{
+	GString *summary = report->library_summary;
+	guint earlier = report->library_notes.items->len;
+
+	warning_list_add(&report->library_notes, flaw->problem->kind, "%s", headline);
+	if (earlier < SUMMARY_LIBRARIES)
+		g_string_append_printf(summary, "%s%s (%s)",
+				       earlier ? ", " : "system files lack some symbols: ",
+				       path_base(flaw->problem->module->path),
+				       earlier ? COUNT(flaw->allocations)
+					       : COUNT_OF(flaw->allocations, "allocation"));
+	else if (earlier == SUMMARY_LIBRARIES)
+		g_string_append(summary, " and more");
+}
+
+static int flaw_compare(const void *left, const void *right)
+{
+	uint64_t a = ((const struct flaw *)left)->allocations;
+	uint64_t b = ((const struct flaw *)right)->allocations;
+
+	return (a < b) - (a > b);
+}
+
 static void flaw_warn(struct report *report, const struct flaw *flaw)
 {
 	const struct module_problem *problem = flaw->problem;
@@ -93,7 +118,7 @@ static void flaw_warn(struct report *report, const struct flaw *flaw)
 		warning_list_add(&report->warnings, problem->kind, "%s%s%s", headline,
 				 has_details ? "\n" : "", has_details ? problem->details : "");
 	else if (flaw->allocations)
-		warning_list_add(&report->notes, problem->kind, "%s", headline);
+		library_note(report, flaw, headline);
 }
 
 static void modules_warn(struct report *report)
@@ -104,6 +129,7 @@ static void modules_warn(struct report *report)
 
 	for (uint32_t first = 0; first < flaws->len; first += MODULES_A_PASS)
 		flaws_count(report, flaw_of_location, flaws, first);
+	g_array_sort(flaws, flaw_compare);
 	for (guint i = 0; i < flaws->len; i++)
 		flaw_warn(report, &g_array_index(flaws, struct flaw, i));
 }

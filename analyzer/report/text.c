@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/report/function_name.h"
+#include "analyzer/trace/backtrace.h"
 #include "analyzer/trace/printable.h"
 
 #define MAX_NAME_LENGTH 72
@@ -127,6 +128,10 @@ void text_append_through(GString *text, const struct blame *blame, enum wire_op_
 				allocator_name(op_type, blame->line && frame_is_cxx(blame->line)));
 	else if (blame->through->name)
 		api_append(text, blame->through->name);
+	else if (blame->through->symbol.module == blame->line->symbol.module)
+		g_string_append(text, "unnamed code");
+	else if (blame->through->symbol.module)
+		printable_append(text, path_base(blame->through->symbol.module));
 	else
 		text_append_place(text, blame->through);
 }
@@ -152,17 +157,17 @@ static void frame_print(FILE *out, const struct report_frame *frame, int indent)
 	const struct frame *symbol = &frame->symbol;
 	g_autoptr(GString) text = g_string_new(frame->rank == RANK_OWN ? "* " : "  ");
 
-	if (frame->name)
-		printable_append(text, frame->name);
-	else
+	if (!frame->name)
 		text_append_place(text, frame);
-	if (symbol->is_kernel && frame->name)
-		g_string_append_printf(text, "+0x%" PRIx64, symbol->function_offset);
+	else if (symbol->is_kernel)
+		kernel_frame_append(text, symbol);
+	else
+		printable_append(text, frame->name);
 	if (symbol->file) {
 		g_string_append(text, " at ");
 		text_append_source(text, frame);
-	} else if (frame->name && symbol->module && strcmp(symbol->module, "[kernel]") != 0) {
-		g_string_append(text, symbol->is_kernel ? " " : " in ");
+	} else if (frame->name && symbol->module && !symbol->is_kernel) {
+		g_string_append(text, " in ");
 		printable_append(text, path_base(symbol->module));
 	}
 	fprintf(out, "%*s%s%s\n", indent, "", text->str, symbol->inlined ? " (inlined)" : "");
@@ -180,7 +185,7 @@ static guint repeats_count(const GPtrArray *frames, guint at, guint period)
 
 void text_print_stack(FILE *out, struct resolver *resolver, uint32_t stack, int indent)
 {
-	struct frame_cursor cursor = frame_cursor_at(resolver, stack);
+	struct frame_cursor cursor = frame_cursor_at_event(resolver, stack);
 	g_autoptr(GPtrArray) frames = g_ptr_array_new();
 	enum wire_stop stop = stack_table_stop(resolver->stacks, stack);
 
@@ -204,7 +209,7 @@ void text_print_stack(FILE *out, struct resolver *resolver, uint32_t stack, int 
 			COUNT_OF(repeats, "more time"));
 		at += period * (repeats + 1);
 	}
-	if (stop != WIRE_STOP_WHOLE)
+	if (stop != WIRE_STOP_WHOLE || stack_has_frames(cursor.end_stack))
 		fprintf(out, "%*s  ... %s\n", indent, "",
 			stop == WIRE_STOP_DEPTH ? "cut at the depth limit" : "the rest is unknown");
 }

@@ -6,8 +6,6 @@
 #include "analyzer/report/format.h"
 #include "analyzer/report/spelling.h"
 
-#define TEXT_WIDTH 100
-
 /** Appends "robot.cpp:61", or the module and, for a frame with no name, its address. */
 void text_append_place(GString *text, const struct report_frame *frame);
 /** Appends the last @parts of the name of @frame, which has one. */

@@ -5,11 +5,15 @@
 #include "analyzer/report/text.h"
 #include "analyzer/trace/printable.h"
 
-#define DEFAULT_TOP 5
+#define DEFAULT_TOP 8
+#define DEFAULT_GROWTH_TOP 3
+#define MIN_TOP 3
 #define MAX_BRANCHES 3
 #define MAX_CALLER_DEPTH 24
 /* The width of the columns before an entry's line. */
 #define ENTRY_INDENT 18
+#define CHAIN_WIDTH 72
+#define MAIN_WAY_SHARE 0.9
 
 /* Something in a list, by its place in an array, and its value. */
 struct ranked {
@@ -23,6 +27,8 @@ struct ranking {
 	const struct site_table *table;
 	enum measure measure;
 	const struct format_options *options;
+	/** The measure then only orders the callers, and is not shown. */
+	bool is_growth;
 };
 
 static int ranked_compare(const void *left, const void *right)
@@ -81,47 +87,52 @@ struct climber {
 	const struct report_frame *caller;
 };
 
-/* Recursion, and a library's nameless insides, would crowd out the callers that tell. */
 static void climber_step(struct climber *climber)
 {
 	const struct report_frame *callee = climber->caller ?: climber->blame.line;
 
 	do
 		climber->caller = blame_next_caller(&climber->blame);
-	while (climber->caller && (climber->caller->line_id == callee->line_id ||
-				   (!climber->caller->name && climber->caller->rank != RANK_OWN)));
+	while (climber->caller &&
+	       (callee->name ? climber->caller->name == callee->name : climber->caller == callee));
 }
 
 /* Steps every climber, and returns their callers, each by its heaviest climber, heaviest first. */
 static GArray *callers_rank(GArray *climbers)
 {
 	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct ranked));
-	struct id_index places = {0};
+	struct id_map places = {0};
 
 	for (guint i = 0; i < climbers->len; i++) {
 		struct climber *climber = &g_array_index(climbers, struct climber, i);
 
 		climber_step(climber);
 
-		uint32_t at = id_index_intern(&places,
-					      climber->caller ? climber->caller->line_id : ID_NONE,
-					      callers->len);
+		uint32_t at =
+			id_map_intern(&places, climber->caller ? climber->caller->line_id : ID_NONE,
+				      callers->len);
 
 		if (at == callers->len)
 			ranked_add(callers, i, climber->value);
 		else
 			ranked_at(callers, at)->value += climber->value;
 	}
-	id_index_clear(&places);
+	id_map_clear(&places);
 	g_array_sort(callers, ranked_compare);
 	return callers;
 }
 
+static const struct report_frame *caller_at(const GArray *climbers, const GArray *callers, guint at)
+{
+	return g_array_index(climbers, struct climber, ranked_at(callers, at)->index).caller;
+}
+
+/* Returns those of @climbers that stand at @caller. */
 static GArray *climbers_through(const GArray *climbers, const struct report_frame *caller)
 {
 	GArray *chosen = g_array_new(FALSE, FALSE, sizeof(struct climber));
 
-	for (guint i = 0; caller && i < climbers->len; i++) {
+	for (guint i = 0; i < climbers->len; i++) {
 		const struct climber *climber = &g_array_index(climbers, struct climber, i);
 
 		if (climber->caller && climber->caller->line_id == caller->line_id)
@@ -130,86 +141,122 @@ static GArray *climbers_through(const GArray *climbers, const struct report_fram
 	return chosen;
 }
 
-static const struct report_frame *caller_at(const GArray *climbers, const GArray *callers, guint at)
+/* A line's callers, one after another, and how much came that way. */
+struct chain {
+	GString *text;
+	GPtrArray *lines;
+	uint64_t value;
+	bool is_open;
+};
+
+static void chain_clear(struct chain *chain)
 {
-	return g_array_index(climbers, struct climber, ranked_at(callers, at)->index).caller;
+	g_string_free(chain->text, TRUE);
+	g_ptr_array_unref(chain->lines);
 }
 
-/* Returns false if it does not fit. Recursion is left out: @shown has the lines so far. */
-static bool chain_append(GString *text, GPtrArray *shown, const struct report_frame *caller)
+static struct chain chain_make(uint64_t value)
+{
+	return (struct chain){g_string_new(NULL), g_ptr_array_new(), value, false};
+}
+
+/* Returns false if @caller does not fit. One that comes again is recursion, and is left out. */
+static bool chain_append(struct chain *chain, const struct report_frame *caller)
 {
 	void *line = GUINT_TO_POINTER(caller->line_id);
-	size_t length = text->len;
+	size_t length = chain->text->len;
 
-	if (g_ptr_array_find(shown, line, NULL))
+	if (g_ptr_array_find(chain->lines, line, NULL))
 		return true;
-	g_string_append(text, " <- ");
-	text_append_caller(text, caller);
-	g_ptr_array_add(shown, line);
-	if (shown->len == 1 || text->len <= TEXT_WIDTH - strlen(" <- ..."))
-		return true;
-	g_string_truncate(text, length);
-	return false;
+	text_append_caller(g_string_append(chain->text, " <- "), caller);
+	if (length && chain->text->len > CHAIN_WIDTH) {
+		g_string_truncate(chain->text, length);
+		return false;
+	}
+	g_ptr_array_add(chain->lines, line);
+	return true;
 }
 
-/* Appends the callers that all of @climbers share. Returns those where they part, or NULL. */
-static GArray *chain_follow(GString *text, GPtrArray *shown, GArray *climbers, bool *is_cut)
+/* Follows the callers at @at outwards, for as long as nearly all of them go one way. */
+static struct chain branch_follow(const GArray *climbers, const GArray *callers, guint at)
 {
-	for (int depth = 0; climbers->len; depth++) {
+	const struct report_frame *caller = caller_at(climbers, callers, at);
+	uint64_t value = ranked_at(callers, at)->value;
+	struct chain chain = chain_make(value);
+	g_autoptr(GArray) branch = caller ? climbers_through(climbers, caller) : NULL;
+
+	for (int depth = 0; caller; depth++) {
+		chain.is_open =
+			depth == MAX_CALLER_DEPTH ||
+			(double)value < MAIN_WAY_SHARE * (double)ranked_at(callers, at)->value ||
+			!chain_append(&chain, caller);
+		if (chain.is_open)
+			break;
+		chain.value = value;
+
+		g_autoptr(GArray) passed = g_steal_pointer(&branch);
+		g_autoptr(GArray) next = callers_rank(passed);
+
+		caller = caller_at(passed, next, 0);
+		value = ranked_at(next, 0)->value;
+		if (caller)
+			branch = climbers_through(passed, caller);
+	}
+	return chain;
+}
+
+/* Puts in @trunk the callers that all of @climbers share. Returns those where they part, or NULL.
+ */
+static GArray *trunk_follow(struct chain *trunk, GArray *climbers)
+{
+	for (int depth = 0; depth < MAX_CALLER_DEPTH; depth++) {
 		g_autoptr(GArray) callers = callers_rank(climbers);
 		const struct report_frame *caller = caller_at(climbers, callers, 0);
 
 		if (callers->len > 1)
 			return g_steal_pointer(&callers);
 		if (!caller)
-			break;
-		if (!*is_cut && !chain_append(text, shown, caller))
-			*is_cut = true;
-		if (depth == MAX_CALLER_DEPTH) {
-			*is_cut = true;
-			break;
-		}
+			return NULL;
+		trunk->is_open = trunk->is_open || !chain_append(trunk, caller);
 	}
+	trunk->is_open = true;
 	return NULL;
 }
 
-static void branch_print(const struct ranking *ranking, const GArray *climbers,
-			 const GArray *callers, guint at)
+static void detail_print(const struct ranking *ranking, uint64_t value, const char *text,
+			 bool is_open)
 {
-	const struct report_frame *caller = caller_at(climbers, callers, at);
-	g_autoptr(GArray) branch = climbers_through(climbers, caller);
-	g_autoptr(GPtrArray) shown = g_ptr_array_new();
-	g_autoptr(GString) text = g_string_new(NULL);
-	bool is_cut = false;
-
-	g_string_printf(text, "%*s%10s", ENTRY_INDENT, "",
-			measure_spell(ranking->measure, ranked_at(callers, at)->value).text);
-	if (caller)
-		chain_append(text, shown, caller);
-	else
-		g_string_append(text, " with no further caller");
-
-	g_autoptr(GArray) further = chain_follow(text, shown, branch, &is_cut);
-
-	fprintf(ranking->out, "%s%s\n", text->str, is_cut || further ? " <- ..." : "");
+	fprintf(ranking->out, "%*s%10s%s%s\n", ENTRY_INDENT, "",
+		ranking->is_growth ? "" : measure_spell(ranking->measure, value).text, text,
+		is_open ? " <- ..." : "");
 }
 
-static void rest_print(const struct ranking *ranking, const GArray *list, guint shown,
-		       const char *noun)
+static void branches_print(const struct ranking *ranking, const GArray *climbers,
+			   const GArray *callers)
 {
-	if (list->len > shown)
-		fprintf(ranking->out, "%*s%10s from %s\n", ENTRY_INDENT, "",
-			measure_spell(ranking->measure, ranked_sum(list, shown)).text,
-			COUNT_OF(list->len - shown, noun));
+	uint64_t total = ranked_sum(callers, 0);
+	uint64_t rest = total;
+	bool is_large = total >= measure_of(&ranking->table->total, ranking->measure) / 10;
+	guint count = MIN(callers->len, is_large ? MAX_BRANCHES : 1);
+
+	for (guint at = 0; at < count && (!at || ranked_at(callers, at)->value > total / 50);
+	     at++) {
+		struct chain chain = branch_follow(climbers, callers, at);
+
+		detail_print(ranking, chain.value,
+			     chain.text->len ? chain.text->str : " with no further caller",
+			     chain.is_open);
+		rest -= chain.value;
+		chain_clear(&chain);
+	}
+	if (rest && !ranking->is_growth)
+		detail_print(ranking, rest, " by other ways", false);
 }
 
-/* Prints the callers that all of a line's sites share, and then splits them where they part. */
 static void callers_print(const struct ranking *ranking, const GArray *sites)
 {
 	g_autoptr(GArray) climbers = g_array_new(FALSE, FALSE, sizeof(struct climber));
-	g_autoptr(GPtrArray) shown = g_ptr_array_new();
-	g_autoptr(GString) text = g_string_new(NULL);
-	bool is_cut = false;
+	struct chain trunk = chain_make(0);
 
 	for (guint i = 0; i < sites->len; i++) {
 		struct climber climber = {site_blame(ranking, ranked_at(sites, i)->index),
@@ -217,20 +264,15 @@ static void callers_print(const struct ranking *ranking, const GArray *sites)
 
 		g_array_append_val(climbers, climber);
 	}
-	g_string_printf(text, "%*s", ENTRY_INDENT + 1, "");
 
-	g_autoptr(GArray) callers = chain_follow(text, shown, climbers, &is_cut);
+	g_autoptr(GArray) callers = sites->len ? trunk_follow(&trunk, climbers) : NULL;
 
-	if (shown->len)
-		fprintf(ranking->out, "%s%s\n", text->str, is_cut ? " <- ..." : "");
-	if (!callers)
-		return;
-
-	guint count = callers->len > MAX_BRANCHES + 1 ? MAX_BRANCHES : callers->len;
-
-	for (guint at = 0; at < count; at++)
-		branch_print(ranking, climbers, callers, at);
-	rest_print(ranking, callers, count, "other caller");
+	if (trunk.text->len)
+		fprintf(ranking->out, "%*s%s%s\n", ENTRY_INDENT + 1, "", trunk.text->str,
+			trunk.is_open ? " <- ..." : "");
+	if (callers)
+		branches_print(ranking, climbers, callers);
+	chain_clear(&trunk);
 }
 
 static void stacks_print(const struct ranking *ranking, const GArray *sites)
@@ -239,13 +281,17 @@ static void stacks_print(const struct ranking *ranking, const GArray *sites)
 
 	for (guint i = 0; i < count; i++) {
 		if (sites->len > 1)
-			fprintf(ranking->out, "%*s%10s from\n", ENTRY_INDENT, "",
-				measure_spell(ranking->measure, ranked_at(sites, i)->value).text);
+			detail_print(ranking, ranked_at(sites, i)->value, " from", false);
 		text_print_stack(ranking->out, ranking->resolver,
 				 site_at(ranking->table, ranked_at(sites, i)->index)->stack,
 				 ENTRY_INDENT);
 	}
-	rest_print(ranking, sites, count, "other stack");
+	if (count < sites->len) {
+		g_autofree char *rest =
+			g_strconcat(" from ", COUNT_OF(sites->len - count, "other stack"), NULL);
+
+		detail_print(ranking, ranked_sum(sites, count), rest, false);
+	}
 }
 
 /* Prints @line after the columns in @text, and @remark after it. */
@@ -287,7 +333,7 @@ static char *remark_make(const struct ranking *ranking, const struct figures *fi
 void text_print_ranking(FILE *out, const struct report *report, const struct site_table *table,
 			enum measure measure, const struct format_options *options)
 {
-	const struct ranking ranking = {out, report->resolver, table, measure, options};
+	const struct ranking ranking = {out, report->resolver, table, measure, options, false};
 	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct ranked));
 	uint64_t total = measure_of(&table->total, measure);
 
@@ -297,6 +343,10 @@ void text_print_ranking(FILE *out, const struct report *report, const struct sit
 
 	guint count = MIN(lines->len, text_top(options, DEFAULT_TOP));
 
+	/* Crumbs are left out unless asked for, but a small leak is still a leak. */
+	while (options->top == FORMAT_TOP_DEFAULT && measure != MEASURE_UNFREED &&
+	       count > MIN_TOP && ranked_at(lines, count - 1)->value < total / 100)
+		count--;
 	for (guint i = 0; i < count; i++) {
 		const struct ranked *entry = ranked_at(lines, i);
 		const struct line *line = line_at(table, entry->index);
@@ -317,9 +367,9 @@ void text_print_ranking(FILE *out, const struct report *report, const struct sit
 void text_print_growth(FILE *out, const struct report *report, const struct format_options *options)
 {
 	const struct site_table *heap = report_heap(report);
-	const struct ranking ranking = {out, report->resolver, heap, MEASURE_PEAK, options};
+	const struct ranking ranking = {out, report->resolver, heap, MEASURE_PEAK, options, true};
 	g_autoptr(GArray) found = growth_find(heap);
-	guint count = MIN(found->len, text_top(options, DEFAULT_TOP));
+	guint count = MIN(found->len, text_top(options, DEFAULT_GROWTH_TOP));
 	uint64_t rest = 0;
 
 	if (found->len)

@@ -43,6 +43,7 @@ static const char *const field_names[EVENT_FIELD_COUNT] = {
 	[FIELD_MEMSZ] = "memsz",
 	[FIELD_MESSAGE] = "message",
 	[FIELD_NAME] = "name",
+	[FIELD_NEXT_TID] = "next_tid",
 	[FIELD_PARENT_PID] = "parent_pid",
 	[FIELD_PATH] = "path",
 	[FIELD_PROCNAME] = "procname",

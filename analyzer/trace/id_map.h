@@ -43,3 +43,22 @@ static inline uint32_t id_map_find(const struct id_map *map, uint64_t key)
 {
 	return map->count ? id_map_slot(map, key)->id : 0;
 }
+
+/** What stands for "no id" where ids count from 0. */
+#define ID_NONE UINT32_MAX
+
+/** For a map whose ids count from 0, which is read only this way. A new @key gets @fresh_id. */
+static inline uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t fresh_id)
+{
+	uint32_t known = id_map_find(map, key);
+
+	if (known)
+		return known - 1;
+	id_map_insert(map, key, fresh_id + 1);
+	return fresh_id;
+}
+
+static inline uint64_t id_pair(uint32_t high, uint32_t low)
+{
+	return (uint64_t)high << 32 | low;
+}

@@ -291,6 +291,7 @@ static void event_add(struct reader *reader, struct process *process,
 	if (record.kind == RECORD_EVENT) {
 		record.kernel_stack = event_kernel_stack(reader, event);
 		record.has_callstack_context = event_has(event, CONTEXT_CALLSTACK_USER);
+		record.next_tid = (int32_t)event_integer(event, FIELD_NEXT_TID);
 		record.has_number = event_has(event, FIELD_NUMBER);
 		record.number = (int64_t)event_integer(event, FIELD_NUMBER);
 	}

@@ -101,6 +101,8 @@ struct record {
 	uint32_t kernel_stack;
 	/** RECORD_EVENT: whether `stack` is its `callstack_user` context. */
 	bool has_callstack_context;
+	/** RECORD_EVENT: the thread that a `sched_switch` puts on the CPU, or 0. */
+	int32_t next_tid;
 
 	/**
 	 * Where it came from, or NULL. Borrowed. Every RECORD_EVENT has one. An operation has one

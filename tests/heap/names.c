@@ -24,6 +24,7 @@ static void test_short_names(void)
 		{"auto f()::$_12::operator()<int>(int) const", "f::{lambda}"},
 		{"bool operator< <int>(box<int>, box<int>)", "operator<"},
 		{"std::ostream& std::operator<< <char>(std::ostream&)", "std::operator<<"},
+		{"std::string std::operator+<char, traits<char> >(a&&, a&&)", "std::operator+"},
 		{"ptr<a<(1>2)> >::operator->() const", "ptr::operator->"},
 		{"box<int>::operator bool() const", "box::operator bool"},
 		{"operator new[](unsigned long)", "operator new[]"},
@@ -89,6 +90,7 @@ static void test_own_code(void)
 	g_assert_cmpint(rank_of(NULL, "/w/app", NULL, "std::string::append"), ==, RANK_RUNTIME);
 	g_assert_cmpint(rank_of(NULL, "/lib/libc.so.6", "./io/a.c", "f"), ==, RANK_RUNTIME);
 	g_assert_cmpint(rank_of(NULL, "/usr/lib/libz.so.1", NULL, "f"), ==, RANK_LIBRARY);
+	g_assert_cmpint(rank_of(NULL, "/usr/lib/libz.so.1", NULL, NULL), ==, RANK_NAMELESS);
 	g_assert_cmpint(rank_of("libz", "/usr/lib/libz.so.1", NULL, "f"), ==, RANK_OWN);
 	g_assert_cmpint(rank_of("./src/", "/w/app", "/w/src/x/a.c", "f"), ==, RANK_OWN);
 	g_assert_cmpint(rank_of("src", "/w/app", "/w/resrc/a.c", "f"), ==, RANK_LIBRARY);
