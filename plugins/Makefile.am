@@ -17,6 +17,8 @@ plugins_babeltrace_plugin_ustack_la_SOURCES = \
 	plugins/parameters.c \
 	plugins/parameters.h \
 	plugins/plugin.c \
+	plugins/report.c \
+	plugins/report.h \
 	plugins/stack_field.c \
 	plugins/stack_field.h \
 	plugins/symbolize.c \

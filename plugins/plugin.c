@@ -1,4 +1,5 @@
 /* Declares the Babeltrace 2 plugin `ustack` and its component classes. */
+#include "plugins/report.h"
 #include "plugins/symbolize.h"
 
 /* Babeltrace looks up the functions that this defines by name. */
@@ -24,3 +25,19 @@ BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD(
 	symbolize, symbolize_iterator_initialize);
 BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_FINALIZE_METHOD(
 	symbolize, symbolize_iterator_finalize);
+
+BT_PLUGIN_SINK_COMPONENT_CLASS(report, report_consume);
+BT_PLUGIN_SINK_COMPONENT_CLASS_DESCRIPTION(
+	report, "Write the report of `ustack report` when the input ends.");
+BT_PLUGIN_SINK_COMPONENT_CLASS_HELP(
+	report,
+	"Parameters:\n" SYMBOL_PARAMETERS_HELP
+	"These are as the options of `ustack report` with the same names:\n"
+	"  a string: format, output, by, within, window, from, to\n"
+	"  a number: top, skip, slowest\n"
+	"  a string or an array of them: also-thread, thread, process, function, module, own,\n"
+	"    wrapper, suppressions\n"
+	"  yes or no: stacks");
+BT_PLUGIN_SINK_COMPONENT_CLASS_INITIALIZE_METHOD(report, report_initialize);
+BT_PLUGIN_SINK_COMPONENT_CLASS_GRAPH_IS_CONFIGURED_METHOD(report, report_connect);
+BT_PLUGIN_SINK_COMPONENT_CLASS_FINALIZE_METHOD(report, report_finalize);

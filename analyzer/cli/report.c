@@ -4,7 +4,6 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/presentation.h"
 #include "analyzer/cli/request.h"
-#include "analyzer/report/output_file.h"
 #include "analyzer/report/quantity.h"
 #include "analyzer/report/text_file.h"
 
@@ -40,14 +39,9 @@ static bool report_make(int argc, char **argv, GError **error)
 	g_autoptr(Analysis) analysis = request_analyse(
 		&request, (struct analysis_options){.selection.slowest = MIN(slowest, G_MAXINT)},
 		(const char *const *)request.paths, &report, error);
-	g_auto(OutputFile) output = {0};
 
-	if (!analysis || !output_file_open(&output, presentation.path, error))
-		return false;
-	if (!format->has_warnings || output.stream != stdout)
-		input_print_warnings(&report->warnings);
-	format->write(report, &presentation.options, output.stream);
-	return output_file_commit(&output, error);
+	return analysis &&
+	       format_deliver(format, report, &presentation.options, presentation.path, error);
 }
 
 static int report_run(int argc, char **argv)

@@ -4,6 +4,8 @@
 #define MIN_CAPACITY 16
 /* Below this a shard is kept sparse, which is faster and costs a bounded amount. */
 #define SPARSE_CAPACITY 1024
+#define RECENT_BITS 11
+#define NO_BLOCK UINT32_MAX
 
 struct __attribute__((packed, aligned(4))) block_slot {
 	/** 0 in an empty slot. */
@@ -11,6 +13,13 @@ struct __attribute__((packed, aligned(4))) block_slot {
 	uint64_t birth_tick : 48;
 	uint64_t size : 16;
 	uint32_t cell;
+};
+
+/* An address that is in the cache is in no shard. */
+struct recent_address {
+	uint64_t address;
+	/** Its cell is NO_BLOCK while the address is free. */
+	struct block block;
 };
 
 struct large_size {
@@ -126,8 +135,8 @@ static void large_size_add(struct block_table *table, uint64_t address, uint64_t
 	g_hash_table_add(table->large_sizes, g_memdup2(&large, sizeof(large)));
 }
 
-bool block_table_put(struct block_table *table, uint64_t address, const struct block *block,
-		     struct block *old)
+static bool shards_put(struct block_table *table, uint64_t address, const struct block *block,
+		       struct block *old)
 {
 	uint64_t hash = address_hash(address);
 	struct block_shard *shard = shard_of(table, hash);
@@ -149,7 +158,7 @@ bool block_table_put(struct block_table *table, uint64_t address, const struct b
 	return was_taken;
 }
 
-bool block_table_take(struct block_table *table, uint64_t address, struct block *block)
+static bool shards_take(struct block_table *table, uint64_t address, struct block *block)
 {
 	uint64_t hash = address_hash(address);
 	struct block_shard *shard = shard_of(table, hash);
@@ -166,9 +175,65 @@ bool block_table_take(struct block_table *table, uint64_t address, struct block 
 	return true;
 }
 
+static inline struct recent_address *recent_find(const struct block_table *table, uint64_t address)
+{
+	if (!table->recent)
+		return NULL;
+	return &table->recent[(address * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - RECENT_BITS)];
+}
+
+static inline bool recent_has_block(const struct recent_address *recent)
+{
+	return recent->address && recent->block.cell != NO_BLOCK;
+}
+
+bool block_table_put(struct block_table *table, uint64_t address, const struct block *block,
+		     struct block *old)
+{
+	struct recent_address *recent = recent_find(table, address);
+
+	if (!recent || recent->address != address)
+		return shards_put(table, address, block, old);
+
+	bool was_taken = recent_has_block(recent);
+
+	if (was_taken)
+		*old = recent->block;
+	recent->block = *block;
+	return was_taken;
+}
+
+bool block_table_take(struct block_table *table, uint64_t address, struct block *block)
+{
+	struct recent_address *recent = recent_find(table, address);
+	struct block none;
+
+	if (!recent) {
+		if (++table->takes > 1 << RECENT_BITS)
+			table->recent = g_new0(struct recent_address, 1 << RECENT_BITS);
+		return shards_take(table, address, block);
+	}
+
+	struct recent_address before = *recent;
+
+	recent->address = address;
+	recent->block.cell = NO_BLOCK;
+	if (before.address == address) {
+		if (recent_has_block(&before))
+			*block = before.block;
+		return recent_has_block(&before);
+	}
+	if (recent_has_block(&before))
+		shards_put(table, before.address, &before.block, &none);
+	return shards_take(table, address, block);
+}
+
 void block_table_each(const struct block_table *table,
 		      void (*visit)(const struct block *block, void *data), void *data)
 {
+	for (size_t i = 0; table->recent && i < 1 << RECENT_BITS; i++)
+		if (recent_has_block(&table->recent[i]))
+			visit(&table->recent[i].block, data);
 	for (size_t i = 0; i < G_N_ELEMENTS(table->shards); i++) {
 		const struct block_shard *shard = &table->shards[i];
 
@@ -187,6 +252,7 @@ void block_table_clear(struct block_table *table)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(table->shards); i++)
 		g_free(table->shards[i].slots);
+	g_free(table->recent);
 	g_clear_pointer(&table->large_sizes, g_hash_table_unref);
 	*table = (struct block_table){0};
 }

@@ -1,6 +1,9 @@
 /*
  * The live blocks of one address space, by address. A slot takes 20 bytes and at least three in
  * five are in use. The table grows one shard at a time, so that it is never held twice.
+ *
+ * Allocators hand a freed address out again at once. So a small cache in front takes over each
+ * address that is freed, and serves its later blocks without a search.
  */
 #pragma once
 
@@ -16,7 +19,7 @@
 struct block {
 	uint64_t size;
 	uint64_t birth_tick;
-	/** The ledger's cell that it is counted in. */
+	/** The ledger's cell that it is counted in. Not UINT32_MAX. */
 	uint32_t cell;
 };
 
@@ -31,6 +34,9 @@ struct block_table {
 	struct block_shard shards[1 << BLOCK_SHARD_BITS];
 	/** The sizes that do not fit a slot, by address. */
 	GHashTable *large_sizes;
+	/** NULL until the table has been busy enough to be worth one. */
+	struct recent_address *recent;
+	uint64_t takes;
 };
 
 /** Leaves @table empty and usable. */

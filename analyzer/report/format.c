@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "analyzer/report/output_file.h"
 #include "analyzer/report/text_file.h"
+#include "analyzer/trace/printable.h"
 
 static const struct format *const formats[] = {
 	&format_text,
@@ -28,4 +30,18 @@ const struct format *format_find(const char *name, GError **error)
 
 	text_refuse(error, "unknown format '%s': the formats are %s", name, names);
 	return NULL;
+}
+
+bool format_deliver(const struct format *format, const struct report *report,
+		    const struct format_options *options, const char *path, GError **error)
+{
+	g_auto(OutputFile) output = {0};
+
+	if (!output_file_open(&output, path, error))
+		return false;
+	if (!format->has_warnings || output.stream != stdout)
+		for (guint i = 0; i < report->warnings.items->len; i++)
+			printable_warn(warning_list_at(&report->warnings, i)->message);
+	format->write(report, options, output.stream);
+	return output_file_commit(&output, error);
 }

@@ -36,3 +36,10 @@ const struct format *format_find(const char *name, GError **error);
 
 /** Returns "text, json, ...", which the caller frees. */
 char *format_names(void);
+
+/**
+ * Writes @report to @path, as output_file_open() takes it. Warnings go to standard error too,
+ * unless they are on standard output already.
+ */
+bool format_deliver(const struct format *format, const struct report *report,
+		    const struct format_options *options, const char *path, GError **error);

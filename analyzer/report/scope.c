@@ -120,6 +120,10 @@ bool scope_apply(struct scope *scope, struct analysis_options *options, GError *
 	struct selection *selection = &options->selection;
 
 	for (int key = 0; key < SCOPE_KEY_COUNT; key++)
+		if (scope->values[key] &&
+		    (!scope->values[key][0] || g_strv_contains(scope_list(scope, key), "")))
+			return text_refuse(error, "--%s needs a value", scope_settings[key].name);
+	for (int key = 0; key < SCOPE_KEY_COUNT; key++)
 		if (scope->values[key] && scope->values[key][1] &&
 		    !scope_settings[key].is_repeatable)
 			return text_refuse(error, "--%s can be given only once",

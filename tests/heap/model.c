@@ -195,7 +195,7 @@ static void test_block_table_agrees_with_an_array(void)
 		slots += table.shards[i].capacity;
 		blocks += table.shards[i].count;
 	}
-	g_assert_cmpuint(slots * 3, <=, blocks * 5 + 3000);
+	g_assert_cmpuint(slots * 3, <=, blocks * 5 + 20000);
 	block_table_clear(&table);
 }
 
