@@ -44,6 +44,7 @@ struct dwarf_index {
 	GStringChunk *strings;
 	struct dwarf_view view;
 	struct dwarf_view supplement;
+	GBytes *line_programs;
 	struct dwarf_namer *namer;
 	uint64_t first_code;
 	/** Of struct unit: those that hold code. */
@@ -87,12 +88,6 @@ static void unit_deinit(void *data)
 	split_unit_destroy(unit->split);
 }
 
-static bool view_open(struct dwarf_view *view, const struct elf_file *file)
-{
-	dwarf_view_read(view, file, "");
-	return dwarf_view_begin(view, file);
-}
-
 struct dwarf_index *dwarf_index_create(const struct dwarf_sources *sources, GStringChunk *strings)
 {
 	struct dwarf_index *index = g_new0(struct dwarf_index, 1);
@@ -105,7 +100,9 @@ struct dwarf_index *dwarf_index_create(const struct dwarf_sources *sources, GStr
 	index->first_code = elf_file_first_code(sources->file);
 	index->units = g_array_new(false, false, sizeof(struct unit));
 	g_array_set_clear_func(index->units, unit_deinit);
-	if (!view_open(&index->view, sources->file) || !index->view.sections[SECTION_INFO]) {
+	dwarf_view_read(&index->view, sources->file, "");
+	index->line_programs = line_programs_take(&index->view);
+	if (!dwarf_view_begin(&index->view, sources->file) || !index->view.sections[SECTION_INFO]) {
 		dwarf_index_destroy(index);
 		return NULL;
 	}
@@ -135,6 +132,7 @@ void dwarf_index_destroy(struct dwarf_index *index)
 	dwarf_namer_destroy(index->namer);
 	dwarf_view_deinit(&index->view);
 	dwarf_view_deinit(&index->supplement);
+	g_bytes_unref(index->line_programs);
 	g_free(index);
 }
 
@@ -252,7 +250,8 @@ static bool unit_resolve(struct dwarf_index *index, struct unit *unit, uint64_t 
 			 GArray *frames, struct frame *frame)
 {
 	if (!unit->lines)
-		unit->lines = line_table_create(&index->view, &unit->die, index->first_code);
+		unit->lines = line_table_create(&index->view, index->line_programs, &unit->die,
+						index->first_code);
 
 	const struct line_row *row = line_table_find(unit->lines, address);
 	struct function *function = function_find(index, unit, address);

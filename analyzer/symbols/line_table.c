@@ -30,6 +30,7 @@ struct cursor {
 
 struct line_program {
 	struct cursor code;
+	bool is_wide;
 	uint8_t instruction_bytes;
 	int8_t line_base;
 	uint8_t line_range;
@@ -83,6 +84,7 @@ static bool line_program_init(struct line_program *program, struct cursor sectio
 	uint64_t length = cursor_number(&section, 4);
 	bool is_wide = length == LENGTH_ESCAPE_64;
 
+	program->is_wide = is_wide;
 	program->code = cursor_take(&section, is_wide ? cursor_number(&section, 8) : length);
 
 	uint64_t version = cursor_number(&program->code, 2);
@@ -189,8 +191,31 @@ static void line_program_run(struct line_program *program, struct line_table *ta
 	}
 }
 
-struct line_table *line_table_create(const struct dwarf_view *view, Dwarf_Die *unit,
-				     uint64_t first_code)
+GBytes *line_programs_take(struct dwarf_view *view)
+{
+	GBytes *programs = view->sections[SECTION_LINE];
+	size_t size = programs ? g_bytes_get_size(programs) : 0;
+
+	if (programs)
+		view->sections[SECTION_LINE] = g_bytes_new_take(g_malloc0(size), size);
+	return programs;
+}
+
+/* Copies the header from @start on to @copy, as that of a program without code. */
+static void header_copy(const struct line_program *program, const uint8_t *start, uint8_t *copy)
+{
+	size_t size = program->code.at - start, width = program->is_wide ? 8 : 4;
+	size_t length_end = program->is_wide ? 4 + width : width;
+	uint64_t length = size - length_end;
+
+	memcpy(copy, start, size);
+	for (size_t i = 0; i < width; i++)
+		copy[program->code.is_big_endian ? length_end - 1 - i : length_end - width + i] =
+			length >> 8 * i;
+}
+
+struct line_table *line_table_create(const struct dwarf_view *view, GBytes *programs,
+				     Dwarf_Die *unit, uint64_t first_code)
 {
 	struct line_table *table = g_new0(struct line_table, 1);
 	struct line_program program = {0};
@@ -202,19 +227,22 @@ struct line_table *line_table_create(const struct dwarf_view *view, Dwarf_Die *u
 	table->rows = g_array_new(false, false, sizeof(struct line_row));
 	table->starts = g_array_new(false, false, sizeof(guint));
 	g_array_append_val(table->starts, table->rows->len);
-	if (!view->sections[SECTION_LINE] ||
-	    dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset) ||
-	    dwarf_getsrcfiles(unit, &table->files, &table->file_count))
+	if (!programs || dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset))
 		return table;
-	table->paths = g_new0(const char *, table->file_count);
 
-	const uint8_t *bytes = g_bytes_get_data(view->sections[SECTION_LINE], &size);
+	const uint8_t *bytes = g_bytes_get_data(programs, &size);
+	uint8_t *headers = (uint8_t *)g_bytes_get_data(view->sections[SECTION_LINE], NULL);
 	struct cursor section = {bytes, bytes + size,
 				 elf_getident(view->elf, NULL)[EI_DATA] == ELFDATA2MSB};
 
 	cursor_take(&section, offset);
-	if (line_program_init(&program, section))
-		line_program_run(&program, table, first_code);
+	if (!line_program_init(&program, section))
+		return table;
+	header_copy(&program, section.at, headers + offset);
+	if (dwarf_getsrcfiles(unit, &table->files, &table->file_count))
+		return table;
+	table->paths = g_new0(const char *, table->file_count);
+	line_program_run(&program, table, first_code);
 	return table;
 }
 

@@ -14,9 +14,15 @@ struct line_row {
 	uint32_t line;
 };
 
+/**
+ * Call before dwarf_view_begin(). libdw runs a whole program to give its list of files, so this
+ * takes the programs out of @view, and each table puts back only its header. Returns them, or NULL.
+ */
+GBytes *line_programs_take(struct dwarf_view *view);
+
 /** Reads what it can of the program of @unit, leaving out sequences before @first_code. */
-struct line_table *line_table_create(const struct dwarf_view *view, Dwarf_Die *unit,
-				     uint64_t first_code);
+struct line_table *line_table_create(const struct dwarf_view *view, GBytes *programs,
+				     Dwarf_Die *unit, uint64_t first_code);
 void line_table_destroy(struct line_table *table);
 
 /** Returns the row that covers @address, or NULL. */
