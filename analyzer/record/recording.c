@@ -21,6 +21,8 @@
 #define HEALTH_PERIOD_MS 1000
 /* How often to look at an attached process, which sends no SIGCHLD. */
 #define TARGET_PERIOD_MS 50
+/* A process that runs on emits the operations that it holds within 50 ms. */
+#define BATCH_GRACE_MS 200
 /* Descendants that end within this time are not worth a message. */
 #define QUIET_LINGER_MS 300
 
@@ -46,6 +48,8 @@ struct recording {
 	int64_t end_deadline;
 	int64_t health_deadline;
 	bool interrupted;
+	/** The recording is to end before all that it records has. */
+	bool leaves_processes;
 };
 
 static void tell(const struct recording *recording, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -192,6 +196,8 @@ static void session_end(struct recording *recording)
 {
 	if (!recording->lease)
 		return;
+	if (recording->leaves_processes && !recording->options->per_call)
+		g_usleep(BATCH_GRACE_MS * 1000);
 	recording->summary->duration_ns = (g_get_monotonic_time() - recording->begin) * 1000;
 	session_drain(recording);
 	g_clear_pointer(&recording->lease, lease_release);
@@ -239,6 +245,7 @@ static void recording_step(struct recording *recording, int64_t deadline)
 		if (recording->executable)
 			loss_note(recording, "ended-early",
 				  "--duration ended the recording while the program ran on");
+		recording->leaves_processes = true;
 		session_end(recording);
 	} else if (recording->lease && now >= recording->health_deadline) {
 		health_check(recording);
@@ -267,6 +274,7 @@ static void survivors_follow(struct recording *recording)
 				survivors);
 
 			loss_note(recording, "ended-early", message);
+			recording->leaves_processes = true;
 			return;
 		}
 		if (now >= quiet_deadline) {
@@ -314,6 +322,7 @@ static void target_follow(struct recording *recording)
 	tell(recording, "recording process %d (Ctrl-C stops)", target->entry.pid);
 	while (recording->lease && !recording->interrupted && target_runs(target))
 		recording_step(recording, deadline_in(TARGET_PERIOD_MS));
+	recording->leaves_processes = target_runs(target);
 }
 
 static void recording_finish(struct recording *recording)
