@@ -57,6 +57,13 @@ static void array_append(GString *out, const bt_field *array, int nesting)
 	g_string_append_c(out, ']');
 }
 
+/* As LTTng and sink.ctf.fs name them. */
+static bool name_is_length(const char *name)
+{
+	return name[0] == '_' &&
+	       (g_str_has_suffix(name, "_length") || g_str_has_suffix(name, "_len"));
+}
+
 static void members_append(GString *out, const bt_field *structure, const char *const *hidden,
 			   int nesting)
 {
@@ -66,8 +73,7 @@ static void members_append(GString *out, const bt_field *structure, const char *
 		const char *name = bt_field_class_structure_member_get_name(
 			bt_field_class_structure_borrow_member_by_index_const(class, i));
 
-		if ((name[0] == '_' && g_str_has_suffix(name, "_length")) ||
-		    (hidden && g_strv_contains(hidden, name)))
+		if (name_is_length(name) || (hidden && g_strv_contains(hidden, name)))
 			continue;
 		g_string_append_c(out, ' ');
 		printable_append(out, name);

@@ -150,6 +150,8 @@ struct event_layout {
 	bool has_stack;
 	/** Whether it is an `lttng_ust_dl` event. */
 	bool is_dl;
+	/** Whether it is from the kernel's tracer. Only a stream tells, so its user sets this. */
+	bool is_kernel;
 	struct field_place fields[EVENT_FIELD_COUNT];
 };
 

@@ -108,6 +108,11 @@ static bool event_starts_image(const struct process *process, const struct event
 		return process->end != PROCESS_RUNNING;
 	case EVENT_OP:
 		return process->end == PROCESS_EXECED && event->layout->form == FORM_EXPANDED;
+	/* The thread that is inside exec emits nothing more in the old image. */
+	case EVENT_OTHER:
+		return process->end == PROCESS_EXECED && !event->layout->is_kernel &&
+		       process->ending_tid == process->shown.pid &&
+		       (int32_t)event_integer(event, CONTEXT_TID) == process->shown.pid;
 	default:
 		return false;
 	}
@@ -180,11 +185,13 @@ static void announcement_take(struct reader *reader, struct process *process,
 
 	if (event->layout->form == FORM_PACKED && !process->is_packed) {
 		process->is_packed = true;
-		if (process->form == FORM_NONE)
+		if (process->form <= FORM_LIBC_WRAPPER)
 			timeline_expect(reader->timeline, process, reader->now_ns);
 	}
 	if (process->is_announced)
 		return;
+	if (process->form == FORM_LIBC_WRAPPER)
+		process->form = FORM_NONE;
 	process->is_announced = shown->is_traced = true;
 	process->instance = event_integer(event, FIELD_INSTANCE);
 	process->is_late = event_integer(event, FIELD_LATE);
@@ -218,6 +225,7 @@ static void end_take(struct reader *reader, struct process *process, const struc
 		return;
 	process->exec_path = NULL;
 	process->known_until_ns = reader->now_ns;
+	process->ending_tid = (int32_t)event_integer(event, CONTEXT_TID);
 	process->end_status = (int32_t)event_integer(event, FIELD_STATUS);
 	timeline_release(reader->timeline, process, false);
 	if (reason == WIRE_END_EXIT) {
@@ -312,11 +320,11 @@ static void counts_review(struct findings *findings, struct process *process)
 		findings_add(findings, FINDING_OPERATIONS_LOST, &process->shown,
 			     "the trace lacks %" PRIu64 " of its batches of operations", missing);
 	else if (missing)
-		findings_add(findings, FINDING_OPERATIONS_LOST, &process->shown,
-			     "the trace lacks %" PRIu64 " of its %" PRIu64
-			     " operations\nThey were lost, or the session did not enable all of "
-			     "`ustack:*`.",
-			     missing, process->emitted[form]);
+		findings_add(
+			findings, FINDING_OPERATIONS_LOST, &process->shown,
+			"the trace lacks %" PRIu64 " of its %" PRIu64
+			" operations\nThey were lost, or a filter of the session dropped them.",
+			missing, process->emitted[form]);
 	if (process->damaged_events)
 		findings_add(findings, FINDING_DAMAGED_EVENTS, &process->shown,
 			     "%" PRIu64 " of its packed events cannot be decoded",

@@ -1,7 +1,6 @@
 #include "analyzer/trace/losses.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "analyzer/trace/message.h"
 
@@ -31,15 +30,6 @@ void losses_cover(struct losses *losses, const char *host, int64_t until_ns)
 	if (!loss_reaches(losses, host, until_ns))
 		g_hash_table_insert(losses->until_ns, (void *)host,
 				    g_memdup2(&until_ns, sizeof(until_ns)));
-}
-
-static bool stream_is_kernel(const bt_stream *stream)
-{
-	const bt_value *domain = bt_trace_borrow_environment_entry_value_by_name_const(
-		bt_stream_borrow_trace_const(stream), "domain");
-
-	return domain && bt_value_is_string(domain) &&
-	       !strcmp(bt_value_string_get(domain), "kernel");
 }
 
 void losses_take(struct losses *losses, const bt_message *message, int64_t now_ns)

@@ -1,5 +1,7 @@
 #include "analyzer/trace/message.h"
 
+#include <string.h>
+
 const bt_stream *message_stream(const bt_message *message)
 {
 	switch (bt_message_get_type(message)) {
@@ -125,4 +127,13 @@ const char *stream_host(const bt_stream *stream)
 		bt_stream_borrow_trace_const(stream), "hostname");
 
 	return g_intern_string(name && bt_value_is_string(name) ? bt_value_string_get(name) : "");
+}
+
+bool stream_is_kernel(const bt_stream *stream)
+{
+	const bt_value *domain = bt_trace_borrow_environment_entry_value_by_name_const(
+		bt_stream_borrow_trace_const(stream), "domain");
+
+	return domain && bt_value_is_string(domain) &&
+	       !strcmp(bt_value_string_get(domain), "kernel");
 }

@@ -27,6 +27,8 @@ struct trace_clock stream_class_clock(const bt_stream_class *stream_class);
 /** Returns the interned name of the machine that @stream comes from, or "". */
 const char *stream_host(const bt_stream *stream);
 
+bool stream_is_kernel(const bt_stream *stream);
+
 static inline const char *field_string(const bt_field *field)
 {
 	/* Babeltrace 2.0 empties a string that it reuses by its length alone. */

@@ -55,6 +55,7 @@ struct process {
 	/** What its last `process_end` said. Only an exit cannot be taken back. */
 	enum process_end end;
 	int32_t end_status;
+	int32_t ending_tid;
 	/** What it was about to run, until that announces itself. */
 	const char *exec_path;
 	/** The image that was about to run this one, or NULL. */

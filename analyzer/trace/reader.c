@@ -137,6 +137,7 @@ static struct event_source *source_find(struct reader *reader, const bt_event *e
 
 	source = g_new0(struct event_source, 1);
 	event_layout_init(&source->layout, class);
+	source->layout.is_kernel = stream_is_kernel(stream);
 	source->class = class;
 	bt_event_class_get_ref(class);
 	source->host = stream_host(stream);
@@ -168,8 +169,6 @@ static bool contexts_check(struct reader *reader, const struct event_source *sou
 	const struct event_layout *layout = &source->layout;
 	bool is_op = layout->type == EVENT_OP;
 	bool has_ops = is_op || layout->type == EVENT_BATCH;
-	bool is_kernel = event_layout_has(layout, CONTEXT_CALLSTACK_KERNEL) ||
-			 event_layout_has(layout, CONTEXT_CALLSTACK_USER);
 
 	if (!source_has_pid(source) && has_ops && !reader->options.keep_messages) {
 		g_set_error(error, READER_ERROR, 0,
@@ -183,7 +182,7 @@ static bool contexts_check(struct reader *reader, const struct event_source *sou
 			     "kernel events lack the pid context, so their user stacks have no "
 			     "modules\nRun `lttng add-context -k -t pid -t tid` before starting "
 			     "the session.");
-	else if (!source_has_pid(source) && !is_kernel &&
+	else if (!source_has_pid(source) && !layout->is_kernel &&
 		 (layout->has_stack || layout->type == EVENT_BATCH))
 		context_warn(reader, "vpid", "their stacks cannot be resolved");
 	if (reader->options.keep_messages)
