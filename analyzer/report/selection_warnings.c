@@ -134,7 +134,9 @@ static void emptiness_warn(struct report *report)
 		"no process had the provider loaded and its events enabled. A static or setuid "
 		"program ignores LD_PRELOAD";
 
-	if (report->sample_bytes)
+	if (!report->complete)
+		cause = "they may be among what is missing from it";
+	else if (report->sample_bytes)
 		cause = "none was sampled: record with a smaller --sample";
 	else if (report->processes->len)
 		cause = "the program made none, or has an allocator of its own inside the "
