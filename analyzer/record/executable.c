@@ -20,6 +20,7 @@ struct elf_facts {
 	unsigned char word_class;
 	unsigned machine;
 	bool dynamic;
+	bool sanitized;
 };
 
 /** Returns the errno that an exec of @path would fail with at once, or 0. */
@@ -87,6 +88,32 @@ static bool segment_has_soname(Elf *elf, const GElf_Phdr *segment)
 	return false;
 }
 
+/** Whether it calls or holds a sanitizer that replaces the allocator. */
+static bool elf_is_sanitized(Elf *elf)
+{
+	static const char *const marks[] = {"__asan_init", "__hwasan_init", "__msan_init",
+					    "__tsan_init", NULL};
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+			continue;
+
+		Elf_Data *symbols = elf_getdata(section, NULL);
+
+		for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
+			const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+			/* A weak reference only asks whether there is one. */
+			if (name && GELF_ST_BIND(symbol.st_info) == STB_GLOBAL &&
+			    g_strv_contains(marks, name))
+				return true;
+		}
+	}
+	return false;
+}
+
 static bool elf_facts_read(const char *path, struct elf_facts *facts)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -101,7 +128,8 @@ static bool elf_facts_read(const char *path, struct elf_facts *facts)
 	bool is_elf = elf && gelf_getehdr(elf, &header);
 
 	if (is_elf)
-		*facts = (struct elf_facts){header.e_ident[EI_CLASS], header.e_machine, false};
+		*facts = (struct elf_facts){header.e_ident[EI_CLASS], header.e_machine, false,
+					    elf_is_sanitized(elf)};
 	for (int i = 0; is_elf && !facts->dynamic && gelf_getphdr(elf, i, &segment); i++)
 		facts->dynamic = segment.p_type == PT_INTERP || (segment.p_type == PT_DYNAMIC &&
 								 segment_has_soname(elf, &segment));
@@ -144,7 +172,7 @@ static const char *privilege_gained(const char *path)
 	return NULL;
 }
 
-char *executable_obstacle(const char *path)
+char *executable_obstacle(const char *path, bool *harmful)
 {
 	g_autofree char *binary = g_strdup(path);
 	struct elf_facts own, facts;
@@ -172,6 +200,14 @@ char *executable_obstacle(const char *path)
 			"%s is built for another architecture than the provider, so "
 			"its allocations are not recorded; use a ustack built for it",
 			binary);
+	if (facts.sanitized) {
+		if (harmful)
+			*harmful = true;
+		return g_strdup_printf(
+			"%s is built with a sanitizer that has its own allocator, so it runs "
+			"without the provider and nothing is recorded; build it without -fsanitize",
+			binary);
+	}
 	if (!facts.dynamic)
 		return g_strdup_printf(
 			"%s is statically linked, so the provider cannot be preloaded "

@@ -11,7 +11,8 @@ char *executable_find(const char *name, GError **error);
 bool executable_fail(const char *name, int cause, GError **error);
 
 /**
- * Returns why the dynamic loader will not preload the provider into @path, or into its
- * interpreter if it is a script, for the caller to free. NULL if nothing is in the way.
+ * Returns why the provider cannot be preloaded into @path, or into its interpreter if it is a
+ * script, for the caller to free. NULL if nothing is in the way. Sets @harmful, which may be NULL,
+ * if trying would break the program.
  */
-char *executable_obstacle(const char *path);
+char *executable_obstacle(const char *path, bool *harmful);

@@ -49,7 +49,7 @@ bool primer_run(const char *provider, const char *folder, GError **error)
 {
 	char *argv[] = {SHELL_PATH, "-c", "echo; read line", NULL};
 	g_auto(GStrv) environment = preload_environment(provider, &(struct preload_settings){0});
-	g_autofree char *obstacle = executable_obstacle(SHELL_PATH);
+	g_autofree char *obstacle = executable_obstacle(SHELL_PATH, NULL);
 	int input, output, errors;
 	char byte;
 	pid_t pid;

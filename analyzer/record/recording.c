@@ -21,8 +21,8 @@
 #define HEALTH_PERIOD_MS 1000
 /* How often to look at an attached process, which sends no SIGCHLD. */
 #define TARGET_PERIOD_MS 50
-/* A process that runs on emits the operations that it holds within 50 ms. */
-#define BATCH_GRACE_MS 200
+/* A process that runs on emits what it holds within this time, even if it was dormant until now. */
+#define BATCH_GRACE_MS 300
 /* Descendants that end within this time are not worth a message. */
 #define QUIET_LINGER_MS 300
 
@@ -35,6 +35,7 @@ struct recording {
 	char *provider;
 	/** The command's file. NULL when attaching. */
 	char *executable;
+	bool preload_is_harmful;
 	struct program program;
 	struct target target;
 	/** Unused with a relay daemon. */
@@ -122,7 +123,9 @@ static bool recording_prepare(struct recording *recording, GError **error)
 	recording->manifest->attached = !options->argv;
 
 	g_autofree char *obstacle =
-		options->argv ? executable_obstacle(recording->executable) : NULL;
+		options->argv
+			? executable_obstacle(recording->executable, &recording->preload_is_harmful)
+			: NULL;
 
 	if (obstacle)
 		loss_note(recording, "not-traceable", obstacle);
@@ -296,7 +299,9 @@ static bool program_follow(struct recording *recording, GError **error)
 		.blocking = !options->no_block,
 		.events = options->events,
 	};
-	g_auto(GStrv) environment = preload_environment(recording->provider, &settings);
+	g_auto(GStrv) environment = recording->preload_is_harmful
+					    ? g_get_environ()
+					    : preload_environment(recording->provider, &settings);
 
 	if (g_getenv("USTACK_TOKEN"))
 		tell(recording, "this runs inside another recording, which will not see %s",

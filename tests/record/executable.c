@@ -15,7 +15,7 @@ static char *file_make(const char *name, const void *bytes, size_t length)
 
 static void assert_obstacle(const char *path, const char *expected)
 {
-	g_autofree char *obstacle = executable_obstacle(path);
+	g_autofree char *obstacle = executable_obstacle(path, NULL);
 
 	if (expected)
 		g_assert_true(obstacle && strstr(obstacle, expected));
@@ -25,10 +25,10 @@ static void assert_obstacle(const char *path, const char *expected)
 
 static void test_dynamic_programs_pass(void)
 {
-	assert_obstacle("/proc/self/exe", NULL);
+	assert_obstacle("/bin/sh", NULL);
 	/* The loader has no interpreter, yet it preloads. */
 	for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
-		if (*module->l_name == '/')
+		if (strstr(module->l_name, "/ld-"))
 			assert_obstacle(module->l_name, NULL);
 }
 

@@ -187,6 +187,14 @@ events() {
 	contains "$(ustack report trace 2>&1)" './static is statically linked'
 }
 
+@test "a program built with a sanitizer runs unharmed, without the provider" {
+	cc -fsanitize=address -o sanitized "$PROGRAMS/record/subject.c"
+	run -0 ustack record -o trace -- ./sanitized allocate=5 signals
+	contains "$output" 'signals: 0'
+	contains "$output" './sanitized is built with a sanitizer'
+	warns trace not-traceable
+}
+
 @test "a recording inside a recording gets its own program, once" {
 	[ -z "$ASAN_RUNTIME" ] || skip 'ASan cannot run behind a preloaded allocator'
 	run -0 ustack record -o outer -- sh -c \
