@@ -17,7 +17,7 @@ static const char *const system_source_parts[] = {
 	"/usr/include/",     "/include/c++/", "/lib/gcc/",         "/lib/clang/",
 	"/libstdc++-v3/",    "/libgcc/",      "/.cargo/registry/", "/.cargo/git/",
 	"/.rustup/",         "/rust/deps/",   "/.conan/",          "/.conan2/",
-	"/vcpkg_installed/", "/sysdeps/",     "/include/ustack/",  NULL,
+	"/vcpkg_installed/", "/sysdeps/",     "/ustack/ustack.h",  NULL,
 };
 
 static const char *const runtime_modules[] = {

@@ -86,6 +86,40 @@ static void test_helper_threads_by_their_current_name(void)
 	g_assert_cmpuint(total->unfreed_bytes, ==, 20);
 }
 
+static void switch_play(struct script *script, int from, int to, uint32_t kernel_stack)
+{
+	script_record(script, from,
+		      (struct record){.kind = RECORD_EVENT,
+				      .event_name = g_intern_string("sched_switch"),
+				      .kernel_stack = kernel_stack,
+				      .next_tid = script->threads[to].tid});
+}
+
+static void test_wait_lasts_until_the_thread_runs_again(void)
+{
+	struct selection selection = plain;
+
+	selection.slowest = 1;
+
+	g_autoptr(Script) script = script_create(&selection);
+
+	script_event(script, 0, "begin");
+	for (int round = 0; round < 2; round++) {
+		switch_play(script, 0, 1, 20);
+		switch_play(script, 1, 2, 21);
+		switch_play(script, 2, 0, 22);
+		script->time_ns += 50000;
+	}
+
+	const struct window *window = play(script, ")")->windows->slowest->pdata[0];
+	const struct window_wait *wait = &g_array_index(window->waits, struct window_wait, 0);
+
+	g_assert_cmpuint(window->waits->len, ==, 1);
+	g_assert_cmpuint(wait->kernel_stack, ==, 20);
+	g_assert_cmpuint(wait->count, ==, 2);
+	g_assert_cmpuint(wait->time_ns, ==, 4000);
+}
+
 static void test_median(void)
 {
 	g_autofree struct distribution *values = g_new0(struct distribution, 1);
@@ -104,6 +138,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/windows/one-event", test_one_event_as_both_bounds);
 	g_test_add_func("/windows/skip-spread-slowest", test_skip_spread_and_slowest);
 	g_test_add_func("/windows/helper-threads", test_helper_threads_by_their_current_name);
+	g_test_add_func("/windows/waits", test_wait_lasts_until_the_thread_runs_again);
 	g_test_add_func("/windows/median", test_median);
 	return g_test_run();
 }
