@@ -21,6 +21,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/manifest.h \
 	analyzer/trace/message.c \
 	analyzer/trace/message.h \
+	analyzer/trace/metadata_file.c \
+	analyzer/trace/metadata_file.h \
 	analyzer/trace/object_list.c \
 	analyzer/trace/object_list.h \
 	analyzer/trace/op_event.c \

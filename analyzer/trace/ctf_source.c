@@ -10,7 +10,7 @@
 #include "analyzer/trace/reader_state.h"
 
 /** Opening reads only metadata and packet headers: this much means that it is going in circles. */
-#define MAX_OPEN_CPU_S 60
+#define MAX_OPEN_CPU_S 20
 
 const bt_component_class_source *ctf_source_load(GError **error)
 {

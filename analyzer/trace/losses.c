@@ -40,8 +40,8 @@ void losses_take(struct losses *losses, const bt_message *message, int64_t now_n
 	uint64_t count = 0;
 	int64_t until_ns = now_ns;
 
-	/* A damaged counter runs backwards, which reads as a huge loss. */
-	if (message_loss_count(message, &count) && count <= UINT32_MAX)
+	/* LTTng's counter can step back a little, which reads as a count just below 2^64. */
+	if (message_loss_count(message, &count) && (count <= UINT32_MAX || -count <= *total))
 		*total += count;
 	else
 		losses->uncounted = true;

@@ -1,7 +1,6 @@
 #include "analyzer/trace/salvage.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "analyzer/trace/losses.h"
+#include "analyzer/trace/metadata_file.h"
 #include "analyzer/trace/packet_index.h"
 
 /** Every packet of an LTTng stream starts with the same magic number and UUID. */
@@ -17,8 +17,6 @@
 #define GUESSED_PACKET_BYTES (1 << 20)
 /** Each trial opens the trace in a new process, so a stream that is all damage gets only these. */
 #define MAX_TRIALS_PER_STREAM 64
-#define METADATA_PACKET_MAGIC 0x75d11d57
-#define METADATA_MAJOR_OFFSET 35
 
 struct rescue {
 	struct reader *reader;
@@ -224,49 +222,19 @@ static void stream_rescue(struct rescue *rescue, const char *name)
 			     path, size - rescue->saved_bytes, size);
 }
 
-static const char *metadata_fault(const char *folder)
-{
-	g_autofree char *path = g_build_filename(folder, "metadata", NULL);
-	uint8_t start[METADATA_MAJOR_OFFSET + 1] = {0};
-	int file =
-		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	ssize_t size = file < 0 ? -1 : read(file, start, sizeof(start));
-	uint32_t magic;
-
-	if (file >= 0)
-		close(file);
-	if (size <= 0)
-		return size ? "its `metadata` file is missing or cannot be read"
-			    : "its `metadata` file is empty";
-	memcpy(&magic, start, sizeof(magic));
-
-	bool is_packets = magic == METADATA_PACKET_MAGIC ||
-			  GUINT32_SWAP_LE_BE(magic) == METADATA_PACKET_MAGIC;
-
-	if (start[0] == '\x1e' || (is_packets && start[METADATA_MAJOR_OFFSET] == 2))
-		return "it is a CTF 2 trace, and ustack reads CTF 1.8: record it with `lttng "
-		       "create --trace-format=ctf-1.8`";
-	if (is_packets || !memcmp(start, "/* CTF", strlen("/* CTF")))
-		return "its `metadata` file is damaged or cut short, and no event can be read "
-		       "without it";
-	return "not a trace: its `metadata` file is not CTF";
-}
-
 static bool folder_rescue(struct rescue *rescue, GError **error)
 {
 	struct trace_folder *folder = rescue->folder;
 	g_autoptr(GPtrArray) names = stream_files_list(folder->path);
 
-	if ((!link_make(folder->path, "metadata", rescue->trial) ||
-	     !link_make(folder->path, "metadata", folder->copy)) &&
-	    errno != ENOENT) {
+	if (!link_make(folder->path, "metadata", rescue->trial) ||
+	    !link_make(folder->path, "metadata", folder->copy)) {
 		g_set_error(error, READER_ERROR, 0, "%s: it is damaged, and %s takes no copy: %s",
 			    folder->path, g_get_tmp_dir(), g_strerror(errno));
 		return false;
 	}
 	if (!ctf_source_can_open(rescue->class, &rescue->trial, 1)) {
-		g_set_error(error, READER_ERROR, 0, "%s: %s", folder->path,
-			    metadata_fault(folder->path));
+		g_set_error(error, READER_ERROR, 0, "%s: %s", folder->path, METADATA_DAMAGED);
 		return false;
 	}
 	for (guint i = 0; i < names->len; i++)
@@ -296,33 +264,50 @@ static bool folder_salvage(struct reader *reader, const bt_component_class_sourc
 	return is_saved;
 }
 
+/* Takes @cause, and keeps it if it is the @first. */
+static void folder_drop(struct reader *reader, GPtrArray *folders, guint index, GError *cause,
+			GError **first)
+{
+	findings_add(&reader->findings, FINDING_DAMAGE, NULL, "%s", cause->message);
+	damage_note(reader);
+	g_ptr_array_remove_index(folders, index);
+	if (*first)
+		g_error_free(cause);
+	else
+		*first = cause;
+}
+
 bool salvage_folders(struct reader *reader, const bt_component_class_source *class,
 		     GPtrArray *folders, GError **error)
 {
 	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 	g_autoptr(GError) first_cause = NULL;
 
-	for (guint i = 0; i < folders->len; i++)
-		g_ptr_array_add(paths, ((struct trace_folder *)folders->pdata[i])->path);
+	while (paths->len < folders->len) {
+		const struct trace_folder *folder = folders->pdata[paths->len];
+		const char *fault = metadata_file_fault(folder->path);
+
+		if (fault)
+			folder_drop(reader, folders, paths->len,
+				    g_error_new(READER_ERROR, 0, "%s: %s", folder->path, fault),
+				    &first_cause);
+		else
+			g_ptr_array_add(paths, folder->path);
+	}
 
 	bool all_open = ctf_source_can_open(class, (const char *const *)paths->pdata, paths->len);
 
 	for (guint i = 0; i < folders->len;) {
 		struct trace_folder *folder = folders->pdata[i];
-		g_autoptr(GError) cause = NULL;
+		GError *cause = NULL;
 		bool is_sound = indexes_check(reader, folder) &&
 				(all_open ||
 				 ctf_source_can_open(class, (const char *const *)&folder->path, 1));
 
-		if (is_sound || folder_salvage(reader, class, folder, &cause)) {
+		if (is_sound || folder_salvage(reader, class, folder, &cause))
 			i++;
-			continue;
-		}
-		findings_add(&reader->findings, FINDING_DAMAGE, NULL, "%s", cause->message);
-		damage_note(reader);
-		g_ptr_array_remove_index(folders, i);
-		if (!first_cause)
-			first_cause = g_steal_pointer(&cause);
+		else
+			folder_drop(reader, folders, i, cause, &first_cause);
 	}
 	if (folders->len || !first_cause)
 		return true;

@@ -1,0 +1,1 @@
+TESTS += tests/plugin/filter.bats

@@ -1,0 +1,7 @@
+TESTS += \
+	tests/trace/damage.bats \
+	tests/trace/modules.bats \
+	tests/trace/print.bats \
+	tests/trace/processes.bats \
+	tests/trace/services.bats
+EXTRA_DIST += tests/trace/damage.py tests/trace/helpers.bash tests/trace/kernel

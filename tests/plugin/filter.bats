@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# filter.ustack.symbolize in real babeltrace2 pipelines.
+
+load ../trace/helpers
+
+setup_file() {
+	programs_build
+	tracepoints_build
+	daemon_start
+	local work=(keep=123 descend=50 churn=300 relay=500 "exec=$WORKER")
+	traced per-call 'ustack:*' "$PROVIDER" "$WORKER" "${work[@]}"
+	traced packed 'ustack_packed:*' "$PROVIDER" "$WORKER" "${work[@]}"
+	traced own "own:*,$LTTNG_EVENTS" "" ./tracepoints
+}
+
+teardown_file() {
+	daemon_stop
+}
+
+PER_CALL=$BATS_FILE_TMPDIR/per-call
+PACKED=$BATS_FILE_TMPDIR/packed
+OWN=$BATS_FILE_TMPDIR/own
+
+# symbolized TRACE [OPTION]...
+symbolized() {
+	babeltrace2 "$1" -c filter.ustack.symbolize "${@:2}"
+}
+
+# written TRACE FOLDER
+written() {
+	symbolized "$1" -c sink.ctf.fs --params="path=\"$2\"" >/dev/null
+}
+
+@test "with only malloc, free and LTTng's own events, a stack resolves through a loaded library" {
+	traced t "ustack:malloc,ustack:free,$LTTNG_EVENTS" "$PROVIDER liblttng-ust-dl.so.1" \
+		"$WORKER" "open=$BATS_FILE_TMPDIR/libapple.so" call=apple_allocate
+	symbolized t >out
+	grep "size = 5000.* stack = \[ \[0\] = { bin = \"libapple.so+0x[0-9a-f]*\", func = \"apple_allocate\", src = \"library.c:$(line_of "library's line" library.c)\" }.*func = \"main\"" out
+	grep 'size = 5001.*\[0\] = {[^}]*func = "apple_construct"' out
+}
+
+@test "everything else passes through unchanged" {
+	local trace
+	for trace in "$OWN" "$PER_CALL"; do
+		diff <(babeltrace2 "$trace") <(symbolized "$trace" | sed 's/, stack = \[.*\] }$/ }/; s/{ stack = \[.*\] }$/{ }/')
+	done
+	lttng create bare --output="$PWD/bare"
+	lttng enable-event -u '*'
+	lttng start
+	"$BATS_FILE_TMPDIR/tracepoints"
+	session_end bare
+	diff <(babeltrace2 bare -c sink.text.details) <(symbolized bare -c sink.text.details 2>/dev/null) >changes || true
+	same "$(grep -c '^<' changes)" 1
+	contains "$(grep '^<' changes)" "Payload field class: Structure (2 members)"
+}
+
+@test "a program's own events get a stack from their frames or from ip" {
+	symbolized "$OWN" >out
+	grep 'own:stacked.*\[0\] = {[^}]*func = "emit_stacked".*\[1\] = {[^}]*func = "main"' out
+	grep 'own:empty.*{ stack = \[ \[0\] = {' out
+	grep 'own:plain.*before.*func = "main", src = "tracepoints.c:' out
+}
+
+@test "packed batches expand to the events of the per-call form" {
+	local blur='s/^[^ ]* [^ ]* [^ ]* //; s/{ cpu_id[^}]*}, //; s/v\([pt]\)id = [0-9]*/v\1id/g; s/ip = [0-9A-Fx]*/ip/; s/0x[0-9A-F]*\b//g'
+	diff <(symbolized "$PER_CALL" | grep 'size = \(123\|777\|2\),' | sed "$blur") \
+		<(symbolized "$PACKED" | grep 'size = \(123\|777\|2\),' | sed "$blur")
+	symbolized "$PACKED" --clock-cycles >out
+	same "$(grep -c 'size = 777,' out) $(grep -c 'ustack_packed:\(batch\|stacks\|watermark\)' out)" "300 0"
+	cut -d' ' -f1 out | sort -c
+	grep 'size = 123,' out | grep -E 'vpid = ([0-9]+), vtid = \1, ip = (0x[0-9A-F]+) .*frames = \[ \[0\] = \2,'
+	same "$(grep 'size = 1000[0-9][0-9],\|size = 100[0-9]\{3\},' out | grep -o 'vtid = [0-9]*' | sort -u | wc -l)" 2
+	same "$(grep 'size = 999,.*depth = 32, truncated = 1' out | grep -o 'func = "descend"' | wc -l)" 51
+}
+
+@test "its output can be written, read without the binaries, and filtered again" {
+	local trace summary
+	for trace in "$PER_CALL" "$PACKED"; do
+		rm -rf once twice
+		written "$trace" once
+		written once twice
+		summary=$(ask '[.complete, .summary, (.processes | length)]' "$trace")
+		same "$(ask '[.complete, .summary, (.processes | length)]' once)" "$summary"
+		same "$(ask '[.complete, .summary, (.processes | length)]' twice)" "$summary"
+		same "$(allocations churn twice) $(kinds twice)" "300 [true]"
+		same "$(babeltrace2 twice | grep 'size = 123,' | grep -o ' stack = \|func = "keep_block"' | wc -l)" 2
+	done
+}
+
+@test "losses keep their place, so that the output can be written" {
+	lttng create t --output="$PWD/t"
+	lttng enable-channel -u --subbuf-size=8k --num-subbuf=2 --read-timer=100000 main
+	session_finish t 'ustack_packed:*'
+	preloaded "$WORKER" churn=20000 sleep=300 churn=20000 sleep=300
+	session_end t
+	written t out
+	same "$(ask '.summary.lost_events > 0' t)" true
+	same "$(ask .summary out)" "$(ask .summary t)"
+}
+
+@test "a module that cannot be resolved gets one warning, and debug-dir finds it" {
+	mkdir moved
+	cp "$WORKER" copy
+	traced t 'ustack:*' "$PROVIDER" ./copy keep=5 churn=5
+	mv copy moved
+	symbolized t >out 2>warnings
+	same "$(grep -c '^ustack: warning: .*copy' warnings)" 1
+	grep 'size = 5,.*{ bin = "copy+0x[0-9a-f]*", func = "", src = "" }' out
+	symbolized t --params="debug-dir=[\"$PWD/moved\"],full-path=yes" |
+		grep "size = 5,.*bin = \"$PWD/copy+.*src = \"/[^\"]*/worker.c:$(line_of "keep_block's line" worker.c)\""
+}
+
+@test "parameters are checked" {
+	run -1 symbolized "$OWN" --params='debugdir="x"'
+	contains "$(tr -s ' \n' ' ' <<<"$output")" 'unknown parameter `debugdir`; the parameters are debug-dir,'
+	run -1 symbolized "$OWN" --params='sysroot=5'
+	contains "$(tr -s ' \n' ' ' <<<"$output")" 'takes a string'
+	run -1 symbolized "$OWN" --params='debuginfod-timeout=-1'
+	run -1 symbolized "$OWN" --params='kallsyms="/missing"'
+	contains "$output" /missing
+}

@@ -1,0 +1,134 @@
+/*
+ * Allocates on command, so that a test can act on its session in between. Each argument, or each
+ * line of standard input if there are none, is one command; a line is answered with "done".
+ */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+static void *volatile kept;
+static void *library;
+
+__attribute__((noinline)) static void keep_block(size_t size)
+{
+	kept = malloc(size); /* keep_block's line */
+}
+
+__attribute__((noinline)) static void churn(long count)
+{
+	for (long i = 0; i < count; i++) {
+		void *volatile block = malloc(777);
+
+		free(block);
+	}
+}
+
+__attribute__((noinline)) static void descend(long depth)
+{
+	if (depth)
+		descend(depth - 1);
+	else
+		keep_block(999);
+	__asm__ volatile("");
+}
+
+/* Two threads take turns: each frees the other's block and allocates one that is a byte larger. */
+static void *relay(void *turns)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static void *baton;
+	static size_t size = 100000;
+
+	for (long i = 0; i < (long)turns; i++) {
+		pthread_mutex_lock(&lock);
+		free(baton);
+		baton = malloc(size++);
+		pthread_mutex_unlock(&lock);
+		sched_yield();
+	}
+	return NULL;
+}
+
+static void relay_run(long turns)
+{
+	pthread_t other;
+
+	pthread_create(&other, NULL, relay, (void *)turns);
+	relay((void *)turns);
+	pthread_join(other, NULL);
+}
+
+static void *symbol(void *handle, const char *name)
+{
+	void *address = dlsym(handle, name);
+
+	if (!address)
+		abort();
+	return address;
+}
+
+static void spawn_run(char *path)
+{
+	pid_t child;
+
+	if (!posix_spawn(&child, path, NULL, NULL, (char *[]){path, "keep=1", NULL}, environ))
+		waitpid(child, NULL, 0);
+}
+
+static void command_run(char *command)
+{
+	char *argument = command + strcspn(command, "=");
+
+	if (*argument)
+		*argument++ = '\0';
+
+	long number = strtol(argument, NULL, 10);
+
+	if (!strcmp(command, "keep"))
+		keep_block(number);
+	else if (!strcmp(command, "churn"))
+		churn(number);
+	else if (!strcmp(command, "descend"))
+		descend(number);
+	else if (!strcmp(command, "relay"))
+		relay_run(number);
+	else if (!strcmp(command, "open"))
+		library = dlopen(argument, RTLD_NOW);
+	else if (!strcmp(command, "call"))
+		((void (*)(void))symbol(library, argument))();
+	else if (!strcmp(command, "close") && library)
+		dlclose(library);
+	else if (!strcmp(command, "chdir") && chdir(argument))
+		abort();
+	else if (!strcmp(command, "sleep"))
+		usleep(number * 1000);
+	else if (!strcmp(command, "signal"))
+		raise((int)number);
+	else if (!strcmp(command, "spawn"))
+		spawn_run(argument);
+	else if (!strcmp(command, "exec"))
+		execl(argument, argument, "keep=2", NULL);
+}
+
+int main(int argc, char **argv)
+{
+	char line[512];
+
+	for (int i = 1; i < argc; i++)
+		command_run(argv[i]);
+	while (argc == 1 && fgets(line, sizeof(line), stdin)) {
+		line[strcspn(line, "\n")] = '\0';
+		command_run(line);
+		puts("done");
+		fflush(stdout);
+	}
+	return 0;
+}
