@@ -91,11 +91,11 @@ const struct report *analysis_finish(struct analysis *analysis)
 	resolver_refresh(analysis->resolver);
 	analysis->report = (struct report){
 		.profile = model_finish(analysis->model),
+		.reader = analysis->reader,
 		.facts = reader_facts(analysis->reader),
 		.resolver = analysis->resolver,
 		.group_stacks = analysis->group_stacks,
 	};
-	report_build(&analysis->report, reader_warnings(analysis->reader),
-		     analysis->options.suppressions);
+	report_build(&analysis->report, analysis->options.suppressions);
 	return &analysis->report;
 }

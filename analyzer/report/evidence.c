@@ -74,18 +74,17 @@ static bool function_differs(const char *function, void *pattern)
 static bool function_exists(const struct report *report, const char *pattern)
 {
 	struct resolver *resolver = report->resolver;
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GPtrArray) modules = reader_modules(report->reader);
 
 	for (guint i = 0; i < resolver->frames->len; i++)
 		if (frame_matches(pattern, resolver->frames->pdata[i]))
 			return true;
 	for (int is_system = 0; is_system <= 1; is_system++) {
-		for (uint32_t i = 0; i < stack_table_location_count(resolver->stacks); i++) {
-			const struct module *module =
-				stack_table_location(resolver->stacks, i)->module;
+		for (guint i = 0; i < modules->len; i++) {
+			const struct module *module = modules->pdata[i];
 
-			if (module && module_is_system(module->path) == is_system &&
-			    g_hash_table_add(seen, (void *)module) &&
+			if (module->kind != MODULE_KERNEL &&
+			    module_is_system(module->path) == is_system &&
 			    !symbolizer_visit_functions(resolver->symbolizer, module,
 							function_differs, (void *)pattern))
 				return true;

@@ -85,9 +85,9 @@ static void slow_stacks_resolve(const struct report *report)
 	}
 }
 
-void report_build(struct report *report, const struct warning_list *trace_warnings,
-		  const struct suppressions *suppressions)
+void report_build(struct report *report, const struct suppressions *suppressions)
 {
+	const struct warning_list *trace_warnings = reader_warnings(report->reader);
 	const struct profile *profile = report->profile;
 	bool has_all_events = !report->facts->lost_events && !profile->missed_frees;
 

@@ -24,6 +24,7 @@ struct report_thread {
 /** Made by analysis_finish(). It and all that it points to live as long as the analysis. */
 struct report {
 	const struct profile *profile;
+	const struct reader *reader;
 	const struct trace_facts *facts;
 	struct resolver *resolver;
 	struct site_table memory[MEMORY_KIND_COUNT];
@@ -46,9 +47,8 @@ struct report {
 	GString *library_summary;
 };
 
-/** Fills in all but the first three fields and `group_stacks`. @suppressions may be NULL. */
-void report_build(struct report *report, const struct warning_list *trace_warnings,
-		  const struct suppressions *suppressions);
+/** Fills in all but the first four fields and `group_stacks`. @suppressions may be NULL. */
+void report_build(struct report *report, const struct suppressions *suppressions);
 void report_deinit(struct report *report);
 
 static inline const struct site_table *report_heap(const struct report *report)

@@ -437,6 +437,18 @@ const struct stack_table *reader_stacks(const struct reader *reader)
 	return reader->stacks;
 }
 
+GPtrArray *reader_modules(const struct reader *reader)
+{
+	GPtrArray *modules = g_ptr_array_new();
+	GHashTableIter iterator;
+	void *module;
+
+	g_hash_table_iter_init(&iterator, reader->modules.modules);
+	while (g_hash_table_iter_next(&iterator, &module, NULL))
+		g_ptr_array_add(modules, module);
+	return modules;
+}
+
 const struct trace_facts *reader_facts(const struct reader *reader)
 {
 	return &reader->facts;

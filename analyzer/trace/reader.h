@@ -83,5 +83,8 @@ size_t reader_packed_addresses(const struct record *record, uint64_t *addresses,
 const struct bt_stream *reader_packed_stream(const struct record *record);
 
 const struct stack_table *reader_stacks(const struct reader *reader);
+/** Returns every module of the trace, in an array that the caller owns. */
+GPtrArray *reader_modules(const struct reader *reader);
+
 const struct trace_facts *reader_facts(const struct reader *reader);
 const struct warning_list *reader_warnings(const struct reader *reader);

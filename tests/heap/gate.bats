@@ -95,6 +95,7 @@ setup() {
 	run -1 ustack check --forbid Mixer::announce good.trace
 	contains "$output" "mixer.cpp:$(line_of title): error: 200 allocations"
 	run -0 ustack check --forbid rest good.trace
+	run -0 ustack check --forbid lttng_ust_tracepoint_module_unregister "${FRAMES[@]}" good.trace
 	run -3 ustack check --forbid reset_all good.trace
 }
 
