@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyzer/trace/printable.h"
-#include "analyzer/trace/trace_folder.h"
+#include "analyzer/trace/recording.h"
 
 struct reading {
 	const struct parameter *tables[2];
@@ -126,12 +126,8 @@ void symbol_parameters_note(struct symbol_parameters *symbols, const bt_message 
 	if (bt_message_get_type(message) != BT_MESSAGE_TYPE_STREAM_BEGINNING)
 		return;
 
-	/* source.ctf.fs names a stream after its file. */
-	const char *name =
-		bt_stream_get_name(bt_message_stream_beginning_borrow_stream_const(message));
-	g_autofree char *folder =
-		name && g_path_is_absolute(name) ? g_path_get_dirname(name) : NULL;
-	g_autofree char *recording = folder ? recording_folder_above(folder) : NULL;
+	g_autofree char *recording =
+		recording_folder_of(bt_message_stream_beginning_borrow_stream_const(message));
 
 	if (!recording)
 		return;

@@ -117,7 +117,7 @@ symbolize_iterator_initialize(bt_self_message_iterator *self,
 
 	struct flow *flow = g_new0(struct flow, 1);
 	struct reader_options options = {
-		.handler = record_take, .data = flow, .keep_messages = true};
+		.handler = record_take, .data = flow, .keep_messages = true, .keep_foreign = true};
 
 	flow->filter = filter;
 	flow->upstream = upstream;

@@ -44,6 +44,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/reader.h \
 	analyzer/trace/reader_state.h \
 	analyzer/trace/record.h \
+	analyzer/trace/recording.c \
+	analyzer/trace/recording.h \
 	analyzer/trace/salvage.c \
 	analyzer/trace/salvage.h \
 	analyzer/trace/stack_table.c \

@@ -46,8 +46,8 @@ static void unfinished_warn(struct reader *reader, struct process *process)
 						  NS_PER_S);
 
 	findings_add(&reader->findings, FINDING_UNFINISHED, &process->shown,
-		     "the trace does not show its end; %s\nIt was killed by SIGKILL, or was still "
-		     "running when the trace ended.",
+		     "the trace does not show its end; %s\nIt was killed by SIGKILL or outlived "
+		     "the session, or its last events were lost.",
 		     extent);
 }
 
@@ -82,7 +82,7 @@ static struct process *process_begin(struct reader *reader, const char *host, ui
 	struct process *process = process_set_add(&reader->processes, host, pid_ns, pid);
 
 	process->first_ns = process->last_ns = reader->now_ns;
-	process->manifest = reader->manifest;
+
 	return process;
 }
 
@@ -93,6 +93,7 @@ static struct process *process_succeed(struct reader *reader, struct process *ol
 
 	process_close(reader, old, unseen_end);
 	process = process_begin(reader, old->shown.host, old->shown.pid_ns, old->shown.pid);
+	process->manifest = old->manifest;
 	process->predecessor = old->end == PROCESS_EXECED ? old : NULL;
 	return process;
 }

@@ -7,6 +7,7 @@
 #include "analyzer/trace/losses.h"
 #include "analyzer/trace/message.h"
 #include "analyzer/trace/provider_events.h"
+#include "analyzer/trace/recording.h"
 
 #define MAX_PROCESSES (1 << 20)
 
@@ -22,7 +23,7 @@ static void record_deliver(const struct record *queued, void *data)
 	struct reader *reader = data;
 	struct record record = *queued;
 	struct process *process = process_of(record.process);
-	bool is_shown = !process || !process_is_foreign(process);
+	bool is_shown = !process || reader->options.keep_foreign || !process_is_foreign(process);
 
 	if (process && record.kind == RECORD_PROCESS_END) {
 		process->shown.end = record.number;
@@ -30,7 +31,7 @@ static void record_deliver(const struct record *queued, void *data)
 	}
 	if (record.thread && record.kind == RECORD_THREAD_NAME)
 		record.thread->name = record.label;
-	if (process && is_shown && record.kind == RECORD_PROCESS_GONE)
+	if (process && record.kind == RECORD_PROCESS_GONE && !process_is_foreign(process))
 		lifetime_review(reader, process);
 	if (process && is_shown)
 		process_set_show(&reader->processes, record.process, record.thread);
@@ -62,7 +63,8 @@ struct reader *reader_create(const struct reader_options *options)
 	process_set_init(&reader->processes, reader->stacks);
 	reader->timeline = timeline_create(&reader->processes, &hooks, options->keep_messages);
 	reader->sources = g_hash_table_new_full(NULL, NULL, NULL, source_destroy);
-	reader->manifests = g_ptr_array_new_with_free_func((GDestroyNotify)manifest_destroy);
+	reader->manifests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						  (GDestroyNotify)manifest_destroy);
 	reader->spawns = g_array_new(FALSE, FALSE, sizeof(struct spawn));
 	reader->now_ns = reader->start_ns = TIME_MIN_NS;
 	return reader;
@@ -77,7 +79,7 @@ void reader_destroy(struct reader *reader)
 	g_array_unref(reader->spawns);
 	process_set_deinit(&reader->processes);
 	g_hash_table_unref(reader->sources);
-	g_ptr_array_unref(reader->manifests);
+	g_hash_table_unref(reader->manifests);
 	module_set_deinit(&reader->modules);
 	stack_table_destroy(reader->stacks);
 	losses_deinit(&reader->losses);
@@ -192,6 +194,17 @@ static bool contexts_check(struct reader *reader, const struct event_source *sou
 	if (is_op && layout->form == FORM_LIBC_WRAPPER && !layout->has_stack)
 		context_warn(reader, "ip", "those of LTTng's libc wrapper have no caller");
 	return true;
+}
+
+static bool source_check(struct reader *reader, struct event_source *source,
+			 const bt_stream *stream, GError **error)
+{
+	g_autofree char *recording = reader->manifest ? NULL : recording_folder_of(stream);
+
+	source->was_checked = true;
+	source->manifest = reader->manifest;
+	return (!recording || recording_load(reader, recording, &source->manifest, error)) &&
+	       contexts_check(reader, source, error);
 }
 
 static struct thread *thread_find(struct reader *reader, struct process *process,
@@ -313,10 +326,10 @@ static bool event_take(struct reader *reader, const bt_message *message, GError 
 		.time_ns = reader->now_ns,
 	};
 
-	if ((!source->was_checked && !contexts_check(reader, source, error)) ||
+	if ((!source->was_checked &&
+	     !source_check(reader, source, bt_event_borrow_stream_const(raw), error)) ||
 	    !provider_version_check(&event, error))
 		return false;
-	source->was_checked = true;
 	if (!source_has_pid(source)) {
 		event_add(reader, NULL, source, &event, message);
 		return true;
@@ -327,6 +340,8 @@ static bool event_take(struct reader *reader, const bt_message *message, GError 
 	struct process *process = lifetime_process(reader, source->host, pid, &event);
 
 	process->last_ns = reader->now_ns;
+	if (source->manifest)
+		process->manifest = source->manifest;
 	object_list_settle(&process->objects, process->space, &reader->modules, reader->now_ns);
 	if (type == EVENT_STACKS || type == EVENT_BATCH || type == EVENT_WATERMARK)
 		provider_packed_take(reader, process, source, &event,

@@ -25,6 +25,9 @@ struct reader_options {
 	 * while for that module's load event. A missing context is then only a warning.
 	 */
 	bool keep_messages;
+	/** Also deliver the events of other programs that reached a recording by `ustack record`.
+	 */
+	bool keep_foreign;
 };
 
 /** What is known of the trace as a whole. Final after reader_finish(). */

@@ -13,6 +13,8 @@ struct event_source {
 	/** A reference, so that no other class can get its address. */
 	const bt_event_class *class;
 	const char *host;
+	/** The recording that it is part of, or NULL. */
+	const struct manifest *manifest;
 	struct trace_clock clock;
 	/** The pid that a trace of per-process buffers names for all of its events, or 0. */
 	int32_t trace_pid;
@@ -43,8 +45,9 @@ struct reader {
 
 	/** From an event class to its struct event_source. */
 	GHashTable *sources;
-	/** Every struct manifest, and that of the message being read. */
-	GPtrArray *manifests;
+	/** From a folder to its struct manifest, or to NULL. */
+	GHashTable *manifests;
+	/** That of the message being read, where its source knows; otherwise NULL. */
 	const struct manifest *manifest;
 	/** The processes that have exited and are not yet closed, oldest first. */
 	GQueue exited;

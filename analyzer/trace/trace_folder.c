@@ -7,19 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyzer/trace/losses.h"
+#include "analyzer/trace/recording.h"
 
 #define MAX_FOLDER_DEPTH 32
-/** How far a recording's manifest is above its deepest trace: archives/CHUNK/ust/uid/N/64-bit. */
-#define MAX_MANIFEST_HEIGHT 6
 
 struct search {
 	struct reader *reader;
 	GPtrArray *folders;
 	/** The real paths of the folders visited. */
 	GHashTable *visited;
-	/** From the real path of a folder to its manifest, or to NULL. */
-	GHashTable *manifests;
 };
 
 static int name_compare(const void *left, const void *right)
@@ -77,69 +73,11 @@ void trace_folder_destroy(struct trace_folder *folder)
 	g_free(folder);
 }
 
-static void manifest_adopt(struct reader *reader, struct manifest *manifest)
-{
-	g_ptr_array_add(reader->manifests, manifest);
-	if (!reader->facts.command)
-		reader->facts.command = manifest->command;
-	for (guint i = 0; i < manifest->problems->len; i++) {
-		const struct manifest_problem *problem = manifest_problem_at(manifest, i);
-
-		findings_relay(&reader->findings, NULL, problem->kind, problem->lossy,
-			       problem->message);
-		if (problem->lossy)
-			losses_cover(&reader->losses, NULL, TIME_MAX_NS);
-	}
-}
-
-/* Fails only on a version that is unknown, since the events' own may be too. */
-static bool manifest_find(struct search *search, const char *real, const struct manifest **found,
-			  GError **error)
-{
-	g_autoptr(GError) cause = NULL;
-
-	if (g_hash_table_lookup_extended(search->manifests, real, NULL, (void **)found))
-		return true;
-
-	struct manifest *manifest = manifest_load(real, &cause);
-
-	*found = manifest;
-	g_hash_table_insert(search->manifests, g_strdup(real), manifest);
-	if (manifest) {
-		manifest_adopt(search->reader, manifest);
-	} else if (strstr(cause->message, "this ustack reads version")) {
-		g_propagate_error(error, g_steal_pointer(&cause));
-		return false;
-	} else if (!g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOENT) &&
-		   !g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_ACCES)) {
-		findings_add(&search->reader->findings, FINDING_DAMAGE, NULL,
-			     "%s\nWhat `ustack record` noted about the recording is unknown.",
-			     cause->message);
-	}
-	return true;
-}
-
 static bool folder_has(const char *path, const char *name, GFileTest test)
 {
 	g_autofree char *child = g_build_filename(path, name, NULL);
 
 	return g_file_test(child, test);
-}
-
-char *recording_folder_above(const char *path)
-{
-	g_autofree char *above = g_strdup(path);
-
-	for (int height = 0; height < MAX_MANIFEST_HEIGHT; height++) {
-		char *slash = strrchr(above, '/');
-
-		if (!slash || slash == above)
-			break;
-		*slash = '\0';
-		if (folder_has(above, MANIFEST_FILE_NAME, G_FILE_TEST_EXISTS))
-			return g_steal_pointer(&above);
-	}
-	return NULL;
 }
 
 static bool trace_add(struct search *search, const char *path, const char *real, GError **error)
@@ -150,7 +88,7 @@ static bool trace_add(struct search *search, const char *path, const char *real,
 	folder->path = g_strdup(path);
 	folder->cut_streams = g_array_new(FALSE, FALSE, sizeof(struct cut_stream));
 	g_ptr_array_add(search->folders, folder);
-	return !recording || manifest_find(search, recording, &folder->manifest, error);
+	return !recording || recording_load(search->reader, recording, &folder->manifest, error);
 }
 
 static bool folder_lost_metadata(const char *path)
@@ -176,7 +114,7 @@ static bool folder_search(struct search *search, const char *path, int depth, bo
 		return true;
 	}
 	g_hash_table_insert(search->visited, g_strdup(real), NULL);
-	if (!manifest_find(search, real, &manifest, error))
+	if (!recording_load(search->reader, real, &manifest, error))
 		return false;
 
 	g_autoptr(GError) cause = NULL;
@@ -236,9 +174,7 @@ GPtrArray *trace_folders_find(struct reader *reader, const char *const *paths, G
 		g_ptr_array_new_with_free_func((GDestroyNotify)trace_folder_destroy);
 	g_autoptr(GHashTable) visited =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GHashTable) manifests =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = {reader, folders, visited, manifests};
+	struct search search = {reader, folders, visited};
 
 	for (; *paths; paths++)
 		if (!path_search(&search, *paths, error))

@@ -32,10 +32,6 @@ void trace_folder_destroy(struct trace_folder *folder);
  */
 GPtrArray *trace_folders_find(struct reader *reader, const char *const *paths, GError **error);
 
-/** Returns the folder with a manifest that the absolute @path is in, or NULL. The caller frees it.
- */
-char *recording_folder_above(const char *path);
-
 /** Returns the sorted names of the stream files in the folder @path. */
 GPtrArray *stream_files_list(const char *path);
 

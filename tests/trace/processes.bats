@@ -124,4 +124,6 @@ teardown_file() {
 	ustack record -o u --event 'own:*' -- env -u LD_PRELOAD "$BATS_FILE_TMPDIR/tracepoints"
 	same "$(ustack print u | grep -c own:)" 0
 	contains "$(kinds u)" untraced-program
+	same "$(babeltrace2 u -c filter.ustack.symbolize | grep -c own:)" 4
+	same "$(babeltrace2 u -c sink.ustack.report --params='format="json"' | jq -c '[.processes[].name]')" '["env"]'
 }
