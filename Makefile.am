@@ -14,6 +14,7 @@ TESTS =
 # NAME.test is a GLib test program and NAME.bats a bats file. Both speak TAP.
 TEST_EXTENSIONS = .test .bats
 bin_PROGRAMS =
+check_LTLIBRARIES =
 check_PROGRAMS =
 noinst_LTLIBRARIES =
 

@@ -63,7 +63,9 @@ provider_libustack_la_LIBADD = provider/libunwinder.la
 # Lazy binding would run the loader inside malloc, on stacks that may be small. With code in
 # segments of its own, the symbol table can be changed without making code writable.
 provider_libustack_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
-	-Wl,-z,now -Wl,-z,nodelete -Wl,-z,separate-code -Wl,--hash-style=gnu
+	-Wl,-z,now -Wl,-z,nodelete -Wl,-z,separate-code -Wl,--hash-style=gnu \
+	-Wl,--version-script=$(top_srcdir)/provider/exports.map
+EXTRA_DIST += provider/exports.map
 # start.c stays last: its constructor must follow those that LTTng generates.
 provider_libustack_la_SOURCES = \
 	provider/emit/announce.c \
@@ -113,6 +115,8 @@ provider_libustack_la_SOURCES = \
 	provider/process/fatal_signals.h \
 	provider/process/fork.c \
 	provider/process/fork.h \
+	provider/process/loader_blocks.c \
+	provider/process/loader_blocks.h \
 	provider/process/next.c \
 	provider/process/next.h \
 	provider/process/process.c \

@@ -7,6 +7,7 @@ LDADD = analyzer/libanalyzer.la
 
 EXTRA_DIST += tests/isolate tests/run-bats tests/common.bash tests/programs $(filter %.bats,$(TESTS))
 
+include tests/bench/Makefile.am
 include tests/install/Makefile.am
 include tests/provider/Makefile.am
 include tests/symbols/Makefile.am

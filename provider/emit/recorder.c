@@ -74,7 +74,7 @@ static bool op_record(struct thread *thread, struct wire_op op, const void *fram
 {
 	bool is_early = phase_get() == PHASE_EARLY;
 	bool wants_stack =
-		op.type != WIRE_OP_REALLOC_RELEASE && op.type != WIRE_OP_UNSAMPLED &&
+		frame && op.type != WIRE_OP_REALLOC_RELEASE && op.type != WIRE_OP_UNSAMPLED &&
 		(is_early || per_call_is_enabled(op.type) || op_has_packed_stack(op.type));
 	uint32_t depth = is_early || packed_is_enabled() ? WIRE_MAX_DEPTH : WIRE_PER_CALL_DEPTH;
 	bool has_stack = wants_stack && walker_capture(&thread->walker, frame, depth);

@@ -13,6 +13,7 @@ ALWAYS_INLINE bool recorder_is_dormant(enum wire_op_type type)
 	return !(per_call_is_enabled(type) | packed_is_enabled() | LOAD_RELAXED(hooks_are_forced));
 }
 
+/** As recorder_add(). With no @frame, the operation has no stack. */
 void recorder_add_slowly(const struct wire_op *op, const void *frame);
 
 ALWAYS_INLINE bool op_has_packed_stack(enum wire_op_type type)

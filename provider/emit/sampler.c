@@ -50,9 +50,9 @@ bool sampler_takes(struct thread *thread, uint64_t size)
 		unsigned __int128 gap = (means >> 32) * options.sample_bytes >> FRACTION_BITS;
 
 		self.unsampled_bytes = gap < UINT64_MAX ? gap + 1 : UINT64_MAX;
-		if (sampler_skips_allocation(size))
-			return false;
 	}
+	if (sampler_skips_allocation(size))
+		return false;
 	self.unsampled_bytes = 0;
 	return true;
 }

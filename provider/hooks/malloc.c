@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "hooks/hook.h"
+#include "process/loader_blocks.h"
 #include "process/unload.h"
 
 #define ALLOCATION(kind, block, bytes, extra) \
@@ -43,8 +44,12 @@ static NOINLINE void *realloc_traced(void *old, size_t size)
 {
 	struct wire_op release = {.type = WIRE_OP_REALLOC_RELEASE, .ptr = (uintptr_t)old};
 
-	if (!hook_enter_allocation())
+	if (!hook_enter_allocation()) {
+		if (old && range_has(next.loader, (uintptr_t)__builtin_return_address(0)) &&
+		    loader_has_interrupted())
+			return loader_block_realloc(old, size);
 		return next.realloc(old, size);
+	}
 	if (old)
 		recorder_add(release, CALLER_FRAME());
 
@@ -86,6 +91,10 @@ static NOINLINE void free_traced(void *block)
 static NOINLINE void free_for_loader(void *block)
 {
 	unload_notice(block);
+	if (block && loader_has_interrupted()) {
+		loader_block_defer_free(block);
+		return;
+	}
 	if (!hook_skips_free(block))
 		hook_record_free(block, CALLER_FRAME());
 	next.free(block);

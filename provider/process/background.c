@@ -9,6 +9,7 @@
 #include "emit/notice.h"
 #include "emit/phase.h"
 #include "emit/ring.h"
+#include "process/loader_blocks.h"
 #include "process/process.h"
 #include "process/resident.h"
 #include "process/tracer_threads.h"
@@ -65,6 +66,7 @@ static void *background_run(void *unused)
 
 		struct thread *thread = phase_get() == PHASE_ACTIVE ? thread_current() : NULL;
 
+		loader_blocks_release(true);
 		if (thread && gate_enter(thread)) {
 			events_resume();
 			round_emit(thread, &progress);

@@ -16,6 +16,7 @@
 #include "emit/stack_ids.h"
 #include "process/background.h"
 #include "process/fatal_signals.h"
+#include "process/loader_blocks.h"
 #include "process/resident.h"
 
 /* Long enough for abort() to have finished what it started. */
@@ -165,6 +166,10 @@ static bool end_announce(enum wire_end reason, int status, const char *path)
 	int saved_errno = errno;
 	uint64_t mask = signals_block();
 	uint8_t guard = self_enter();
+
+	if (!(guard & GUARD_BUSY))
+		loader_blocks_release(false);
+
 	struct thread *thread = thread_current();
 	bool is_holding = thread && gate_hold(thread);
 
@@ -237,7 +242,7 @@ void process_reset_in_child(bool was_wanted)
 void process_note_muted(void)
 {
 	static const struct notice_event notice = {
-		.kind = "untraced-process",
+		.kind = "untraced-program",
 		.lossy = true,
 		.message = "a child was not traced: it came from a raw clone or _Fork(), or from a "
 			   "fork while libraries were being loaded or unloaded",

@@ -1,5 +1,6 @@
 """Builds, serialises and parses small records, as a web service would."""
 import json
+import sys
 
 
 def record(number: int) -> dict[str, object]:
@@ -8,7 +9,7 @@ def record(number: int) -> dict[str, object]:
 
 def main() -> None:
     total = 0
-    for batch in range(130):
+    for batch in range(int(sys.argv[1])):
         records = [record(batch * 1000 + i) for i in range(1000)]
         total += len(json.loads(json.dumps(records)))
     print(total)

@@ -1,0 +1,75 @@
+/* Loads the libraries in ./parts, which its RUNPATH names. */
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+
+#include "scenario.h"
+
+CHURNER(churn, 88)
+
+FRAME static void *visit(const char *name)
+{
+	void *library = dlopen(name, RTLD_NOW);
+
+	if (!library) {
+		puts(dlerror());
+		exit(1);
+	}
+	((int (*)(void))dlsym(library, "part_work"))();
+	return library;
+}
+
+static int one_after_another(void)
+{
+	for (volatile int i = 0; i < 5; i++)
+		dlclose(visit(i % 2 ? "libodd.so" : "libeven.so"));
+	return 0;
+}
+
+static int many_left_open(void)
+{
+	for (int i = 0; i < 40; i++) {
+		char name[32];
+
+		snprintf(name, sizeof name, "libcopy%d.so", i);
+		visit(name);
+	}
+	return 0;
+}
+
+static int cxx_part(void)
+{
+	visit("libown.so");
+	printf("error: %s\n", dlerror() ? "yes" : "no");
+	return 0;
+}
+
+static void *loader(void *name)
+{
+	for (int i = 0; i < 100; i++)
+		dlclose(visit(name));
+	return NULL;
+}
+
+static int churn_once(struct dl_phdr_info *info, size_t size, void *unused)
+{
+	(void)info, (void)size, (void)unused;
+	churn();
+	return 1;
+}
+
+static int racing(void)
+{
+	pthread_t even, odd;
+
+	pthread_create(&even, NULL, loader, "libeven.so");
+	pthread_create(&odd, NULL, loader, "libodd.so");
+	for (int i = 0; i < 5000; i++)
+		dl_iterate_phdr(churn_once, NULL);
+	pthread_join(even, NULL);
+	pthread_join(odd, NULL);
+	return 0;
+}
+
+SCENARIOS(SCENARIO(one_after_another), SCENARIO(many_left_open), SCENARIO(cxx_part),
+	  SCENARIO(racing))

@@ -1,0 +1,32 @@
+/* A library that allocates in its constructor, in a call and in its thread-local data. */
+#include <stdlib.h>
+
+#ifndef WORK
+#define WORK part_leaks
+#endif
+
+static void *volatile state, *volatile kept;
+static __thread volatile char calls[200];
+
+__attribute__((constructor)) static void part_begins(void)
+{
+	state = malloc(120);
+}
+
+__attribute__((destructor)) static void part_ends(void)
+{
+	free(state);
+}
+
+__attribute__((noinline)) static void WORK(void)
+{
+	kept = malloc(30);
+}
+
+int part_work(void);
+
+int part_work(void)
+{
+	WORK();
+	return ++calls[0];
+}

@@ -1,0 +1,225 @@
+/* Ways to start, replace and end a process. */
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "scenario.h"
+
+LEAKER(in_parent, 100)
+LEAKER(in_child, 200)
+LEAKER(in_successor, 300)
+LEAKER(in_sleeper, 400)
+CHURNER(churn, 48)
+
+static char *successor_argv[] = {"/proc/self/exe", "successor", NULL};
+
+static int children_await(void)
+{
+	int count = 0, statuses = 0;
+
+	for (int status; wait(&status) > 0; count++)
+		statuses += status;
+	printf("%d children, statuses %#x\n", count, statuses);
+	return 0;
+}
+
+static int successor(void)
+{
+	in_successor();
+	return 3;
+}
+
+static int forks(void)
+{
+	in_parent();
+	if (fork() == 0) {
+		free(kept);
+		in_child();
+		_exit(1);
+	}
+	return children_await();
+}
+
+static int spawns(void)
+{
+	pid_t child;
+
+	in_parent();
+	// NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork)
+	if (vfork() == 0) {
+		execv(successor_argv[0], successor_argv);
+		_exit(1);
+	}
+	children_await();
+	posix_spawn(&child, successor_argv[0], NULL, NULL, successor_argv, environ);
+	return children_await();
+}
+
+static int execs(void)
+{
+	in_parent();
+	execlp("no-such-program", "no-such-program", (char *)NULL);
+	printf("%s\n", strerror(errno));
+	in_parent();
+	return execle(successor_argv[0], "x", "successor", (char *)NULL, environ);
+}
+
+static int execs_untraced(void)
+{
+	char *none[] = {NULL};
+	pid_t child;
+
+	in_parent();
+	posix_spawn(&child, successor_argv[0], NULL, NULL, successor_argv, none);
+	return children_await();
+}
+
+static int clones(void)
+{
+	in_parent();
+	if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) {
+		in_child();
+		_exit(0);
+	}
+	return children_await();
+}
+
+static int daemonizes(void)
+{
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	if (fork() != 0)
+		return children_await();
+	in_parent();
+	if (daemon(1, 1) != 0)
+		return 1;
+	printf("first free descriptor %d\n", dup(0));
+	for (int fd = 3; fd < 1024; fd++)
+		if (close(fd) == 0)
+			printf("closed %d\n", fd);
+	close_range(3, ~0U, 0);
+	closefrom(3);
+	for (int i = 0; i < 20000; i++)
+		churn();
+	in_child();
+	return 0;
+}
+
+static pthread_barrier_t started;
+static pthread_mutex_t held_at_fork = PTHREAD_MUTEX_INITIALIZER;
+
+static void *churn_for_ever(void *unused)
+{
+	churn();
+	pthread_barrier_wait(&started);
+	for (;;) {
+		pthread_mutex_lock(&held_at_fork);
+		churn();
+		pthread_mutex_unlock(&held_at_fork);
+		usleep(20);
+	}
+	return unused;
+}
+
+static void *sleep_for_ever(void *unused)
+{
+	in_sleeper();
+	pthread_barrier_wait(&started);
+	for (;;)
+		pause();
+	return unused;
+}
+
+static void threads_start(void)
+{
+	pthread_t thread;
+
+	pthread_barrier_init(&started, NULL, 3);
+	pthread_create(&thread, NULL, churn_for_ever, NULL);
+	pthread_create(&thread, NULL, sleep_for_ever, NULL);
+	pthread_barrier_wait(&started);
+	in_parent();
+}
+
+FRAME static void fork_prepare(void)
+{
+	pthread_mutex_lock(&held_at_fork);
+	churn();
+}
+
+FRAME static void fork_finish(void)
+{
+	churn();
+	pthread_mutex_unlock(&held_at_fork);
+}
+
+static int forks_among_threads(void)
+{
+	pthread_atfork(fork_prepare, fork_finish, fork_finish);
+	threads_start();
+	for (int i = 0; i < 10; i++) {
+		if (fork() == 0) {
+			in_child();
+			exit(0);
+		}
+	}
+	return children_await();
+}
+
+#define ENDING(name, how)        \
+	static int name(void)    \
+	{                        \
+		threads_start(); \
+		how;             \
+		return 0;        \
+	}
+
+static void on_signal_say(int number)
+{
+	printf("handled %d\n", number);
+}
+
+static void on_signal_raise(int number)
+{
+	raise(number);
+}
+
+ENDING(ends_by_exit, exit(4))
+ENDING(ends_by_underscore_exit, _exit(5))
+ENDING(ends_by_quick_exit, quick_exit(6))
+ENDING(ends_by_abort, abort())
+ENDING(ends_by_handled_abort, (signal(SIGABRT, on_signal_say), abort()))
+ENDING(ends_by_fault, (kept = NULL, *(volatile int *)kept = 1)) // NOLINT(*NullDereference)
+ENDING(ends_by_term, (kill(getpid(), SIGTERM), sleep(20)))
+ENDING(ends_by_reset_handler, (sysv_signal(SIGUSR1, on_signal_raise), raise(SIGUSR1)))
+ENDING(ends_by_exec, execv(successor_argv[0], successor_argv))
+ENDING(ends_by_kill, (usleep(400000), raise(SIGKILL)))
+
+static int sees_its_own_actions(void)
+{
+	struct sigaction action;
+
+	in_parent();
+	for (int number = 1; number < 32; number++)
+		if (sigaction(number, NULL, &action) == 0)
+			printf("%d: %p %#x\n", number, (void *)action.sa_handler, action.sa_flags);
+	printf("%d\n", signal(SIGABRT, on_signal_say) == SIG_DFL);
+	raise(SIGABRT);
+	printf("%d\n", signal(SIGABRT, SIG_DFL) == on_signal_say);
+	printf("%d\n", signal(SIGABRT, SIG_IGN) == SIG_DFL);
+	usleep(100000);
+	in_parent();
+	return 0;
+}
+
+SCENARIOS(SCENARIO(successor), SCENARIO(forks), SCENARIO(spawns), SCENARIO(execs),
+	  SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
+	  SCENARIO(forks_among_threads), SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit),
+	  SCENARIO(ends_by_quick_exit), SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort),
+	  SCENARIO(ends_by_fault), SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler),
+	  SCENARIO(ends_by_exec), SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions))

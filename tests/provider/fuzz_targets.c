@@ -1,0 +1,88 @@
+#include "tests/provider/fuzz_targets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyzer/trace/packed_decoder.h"
+#include "unwind/cfi_step.h"
+
+#define MAX_FUNCTIONS 16
+#define INDEX_HEADER_BYTES 12
+
+static void require(bool holds)
+{
+	if (!holds)
+		abort();
+}
+
+bool fuzz_packed(const uint8_t *input, size_t size)
+{
+	static struct wire_op ops[WIRE_MAX_BATCH_OPS];
+	static struct packed_node nodes[WIRE_MAX_DATA_BYTES];
+	const uint32_t first = 300;
+	uint16_t count;
+
+	if (size < sizeof(count))
+		return false;
+	memcpy(&count, input, sizeof(count));
+	input += sizeof(count);
+	size -= sizeof(count);
+
+	if (packed_decode_stacks(input, size, first, count, nodes))
+		for (uint32_t i = 0; i < count; i++)
+			require(nodes[i].parent < first + i);
+	if (!packed_decode_batch(input, size, count, 1, ops))
+		return false;
+	for (uint32_t i = 0; i < count; i++)
+		require(ops[i].type < WIRE_OP_COUNT && ops[i].stack < WIRE_MAX_STACKS &&
+			ops[i].time >= (i ? ops[i - 1].time : 1));
+	return true;
+}
+
+static bool word_invent(uintptr_t address, uint64_t *word, void *unused)
+{
+	(void)unused;
+	*word = address * 3;
+	return address % 8 == 0;
+}
+
+static bool instruction_try(const struct cfi_tables *tables, uintptr_t instruction)
+{
+	struct registers registers = {.known = UINT32_MAX};
+	struct cfi_row row;
+
+	if (!cfi_find_row(tables, instruction, &row))
+		return false;
+	require(row.cfa.how == CFI_IS_REGISTER || row.cfa.how == CFI_IS_EXPRESSION);
+	for (unsigned i = 0; i < CFI_REGISTERS; i++)
+		require(row.registers[i].source < CFI_REGISTERS);
+	cfi_step(tables, &row, &(struct cfi_memory){word_invent, NULL}, &registers);
+	return true;
+}
+
+bool fuzz_unwind_tables(const uint8_t *input, size_t size)
+{
+	struct range all = {(uintptr_t)input, (uintptr_t)input + size};
+	struct cfi_tables tables = {all, all};
+	bool is_accepted = false;
+
+	/* Asks about the functions that the index lists, if it is laid out as linkers do. */
+	for (size_t i = 0; i < MAX_FUNCTIONS && INDEX_HEADER_BYTES + 8 * i + 4 <= size; i++) {
+		int32_t offset;
+
+		memcpy(&offset, input + INDEX_HEADER_BYTES + 8 * i, sizeof(offset));
+		for (uintptr_t into = 0; into < 200; into = 3 * into + 1)
+			is_accepted |= instruction_try(&tables, all.start + offset + into);
+	}
+	return is_accepted;
+}
+
+#ifdef FUZZ_TARGET
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
+{
+	FUZZ_TARGET(input, size);
+	return 0;
+}
+#endif

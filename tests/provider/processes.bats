@@ -1,0 +1,127 @@
+#!/usr/bin/env bats
+# The provider across fork, exec and every kind of end.
+
+load helpers
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	ulimit -c 0
+	build processes processes.c
+	daemon_start
+}
+
+# ending SCENARIO: the last allocations of the main thread and of a sleeping one are in the trace.
+ending() {
+	for form in "${FORMS[@]}"; do
+		record_unchanged "$form" ./processes "$1"
+		same "$(under in_parent) / $(under in_sleeper)" "1 100 100 / 1 400 400"
+		is_complete
+	done
+}
+
+@test "a forked child has a heap of its own" {
+	for form in "${FORMS[@]}"; do
+		record_unchanged "$form" ./processes forks
+		same "$(under in_parent) / $(under in_child)" "1 100 100 / 1 200 200"
+		same "$(query '.processes | length')" 2
+		is_complete
+	done
+}
+
+@test "fork works beside LTTng's own fork helper" {
+	LD_PRELOAD=liblttng-ust-fork.so.1 record_unchanged packed ./processes forks
+	same "$(under in_parent) / $(under in_child)" "1 100 100 / 1 200 200"
+	is_complete
+}
+
+@test "vfork and posix_spawn are followed" {
+	for form in "${FORMS[@]}"; do
+		record_unchanged "$form" ./processes spawns
+		same "$(under in_parent) / $(under in_successor)" "1 100 100 / 2 600 600"
+		is_complete
+	done
+}
+
+@test "blocks are gone at an exec, but not at one that fails" {
+	for form in "${FORMS[@]}"; do
+		record_unchanged "$form" ./processes execs
+		same "$(under in_parent) / $(under in_successor)" "2 200 0 / 1 300 300"
+		is_complete
+	done
+}
+
+@test "a child that escapes tracing is reported, and does not pass for its parent" {
+	for scenario in execs_untraced clones; do
+		record_unchanged packed ./processes "$scenario"
+		same "$(under in_parent) / $(under in_child)" "1 100 100 / 0 0 0"
+		has_warning untraced-program
+	done
+}
+
+@test "a daemon that closes every descriptor sees only its own" {
+	for form in "${FORMS[@]}"; do
+		record_unchanged "$form" ./processes daemonizes
+		same "$(under in_parent) / $(under churn)" "1 100 100 / 20000 960000 0"
+		is_complete
+	done
+}
+
+@test "fork handlers may allocate, and wait for threads that do" {
+	for form in "${FORMS[@]}"; do
+		record_unchanged "$form" ./processes forks_among_threads
+		same "$(under in_child) / $(under fork_prepare)" "10 2000 2000 / 10 480 0"
+		same "$(under fork_finish)" "20 960 0"
+		is_complete
+	done
+}
+
+@test "nothing is lost at exit, _exit or quick_exit" {
+	ending ends_by_exit
+	ending ends_by_underscore_exit
+	ending ends_by_quick_exit
+}
+
+@test "nothing is lost at abort, with or without a handler" {
+	ending ends_by_abort
+	ending ends_by_handled_abort
+}
+
+@test "nothing is lost at a fault or a fatal signal" {
+	ending ends_by_fault
+	ending ends_by_term
+	ending ends_by_reset_handler
+}
+
+@test "other threads lose nothing at an exec" {
+	record_unchanged packed ./processes ends_by_exec
+	same "$(under in_sleeper) / $(under in_successor)" "1 400 0 / 1 300 300"
+	is_complete
+}
+
+@test "after SIGKILL all before the last watermark is there, and the report says so" {
+	record_unchanged packed ./processes ends_by_kill
+	same "$(under in_parent) / $(under in_sleeper)" "1 100 100 / 1 400 400"
+	same "$(query .complete)" false
+}
+
+@test "the program sees only the signal actions that it set" {
+	record_unchanged packed ./processes sees_its_own_actions
+	same "$(under in_parent)" "2 200 200"
+	is_complete
+}
+
+@test "a shell script, make and Python's subprocess are followed" {
+	printf 'all: a b\na b:\n\t@./processes successor || true\n' >Makefile
+	cat >script <<-'END'
+		exec 3>three 4>four
+		echo "$(echo piped | cat)" >&3
+		make -s -j2
+		/usr/bin/python3 -c 'import subprocess; print(subprocess.call(["./processes", "successor"]))'
+		cat three four
+	END
+	for form in "${FORMS[@]}"; do
+		MAKEFLAGS='' record_unchanged "$form" sh script
+		same "$(under in_successor)" "3 900 900"
+		is_complete
+	done
+}
