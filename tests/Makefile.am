@@ -6,6 +6,7 @@ AM_TESTS_ENVIRONMENT = export USTACK_BUILD='$(abs_top_builddir)' USTACK_SOURCE='
 LDADD = analyzer/libanalyzer.la
 
 EXTRA_DIST += tests/isolate tests/run-bats tests/common.bash tests/programs $(filter %.bats,$(TESTS))
+EXTRA_DIST += tests/bench
 
 include tests/bench/Makefile.am
 include tests/install/Makefile.am

@@ -24,7 +24,9 @@ on_terminal() {
 
 @test "the signal mask and ignored signals are as untraced" {
 	odd=(env --block-signal='USR1,TERM' --ignore-signal='CHLD,HUP' --default-signal=PIPE)
-	show=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
+	# Only the low bits: glibc takes two signals for itself in any program with threads.
+	show=(sed -En 's/^(SigBlk|SigIgn).*(.{7})$/\1 \2/p' /proc/self/status)
+	contains "$("${odd[@]}" "${show[@]}")" 'SigBlk 0004200'
 	same "$("${odd[@]}" ustack record -o odd -- "${show[@]}")" "$("${odd[@]}" "${show[@]}")"
 	same "$(ustack record -o plain -- "${show[@]}")" "$("${show[@]}")"
 }
