@@ -10,7 +10,7 @@
 #include "analyzer/trace/reader_state.h"
 
 /** Opening reads only metadata and packet headers: this much means that it is going in circles. */
-#define MAX_OPEN_CPU_S 20
+#define MAX_OPEN_CPU_S 5
 
 const bt_component_class_source *ctf_source_load(GError **error)
 {
@@ -112,7 +112,8 @@ bool ctf_source_can_open(const bt_component_class_source *class, const char *con
 	if (child == 0) {
 		dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
 		setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-		setrlimit(RLIMIT_CPU, &(struct rlimit){MAX_OPEN_CPU_S, MAX_OPEN_CPU_S});
+		setrlimit(RLIMIT_CPU,
+			  &(struct rlimit){MAX_OPEN_CPU_S + count, MAX_OPEN_CPU_S + count});
 		opened = folders_open(class, paths, count);
 		_exit(write(verdict[1], &opened, 1) != 1);
 	}

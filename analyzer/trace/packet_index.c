@@ -1,6 +1,8 @@
 #include "analyzer/trace/packet_index.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #define INDEX_MAGIC 0xc1f1dcc1
 
@@ -23,6 +25,64 @@ struct index_entry {
 	/** From version 1.1. */
 	uint64_t stream_id;
 };
+
+/* The start of a packet as LTTng writes it, in the traced machine's byte order. */
+struct packet_header {
+	uint8_t identity[32];
+	uint64_t begin;
+	uint64_t end;
+	uint64_t content_bits;
+	uint64_t packet_bits;
+	uint64_t sequence;
+	uint64_t events_discarded;
+};
+
+static bool values_agree(uint64_t value, uint64_t big_endian)
+{
+	return value == big_endian || value == GUINT64_SWAP_LE_BE(big_endian);
+}
+
+static bool header_agrees(const struct packet_header *header, const struct index_entry *entry)
+{
+	return values_agree(header->begin, entry->begin) && values_agree(header->end, entry->end) &&
+	       values_agree(header->content_bits, entry->content_bits) &&
+	       values_agree(header->packet_bits, entry->packet_bits) &&
+	       header->sequence != UINT64_MAX && header->events_discarded != UINT64_MAX;
+}
+
+/* Where no header agrees, they are laid out in another way, and none counts as damaged. */
+static void headers_check(GArray *packets, const char *path, const char *entries,
+			  size_t entry_bytes)
+{
+	int file =
+		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	bool any_agrees = false;
+
+	if (file < 0)
+		return;
+	for (guint i = 0; i < packets->len; i++) {
+		struct indexed_packet *packet = &g_array_index(packets, struct indexed_packet, i);
+		struct packet_header header;
+		struct index_entry entry;
+
+		if (pread(file, &header, sizeof(header), (off_t)packet->offset) != sizeof(header))
+			break;
+		memcpy(&entry, entries + i * entry_bytes, offsetof(struct index_entry, stream_id));
+		packet->is_damaged = !header_agrees(&header, &entry);
+		any_agrees |= !packet->is_damaged;
+	}
+	close(file);
+	for (guint i = 0; !any_agrees && i < packets->len; i++)
+		g_array_index(packets, struct indexed_packet, i).is_damaged = false;
+}
+
+bool packet_index_shows_damage(const GArray *packets, guint first, guint end)
+{
+	for (guint i = first; packets && i < MIN(end, packets->len); i++)
+		if (g_array_index(packets, struct indexed_packet, i).is_damaged)
+			return true;
+	return false;
+}
 
 uint64_t packet_index_bytes(const GArray *packets)
 {
@@ -77,5 +137,9 @@ GArray *packet_index_load(const char *folder, const char *name)
 		last_begin = GUINT64_FROM_BE(entry.begin);
 		g_array_append_val(packets, packet);
 	}
+
+	g_autofree char *stream = g_build_filename(folder, name, NULL);
+
+	headers_check(packets, stream, bytes + sizeof(header), entry_bytes);
 	return g_steal_pointer(&packets);
 }

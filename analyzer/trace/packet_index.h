@@ -13,6 +13,8 @@ struct indexed_packet {
 	uint64_t stream_class_id;
 	/** UINT64_MAX in an index that is too old to have it. */
 	uint64_t stream_id;
+	/** Whether the packet's own header contradicts the index. Babeltrace may abort on it. */
+	bool is_damaged;
 };
 
 /**
@@ -20,6 +22,9 @@ struct indexed_packet {
  * index. Returns NULL if they do not follow one another, as Babeltrace takes for granted.
  */
 GArray *packet_index_load(const char *folder, const char *name);
+
+/** Whether one of @packets, which may be NULL, from @first up to @end is damaged. */
+bool packet_index_shows_damage(const GArray *packets, guint first, guint end);
 
 /** The size of the stream file that @packets describe. */
 uint64_t packet_index_bytes(const GArray *packets);

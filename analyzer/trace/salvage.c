@@ -14,6 +14,7 @@
 
 /** Every packet of an LTTng stream starts with the same magic number and UUID. */
 #define PACKET_PREFIX_BYTES 20
+#define PACKET_HEADER_BYTES 84
 #define GUESSED_PACKET_BYTES (1 << 20)
 /** Each trial opens the trace in a new process, so a stream that is all damage gets only these. */
 #define MAX_TRIALS_PER_STREAM 64
@@ -30,6 +31,8 @@ struct rescue {
 	const char *bytes;
 	/** Of uint64_t: where each packet seems to start, then the end of the last. */
 	GArray *bounds;
+	/** Its index if the bounds are from that, or NULL. */
+	const GArray *packets;
 	unsigned trials;
 	uint64_t saved_bytes;
 };
@@ -76,6 +79,7 @@ static bool indexes_check(struct reader *reader, struct trace_folder *folder)
 			continue;
 		}
 		folder->packets += packets->len;
+		is_sound &= !packet_index_shows_damage(packets, 0, G_MAXUINT);
 		if (size < packet_index_bytes(packets)) {
 			findings_add(&reader->findings, FINDING_DAMAGE, NULL,
 				     "%s/%s is cut short: it has %" PRIu64 " of its %" PRIu64
@@ -112,8 +116,9 @@ static bool trial_run(struct rescue *rescue, const char *name)
 /* @padding bytes of ones follow, which make an event header that no class has. */
 static bool piece_try(struct rescue *rescue, uint64_t start, uint64_t end, uint64_t padding)
 {
-	g_autofree char *name = start ? g_strdup_printf("%s+%" PRIu64, rescue->name, start)
-				      : g_strdup(rescue->name);
+	g_autofree char *name =
+		start ? g_strdup_printf("%s" PIECE_SEPARATOR "%" PRIu64, rescue->name, start)
+		      : g_strdup(rescue->name);
 	g_autofree char *path = g_build_filename(rescue->trial, name, NULL);
 	FILE *file = fopen(path, "wxe");
 
@@ -140,8 +145,12 @@ static void packets_rescue(struct rescue *rescue, guint first, guint end)
 {
 	const uint64_t *bounds = (const uint64_t *)(void *)rescue->bounds->data;
 
-	if (first == end || rescue->trials >= MAX_TRIALS_PER_STREAM ||
-	    piece_try(rescue, bounds[first], bounds[end], 0) || end - first == 1)
+	if (first == end || rescue->trials >= MAX_TRIALS_PER_STREAM)
+		return;
+	if (!packet_index_shows_damage(rescue->packets, first, end) &&
+	    piece_try(rescue, bounds[first], bounds[end], 0))
+		return;
+	if (end - first == 1)
 		return;
 	packets_rescue(rescue, first, first + (end - first) / 2);
 	packets_rescue(rescue, first + (end - first) / 2, end);
@@ -165,6 +174,7 @@ static void bounds_copy(struct rescue *rescue, const GArray *packets, uint64_t s
 {
 	uint64_t end = 0;
 
+	rescue->packets = packets;
 	for (guint i = 0; i < packets->len; i++) {
 		const struct indexed_packet *packet =
 			&g_array_index(packets, struct indexed_packet, i);
@@ -175,8 +185,8 @@ static void bounds_copy(struct rescue *rescue, const GArray *packets, uint64_t s
 			g_array_append_val(rescue->bounds, packet->offset);
 			continue;
 		}
-		if (packet->offset < size && cut.id != UINT64_MAX &&
-		    piece_try(rescue, packet->offset, size, end - size) &&
+		if (packet->offset + PACKET_HEADER_BYTES < size && !packet->is_damaged &&
+		    cut.id != UINT64_MAX && piece_try(rescue, packet->offset, size, end - size) &&
 		    size < packet->offset + packet->content_size)
 			g_array_append_val(rescue->folder->cut_streams, cut);
 		end = packet->offset;
@@ -189,13 +199,14 @@ static void stream_rescue(struct rescue *rescue, const char *name)
 {
 	const char *folder = rescue->folder->path;
 	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autoptr(GArray) packets = packet_index_load(folder, name);
 
-	if (link_make(folder, name, rescue->trial) && trial_run(rescue, name))
+	if (!packet_index_shows_damage(packets, 0, G_MAXUINT) &&
+	    link_make(folder, name, rescue->trial) && trial_run(rescue, name))
 		return;
 
 	g_autoptr(GError) cause = NULL;
 	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &cause);
-	g_autoptr(GArray) packets = packet_index_load(folder, name);
 	g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	uint64_t size = file ? g_mapped_file_get_length(file) : 0;
 
@@ -209,6 +220,7 @@ static void stream_rescue(struct rescue *rescue, const char *name)
 	rescue->name = name;
 	rescue->bytes = g_mapped_file_get_contents(file);
 	rescue->bounds = bounds;
+	rescue->packets = NULL;
 	rescue->trials = rescue->saved_bytes = 0;
 	if (packets && packet_index_bytes(packets) >= size)
 		bounds_copy(rescue, packets, size);

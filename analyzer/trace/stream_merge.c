@@ -63,8 +63,12 @@ static void lane_identify(struct lane *lane, const bt_stream *stream)
 	for (guint i = 0; i < lane->folders->len; i++) {
 		const struct trace_folder *folder = lane->folders->pdata[i];
 
-		if (!lane->name && folder->copy && g_str_has_prefix(name, folder->copy))
-			lane->name = g_strconcat(folder->path, name + strlen(folder->copy), NULL);
+		if (!lane->name && folder->copy && g_str_has_prefix(name, folder->copy)) {
+			const char *file = name + strlen(folder->copy);
+
+			lane->name = g_strdup_printf("%s%.*s", folder->path,
+						     (int)strcspn(file, PIECE_SEPARATOR), file);
+		}
 		for (guint j = 0; j < folder->cut_streams->len; j++) {
 			const struct cut_stream *cut =
 				&g_array_index(folder->cut_streams, struct cut_stream, j);

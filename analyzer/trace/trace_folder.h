@@ -3,6 +3,9 @@
 
 #include "analyzer/trace/reader_state.h"
 
+/** In a salvaged copy, the later pieces of a stream file have this and an offset after its name. */
+#define PIECE_SEPARATOR "+"
+
 /** A stream that ends inside a packet, so that its last event may be only partly there. */
 struct cut_stream {
 	uint64_t class_id;

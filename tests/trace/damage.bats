@@ -23,6 +23,9 @@ teardown() {
 	:
 }
 
+# Babeltrace leaks the event that it is decoding when a stream fails.
+export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0
+
 # copy FORM: sets STREAM, INDEX and METADATA to the files of a fresh copy in ./t.
 copy() {
 	rm -rf t
@@ -113,6 +116,25 @@ between() {
 	TMPDIR=$PWD/tmp run -0 ustack report --format json t
 	between "$(jq .summary.allocations <<<"$output")" 950 999
 	same "$(ls tmp)" ""
+}
+
+@test "a packet header that would make Babeltrace abort or hang costs that packet alone" {
+	copy ustack
+	overwrite "$STREAM" $((3 * 16384 + 32)) 8
+	dd if=/dev/zero of="$STREAM" bs=1 seek=$((9 * 16384 + 48)) count=16 conv=notrunc status=none
+	between "$(allocations churn t)" 930 960
+	contains "$(ask .warnings t)" "32768 of its"
+}
+
+@test "a sequence of absurd length is refused at once" {
+	cp -r "$USTACK_SOURCE/tests/trace/kernel/module-stack" t
+	chmod -R u+w t
+	# The length of the first event's kernel stack precedes the tracer's frame.
+	overwrite t/channel0_0 \
+		$(($(LC_ALL=C grep -obUaP '\x9f\x12\x5f\xc0' t/channel0_0 | head -1 | cut -d: -f1) - 4)) 4
+	run -0 ustack print t
+	contains "$output" "A sequence claims more than"
+	contains "$output" do_waker
 }
 
 @test "a damaged index costs nothing" {
