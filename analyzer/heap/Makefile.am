@@ -1,6 +1,8 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/block_table.c \
 	analyzer/heap/block_table.h \
+	analyzer/heap/conveyor.c \
+	analyzer/heap/conveyor.h \
 	analyzer/heap/distribution.c \
 	analyzer/heap/distribution.h \
 	analyzer/heap/figures.c \
@@ -13,6 +15,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/model.h \
 	analyzer/heap/pools.c \
 	analyzer/heap/pools.h \
+	analyzer/heap/prefetch.h \
 	analyzer/heap/profile.h \
 	analyzer/heap/selection.c \
 	analyzer/heap/selection.h \

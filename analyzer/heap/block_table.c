@@ -1,5 +1,7 @@
 #include "analyzer/heap/block_table.h"
 
+#include "analyzer/heap/prefetch.h"
+
 #define SIZE_IS_LARGE UINT16_MAX
 #define MIN_CAPACITY 16
 /* Below this a shard is kept sparse, which is faster and costs a bounded amount. */
@@ -226,6 +228,26 @@ bool block_table_take(struct block_table *table, uint64_t address, struct block 
 	if (recent_has_block(&before))
 		shards_put(table, before.address, &before.block, &none);
 	return shards_take(table, address, block);
+}
+
+static inline void shards_prefetch(struct block_table *table, uint64_t address)
+{
+	uint64_t hash = address_hash(address);
+	const struct block_shard *shard = shard_of(table, hash);
+
+	if (shard->capacity)
+		prefetch_two_lines(&shard->slots[shard_home(shard, hash)]);
+}
+
+void block_table_prefetch(struct block_table *table, uint64_t address)
+{
+	const struct recent_address *recent = recent_find(table, address);
+
+	if (recent && recent->address == address)
+		return;
+	shards_prefetch(table, address);
+	if (recent && recent_has_block(recent))
+		shards_prefetch(table, recent->address);
 }
 
 void block_table_each(const struct block_table *table,

@@ -49,5 +49,8 @@ bool block_table_put(struct block_table *table, uint64_t address, const struct b
 /** Removes the block at @address into @block. Returns false if there is none. */
 bool block_table_take(struct block_table *table, uint64_t address, struct block *block);
 
+/** Starts to fetch the memory that a later call for @address will need. */
+void block_table_prefetch(struct block_table *table, uint64_t address);
+
 void block_table_each(const struct block_table *table,
 		      void (*visit)(const struct block *block, void *data), void *data);

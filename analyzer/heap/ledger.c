@@ -1,5 +1,7 @@
 #include "analyzer/heap/ledger.h"
 
+#include "analyzer/heap/prefetch.h"
+
 static void slice_open(struct ledger *ledger)
 {
 	ledger->slice = (struct history_slice){
@@ -38,6 +40,7 @@ void ledger_init(struct ledger *ledger)
 {
 	*ledger = (struct ledger){
 		.cells = g_array_new(FALSE, FALSE, sizeof(struct cell)),
+		.last_cells = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
 		.processes = g_array_new(FALSE, FALSE, sizeof(struct ledger_process)),
 	};
 	history_init(&ledger->history, 0);
@@ -54,6 +57,7 @@ void ledger_begin(struct ledger *ledger, int64_t time_ns)
 void ledger_deinit(struct ledger *ledger)
 {
 	g_array_unref(ledger->cells);
+	g_array_unref(ledger->last_cells);
 	g_array_unref(ledger->processes);
 	g_array_unref(ledger->slice.changes);
 	history_deinit(&ledger->history);
@@ -75,7 +79,7 @@ static struct ledger_process *process_find(struct ledger *ledger,
 	return process_at(ledger, process->index);
 }
 
-uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group)
+static uint32_t cell_intern(struct ledger *ledger, const struct record *record, uint32_t group)
 {
 	uint32_t id =
 		id_map_intern(&ledger->cell_ids, id_pair(record->thread->index, record->stack),
@@ -100,6 +104,28 @@ uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, ui
 	process->first_cell = id;
 	g_array_append_val(ledger->cells, cell);
 	return id;
+}
+
+uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group)
+{
+	if (G_UNLIKELY(record->stack >= ledger->last_cells->len))
+		g_array_set_size(ledger->last_cells, record->stack + 1);
+
+	uint32_t *last = &g_array_index(ledger->last_cells, uint32_t, record->stack);
+
+	if (!*last || ledger_cell(ledger, *last - 1)->thread != record->thread)
+		*last = cell_intern(ledger, record, group) + 1;
+	return *last - 1;
+}
+
+void ledger_prefetch(const struct ledger *ledger, uint32_t stack)
+{
+	uint32_t last = stack < ledger->last_cells->len
+				? g_array_index(ledger->last_cells, uint32_t, stack)
+				: 0;
+
+	if (last)
+		prefetch_two_lines(ledger_cell(ledger, last - 1));
 }
 
 static inline void cell_note_peak(const struct ledger *ledger, struct cell *cell)

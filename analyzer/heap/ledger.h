@@ -50,6 +50,8 @@ struct ledger {
 	struct history history;
 
 	struct id_map cell_ids;
+	/** Of uint32_t, by stack: the cell that was last found for it plus one, or 0. */
+	GArray *last_cells;
 	uint64_t live_bytes;
 	uint64_t resident_bytes;
 	uint64_t peak_epoch;
@@ -81,6 +83,9 @@ static inline struct cell *ledger_cell(const struct ledger *ledger, uint32_t cel
 
 /** Returns the cell of @record's stack and thread. A new one gets @group. */
 uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group);
+
+/** Starts to fetch the cell that an allocation at @stack is likely to need. */
+void ledger_prefetch(const struct ledger *ledger, uint32_t stack);
 
 void ledger_acquire(struct ledger *ledger, uint32_t cell, struct weight weight);
 /** A weight with no count releases part of a block. */

@@ -45,6 +45,7 @@ struct model {
 	uint64_t resident_bytes;
 	uint64_t serial;
 	bool has_begun;
+	bool is_blind;
 };
 
 /* One operation, with all that it bears on. */
@@ -81,6 +82,7 @@ struct model *model_create(const struct selection *selection)
 	selector_init(&profile->selector, selection);
 	if (selection->begin_event)
 		profile->windows = windows_create(&profile->selector);
+	model->is_blind = selection_is_blind(selection);
 	model->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_state));
 	model->processes = g_ptr_array_new_with_free_func(process_state_destroy);
 	return model;
@@ -127,8 +129,11 @@ static inline struct thread_state *thread_find(struct model *model,
 	struct thread_state *state =
 		&g_array_index(model->threads, struct thread_state, thread->index);
 
-	if (G_UNLIKELY(state->verdict.name != thread->name ||
-		       (thread->process && state->verdict.process_name != thread->process->name)))
+	if (model->is_blind)
+		state->verdict.is_selected = true;
+	else if (G_UNLIKELY(
+			 state->verdict.name != thread->name ||
+			 (thread->process && state->verdict.process_name != thread->process->name)))
 		state->verdict = selector_judge(&model->profile.selector, thread);
 	return state;
 }
@@ -155,6 +160,8 @@ static inline uint32_t step_group(const struct step *step)
 {
 	if (!step->is_selected)
 		return GROUP_EXCLUDED;
+	if (!step->profile->selector.selection.classify)
+		return 0;
 	return selector_group(&step->profile->selector, step->record->stack);
 }
 
@@ -474,6 +481,18 @@ void model_take(const struct record *record, void *data)
 	} else if (record->process) {
 		process_record_take(model, record);
 	}
+}
+
+void model_prefetch(struct model *model, const struct trace_process *process, uint64_t address,
+		    uint32_t stack)
+{
+	struct process_state *state = process->index < model->processes->len
+					      ? model->processes->pdata[process->index]
+					      : NULL;
+
+	if (state)
+		block_table_prefetch(&state->blocks, address);
+	ledger_prefetch(&model->profile.ledgers[MEMORY_HEAP], stack);
 }
 
 static void histogram_settle(struct histogram *histogram)

@@ -13,5 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_destroy)
 /** A record_handler whose data is the model. */
 void model_take(const struct record *record, void *model);
 
+/** Says that an operation on @address is coming soon. It changes no result. */
+void model_prefetch(struct model *model, const struct trace_process *process, uint64_t address,
+		    uint32_t stack);
+
 /** Call it once, after the last record. The profile is the model's, and points into the reader. */
 const struct profile *model_finish(struct model *model);

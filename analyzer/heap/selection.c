@@ -6,6 +6,12 @@
 #define KERNEL_NAME_LENGTH 15
 #define MAX_THREAD_NAMES 64
 
+bool selection_is_blind(const struct selection *selection)
+{
+	return !selection->threads && !selection->processes && !selection->begin_event &&
+	       !selection->classify;
+}
+
 void pattern_list_init(struct pattern_list *list, const char *const *patterns)
 {
 	list->patterns = patterns;
@@ -111,8 +117,6 @@ uint32_t selector_group(struct selector *selector, uint32_t stack)
 {
 	const struct selection *selection = &selector->selection;
 
-	if (!selection->classify)
-		return 0;
 	if (stack >= selector->groups->len)
 		g_array_set_size(selector->groups, stack + 1);
 

@@ -35,6 +35,9 @@ struct selection {
 	void *classify_data;
 };
 
+/** Whether @selection looks at neither names, events nor stacks. */
+bool selection_is_blind(const struct selection *selection);
+
 /** A list of patterns that remembers which of them ever matched. */
 struct pattern_list {
 	const char *const *patterns;
@@ -83,6 +86,7 @@ void selector_init(struct selector *selector, const struct selection *selection)
 void selector_deinit(struct selector *selector);
 
 struct thread_verdict selector_judge(struct selector *selector, const struct trace_thread *thread);
+/** For a selection that has `classify`. */
 uint32_t selector_group(struct selector *selector, uint32_t stack);
 
 static inline bool selector_has_time(const struct selector *selector, int64_t time_ns)

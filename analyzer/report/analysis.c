@@ -1,12 +1,14 @@
 #include "analyzer/report/analysis.h"
 
-#include "analyzer/heap/model.h"
+#include "analyzer/heap/conveyor.h"
 
 struct analysis {
 	struct analysis_options options;
 	struct symbolizer *symbolizer;
 	struct reader *reader;
 	struct model *model;
+	/** NULL where the model takes records directly. */
+	struct conveyor *conveyor;
 	struct resolver *resolver;
 	struct id_map line_groups;
 	GArray *group_stacks;
@@ -43,6 +45,16 @@ static uint32_t stack_classify(uint32_t stack, void *data)
 	return group;
 }
 
+static void record_take(const struct record *record, void *data)
+{
+	struct analysis *analysis = data;
+
+	if (analysis->conveyor)
+		conveyor_take(record, analysis->conveyor);
+	else
+		model_take(record, analysis->model);
+}
+
 struct analysis *analysis_create(const struct analysis_options *options,
 				 struct symbolizer *symbolizer)
 {
@@ -60,8 +72,10 @@ struct analysis *analysis_create(const struct analysis_options *options,
 	}
 	analysis->symbolizer = symbolizer;
 	analysis->model = model_create(&selection);
-	analysis->reader = reader_create(
-		&(struct reader_options){.handler = model_take, .data = analysis->model});
+	if (selection_is_blind(&selection))
+		analysis->conveyor = conveyor_create(analysis->model);
+	analysis->reader =
+		reader_create(&(struct reader_options){.handler = record_take, .data = analysis});
 	analysis->resolver =
 		resolver_create(&options->resolver, reader_stacks(analysis->reader), symbolizer);
 	analysis->group_stacks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -70,6 +84,7 @@ struct analysis *analysis_create(const struct analysis_options *options,
 
 void analysis_destroy(struct analysis *analysis)
 {
+	g_clear_pointer(&analysis->conveyor, conveyor_destroy);
 	if (analysis->report.profile)
 		report_deinit(&analysis->report);
 	resolver_destroy(analysis->resolver);
@@ -88,6 +103,7 @@ struct reader *analysis_reader(struct analysis *analysis)
 
 const struct report *analysis_finish(struct analysis *analysis)
 {
+	g_clear_pointer(&analysis->conveyor, conveyor_destroy);
 	resolver_refresh(analysis->resolver);
 	analysis->report = (struct report){
 		.profile = model_finish(analysis->model),

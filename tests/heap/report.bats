@@ -116,6 +116,11 @@ query() {
 	same "$(query '. as $r | [.summary | del(.lost_events) | to_entries[] | .key as $k | .value == ([$r.sites[][$k]] | add)] | unique' frames)" "[true]"
 }
 
+@test "replay on a second thread gives what direct replay does" {
+	same "$(query . frames)" "$(query . --thread '*' frames)"
+	same "$(query . service)" "$(query . --thread '*' service)"
+}
+
 @test "estimates and empty traces say what they are" {
 	run -0 ustack report sampled
 	contains "$output" "All figures are estimates"
