@@ -41,11 +41,11 @@ struct process {
 	int64_t first_ns;
 	int64_t last_ns;
 
-	bool is_announced;
-	bool is_late;
 	uint64_t instance;
 	/** The form whose operations count. */
 	enum event_form form;
+	bool is_announced;
+	bool is_late;
 	/** Whether it is known to be traced in the packed form. */
 	bool is_packed;
 	/** Operation events or batches, by form: as read, and as `process_end` counts them. */
@@ -56,11 +56,11 @@ struct process {
 	enum process_end end;
 	int32_t end_status;
 	int32_t ending_tid;
+	bool is_closed;
 	/** What it was about to run, until that announces itself. */
 	const char *exec_path;
 	/** The image that was about to run this one, or NULL. */
 	struct process *predecessor;
-	bool is_closed;
 
 	/** NULL once it is gone. */
 	struct address_space *space;
@@ -85,15 +85,16 @@ struct process {
 	/** Its operations up to this time may be delivered. */
 	int64_t watermark_ns;
 	/** While it holds other records back: since when it has owed a watermark. */
-	bool is_holding;
 	int64_t waiting_since_ns;
+	bool is_holding;
 	/** Whether operations after the watermark are dropped. */
 	bool is_cut;
+	/** Whether its operations had to be delivered ahead of its watermark. */
+	bool was_forced;
 	/** Its threads whose batches were set aside while it was silent, or NULL. */
 	GPtrArray *parked;
 	/** The most by which such operations were then delayed. */
 	int64_t delay_ns;
-	bool was_forced;
 	uint64_t ops_without_stack;
 };
 

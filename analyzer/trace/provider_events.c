@@ -2,14 +2,9 @@
 
 #include <inttypes.h>
 
-bool provider_version_check(const struct event_view *event, GError **error)
+static bool version_check(const struct event_view *event, int known, const char *what,
+			  GError **error)
 {
-	enum event_type type = event->layout->type;
-	int known = type == EVENT_PROCESS ? WIRE_VERSION : WIRE_PACKED_VERSION;
-
-	if (type != EVENT_PROCESS && type != EVENT_BATCH && type != EVENT_STACKS)
-		return true;
-
 	uint64_t version = event_integer(event, FIELD_VERSION);
 
 	if (version == (uint64_t)known)
@@ -18,8 +13,19 @@ bool provider_version_check(const struct event_view *event, GError **error)
 		    "the trace has version %" PRIu64
 		    " of ustack's %s, and this ustack reads version %d: use the release that "
 		    "recorded it, or a later one",
-		    version, type == EVENT_PROCESS ? "events" : "packed encoding", known);
+		    version, what, known);
 	return false;
+}
+
+bool provider_version_check(const struct event_view *event, GError **error)
+{
+	enum event_type type = event->layout->type;
+
+	if (type == EVENT_PROCESS)
+		return version_check(event, WIRE_VERSION, "events", error);
+	if (type == EVENT_BATCH || type == EVENT_STACKS)
+		return version_check(event, WIRE_PACKED_VERSION, "packed encoding", error);
+	return true;
 }
 
 static void module_take(struct reader *reader, struct process *process,

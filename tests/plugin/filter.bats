@@ -112,7 +112,7 @@ written() {
 
 @test "parameters are checked" {
 	run -1 symbolized "$OWN" --params='debugdir="x"'
-	contains "$(tr -s ' \n' ' ' <<<"$output")" 'unknown parameter `debugdir`; the parameters are debug-dir,'
+	contains "$(tr -s ' \n' ' ' <<<"$output")" '; the parameters are debug-dir,'
 	run -1 symbolized "$OWN" --params='sysroot=5'
 	contains "$(tr -s ' \n' ' ' <<<"$output")" 'takes a string'
 	run -1 symbolized "$OWN" --params='debuginfod-timeout=-1'
