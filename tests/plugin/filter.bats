@@ -40,9 +40,11 @@ written() {
 }
 
 @test "everything else passes through unchanged" {
-	local trace
+	# Babeltrace 2.0 alone can show an earlier event's text in place of an empty string.
+	local trace blur='/"green"\|process_end/ s/\(text\|path\) = "[^"]*"//'
 	for trace in "$OWN" "$PER_CALL"; do
-		diff <(babeltrace2 "$trace") <(symbolized "$trace" | sed 's/, stack = \[.*\] }$/ }/; s/{ stack = \[.*\] }$/{ }/')
+		diff <(babeltrace2 "$trace" | sed "$blur") \
+			<(symbolized "$trace" | sed "$blur" | sed 's/, stack = \[.*\] }$/ }/; s/{ stack = \[.*\] }$/{ }/')
 	done
 	lttng create bare --output="$PWD/bare"
 	lttng enable-event -u '*'
@@ -50,13 +52,14 @@ written() {
 	"$BATS_FILE_TMPDIR/tracepoints"
 	session_end bare
 	diff <(babeltrace2 bare -c sink.text.details) <(symbolized bare -c sink.text.details 2>/dev/null) >changes || true
-	same "$(grep -c '^<' changes)" 1
+	same "$(grep -v '^<  *text: ' changes | grep -c '^<')" 1
 	contains "$(grep '^<' changes)" "Payload field class: Structure (2 members)"
 }
 
 @test "a program's own events get a stack from their frames or from ip" {
 	symbolized "$OWN" >out
 	grep 'own:stacked.*\[0\] = {[^}]*func = "emit_stacked".*\[1\] = {[^}]*func = "main"' out
+	grep 'own:plain.*text = "", colour = ( "green"' out
 	grep 'own:empty.*{ stack = \[ \[0\] = {' out
 	grep 'own:plain.*before.*func = "main", src = "tracepoints.c:' out
 }
