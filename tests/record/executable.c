@@ -1,14 +1,23 @@
 #include <elf.h>
 #include <link.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "analyzer/record/executable.h"
 
+static char *folder;
+
+static void file_remove(void *path)
+{
+	unlink(path);
+	g_free(path);
+}
+
 static char *file_make(const char *name, const void *bytes, size_t length)
 {
-	char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
+	char *path = g_build_filename(folder, name, NULL);
 
-	g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
+	g_test_queue_destroy(file_remove, g_strdup(path));
 	g_assert_true(g_file_set_contents(path, bytes, length, NULL));
 	return path;
 }
@@ -53,7 +62,7 @@ static void test_odd_files_are_left_to_exec(void)
 {
 	g_autofree char *empty = file_make("empty", "", 0);
 	g_autofree char *cut = file_make("cut", ELFMAG, SELFMAG);
-	g_autofree char *text = g_strdup_printf("#!%s/loop", g_get_user_cache_dir());
+	g_autofree char *text = g_strdup_printf("#!%s/loop", folder);
 	g_autofree char *loop = file_make("loop", text, strlen(text));
 
 	assert_obstacle(empty, NULL);
@@ -63,9 +72,14 @@ static void test_odd_files_are_left_to_exec(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
+	folder = g_dir_make_tmp(NULL, NULL);
 	g_test_add_func("/executable/dynamic-programs-pass", test_dynamic_programs_pass);
 	g_test_add_func("/executable/other-architecture", test_other_architecture);
 	g_test_add_func("/executable/odd-files-are-left-to-exec", test_odd_files_are_left_to_exec);
-	return g_test_run();
+
+	int status = g_test_run();
+
+	rmdir(folder);
+	return status;
 }

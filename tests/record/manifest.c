@@ -1,18 +1,16 @@
 #include <string.h>
+#include <unistd.h>
 
 #include "analyzer/trace/manifest.h"
 
-static const char *folder_make(void)
-{
-	g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
-	return g_get_user_cache_dir();
-}
+static char *folder;
+static char *path;
 
 static struct manifest *round_trip(const struct manifest *manifest)
 {
-	g_assert_true(manifest_save(manifest, folder_make(), NULL));
+	g_assert_true(manifest_save(manifest, folder, NULL));
 
-	struct manifest *loaded = manifest_load(folder_make(), NULL);
+	struct manifest *loaded = manifest_load(folder, NULL);
 
 	g_assert_nonnull(loaded);
 	return loaded;
@@ -54,17 +52,17 @@ static void test_absent(void)
 {
 	g_autoptr(GError) error = NULL;
 
-	g_assert_null(manifest_load(folder_make(), &error));
+	unlink(path);
+	g_assert_null(manifest_load(folder, &error));
 	g_assert_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT);
 }
 
 static void assert_refused(const char *text, const char *cause)
 {
-	g_autofree char *path = g_build_filename(folder_make(), MANIFEST_FILE_NAME, NULL);
 	g_autoptr(GError) error = NULL;
 
 	g_assert_true(g_file_set_contents(path, text, -1, NULL));
-	g_assert_null(manifest_load(folder_make(), &error));
+	g_assert_null(manifest_load(folder, &error));
 	g_assert_true(g_str_has_prefix(error->message, path));
 	g_assert_nonnull(strstr(error->message, cause));
 }
@@ -82,10 +80,17 @@ static void test_damaged(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
+	folder = g_dir_make_tmp(NULL, NULL);
+	path = g_build_filename(folder, MANIFEST_FILE_NAME, NULL);
 	g_test_add_func("/manifest/round-trip", test_round_trip);
 	g_test_add_func("/manifest/unfinished-is-a-loss", test_unfinished_is_a_loss);
 	g_test_add_func("/manifest/absent", test_absent);
 	g_test_add_func("/manifest/damaged", test_damaged);
-	return g_test_run();
+
+	int status = g_test_run();
+
+	unlink(path);
+	rmdir(folder);
+	return status;
 }
