@@ -1,6 +1,11 @@
 /* Built several times, with different names and sizes but the same layout. */
 #include <stdlib.h>
 
+#ifndef NAME
+#define NAME apple
+#define SIZE 5000
+#endif
+
 #define PASTE(a, b) a##b
 #define NAMED(prefix, suffix) PASTE(prefix, suffix)
 
