@@ -68,17 +68,17 @@ static bool history_is_full(const struct history *history)
 	return changes > MAX_CHANGES;
 }
 
-void history_add(struct history *history, const struct history_slice *slice,
-		  uint32_t cell_count)
+void history_add(struct history *history, const struct history_slice *slice, uint32_t cell_count)
 {
 	history->slices[history->count++] = *slice;
 	if (!history_is_full(history))
 		return;
 
-	g_autofree uint64_t *sums = g_new0(uint64_t, cell_count + 1);
+	uint64_t *sums = g_new0(uint64_t, cell_count + 1);
 
 	history->count /= 2;
 	history->slice_ns *= 2;
 	for (uint32_t i = 0; i < history->count; i++)
 		history->slices[i] = slices_merge(&history->slices[2 * i], sums);
+	g_free(sums);
 }

@@ -40,5 +40,4 @@ void history_deinit(struct history *history);
 int64_t history_next_end_ns(const struct history *history);
 
 /** Appends @slice and takes its changes, whose cells are below @cell_count. */
-void history_add(struct history *history, const struct history_slice *slice,
-		  uint32_t cell_count);
+void history_add(struct history *history, const struct history_slice *slice, uint32_t cell_count);

@@ -138,7 +138,7 @@ static void pairing_add(struct pairing *pairing, const struct entry *entry)
 GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after)
 {
 	g_autoptr(GArray) entries = entries_collect(before, after);
-	g_autofree double *best_gains = g_new0(double, entries->len + 1);
+	double *best_gains = g_new0(double, entries->len + 1);
 	GArray *pairings = g_array_new(FALSE, FALSE, sizeof(struct pairing));
 
 	entries_join(entries);
@@ -160,5 +160,6 @@ GArray *comparison_pair(const struct call_paths *before, const struct call_paths
 			best_gains[root->pairing] = entry_gain(entry);
 		}
 	}
+	g_free(best_gains);
 	return pairings;
 }

@@ -34,7 +34,7 @@ static void symbols_examine(const struct report *report, bool needs_inlines,
 {
 	struct resolver *resolver = report->resolver;
 	const struct site_table *heap = report_heap(report);
-	g_autofree bool *is_seen = g_new0(bool, stack_table_count(resolver->stacks) + 1);
+	bool *is_seen = g_new0(bool, stack_table_count(resolver->stacks) + 1);
 	g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
 
 	for (guint i = 0; i < heap->sites->len; i++) {
@@ -61,6 +61,7 @@ static void symbols_examine(const struct report *report, bool needs_inlines,
 						 problem->details && *problem->details ? "\n" : "");
 		}
 	}
+	g_free(is_seen);
 }
 
 static bool function_differs(const char *function, void *pattern)

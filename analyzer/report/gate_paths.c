@@ -50,6 +50,7 @@ static const struct window_spread *path_spread(const struct judge *judge,
 {
 	const struct windows *windows = judge->report->profile->windows;
 
+	g_assert(windows);
 	return &g_array_index(windows->groups, struct window_group, path->index).allocations;
 }
 

@@ -1,5 +1,7 @@
 #include "analyzer/report/growth.h"
 
+#include <string.h>
+
 #define PARTS 8
 /* The first part is left to start-up. */
 #define FIRST_PART 1
@@ -14,10 +16,9 @@
 static void floors_measure(const struct site_table *table, uint32_t slice_count, uint64_t *floors)
 {
 	guint line_count = table->lines->len;
-	g_autofree uint64_t *held = g_new0(uint64_t, line_count);
+	uint64_t *held = g_new0(uint64_t, line_count);
 
-	for (size_t i = 0; i < (size_t)line_count * PARTS; i++)
-		floors[i] = UINT64_MAX;
+	memset(floors, 0xff, sizeof(*floors) * line_count * PARTS);
 	for (uint32_t slice = 0; slice < slice_count; slice++) {
 		const GArray *changes = table->ledger->history.slices[slice].changes;
 		uint32_t part = slice * PARTS / slice_count;
@@ -32,6 +33,7 @@ static void floors_measure(const struct site_table *table, uint32_t slice_count,
 		for (size_t line = 0; line < line_count; line++)
 			floors[line * PARTS + part] = MIN(floors[line * PARTS + part], held[line]);
 	}
+	g_free(held);
 }
 
 static bool floors_rise(const uint64_t floors[PARTS])
@@ -68,7 +70,7 @@ GArray *growth_find(const struct site_table *table)
 	if (slice_count < 2 * PARTS || !table->lines->len)
 		return found;
 
-	g_autofree uint64_t *floors = g_new(uint64_t, (size_t)table->lines->len * PARTS);
+	uint64_t *floors = g_new(uint64_t, (size_t)table->lines->len * PARTS);
 	double seconds =
 		(double)history->slice_ns * slice_count / 1e9 * (PARTS - 1 - FIRST_PART) / PARTS;
 
@@ -84,5 +86,6 @@ GArray *growth_find(const struct site_table *table)
 		g_array_append_val(found, growth);
 	}
 	g_array_sort(found, growth_compare);
+	g_free(floors);
 	return found;
 }

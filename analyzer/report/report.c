@@ -33,7 +33,7 @@ static void threads_collect(struct report *report)
 static void processes_collect(struct report *report)
 {
 	const struct profile *profile = report->profile;
-	g_autofree struct figures *sums = g_new0(struct figures, profile->processes->len + 1);
+	struct figures *sums = g_new0(struct figures, profile->processes->len + 1);
 
 	for (guint i = 0; i < report->threads->len; i++) {
 		const struct report_thread *thread =
@@ -58,6 +58,7 @@ static void processes_collect(struct report *report)
 		g_array_append_val(report->processes, entry);
 		report->sample_bytes = MAX(report->sample_bytes, process->sample_bytes);
 	}
+	g_free(sums);
 }
 
 static void stack_resolve(struct resolver *resolver, uint32_t stack)

@@ -39,8 +39,8 @@ static bool unfreed_is_certain(const struct trace_process *process)
 static void sites_merge(struct site_table *table, struct resolver *resolver, bool is_complete)
 {
 	uint32_t stack_count = MAX(stack_table_count(resolver->stacks), WIRE_FIRST_STACK);
-	g_autofree uint32_t *canonical = g_new0(uint32_t, stack_count);
-	g_autofree uint32_t *site_plus_one = g_new0(uint32_t, stack_count);
+	uint32_t *canonical = g_new0(uint32_t, stack_count);
+	uint32_t *site_plus_one = g_new0(uint32_t, stack_count);
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	struct merger merger = {resolver, canonical, {0}, pending};
 
@@ -69,6 +69,8 @@ static void sites_merge(struct site_table *table, struct resolver *resolver, boo
 			site->is_unfreed_uncertain = true;
 	}
 	id_map_clear(&merger.by_parent_and_frame);
+	g_free(canonical);
+	g_free(site_plus_one);
 }
 
 static void site_suppress(struct site_table *table, struct site *site)

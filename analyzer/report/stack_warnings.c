@@ -48,7 +48,7 @@ static void flaws_count(const struct report *report, const uint32_t *flaw_of_loc
 	const struct stack_table *stacks = report->resolver->stacks;
 	const struct site_table *heap = report_heap(report);
 	uint32_t count = stack_table_count(stacks);
-	g_autofree uint64_t *sets = g_new0(uint64_t, MAX(count, WIRE_FIRST_STACK));
+	uint64_t *sets = g_new0(uint64_t, MAX(count, WIRE_FIRST_STACK));
 
 	for (uint32_t stack = WIRE_FIRST_STACK; stack < count; stack++) {
 		uint64_t bit = (uint64_t)flaw_of_location[stack_table_leaf(stacks, stack)] - first;
@@ -69,6 +69,7 @@ static void flaws_count(const struct report *report, const uint32_t *flaw_of_loc
 				flaw->blamed_allocations += site->figures.allocations;
 		}
 	}
+	g_free(sets);
 }
 
 /* A system library deserves more than a note only where the report is mostly about it. */
@@ -123,7 +124,7 @@ static void flaw_warn(struct report *report, const struct flaw *flaw)
 
 static void modules_warn(struct report *report)
 {
-	g_autofree uint32_t *flaw_of_location =
+	uint32_t *flaw_of_location =
 		g_new(uint32_t, stack_table_location_count(report->resolver->stacks) + 1);
 	g_autoptr(GArray) flaws = flaws_find(report->resolver, flaw_of_location);
 
@@ -132,6 +133,7 @@ static void modules_warn(struct report *report)
 	g_array_sort(flaws, flaw_compare);
 	for (guint i = 0; i < flaws->len; i++)
 		flaw_warn(report, &g_array_index(flaws, struct flaw, i));
+	g_free(flaw_of_location);
 }
 
 /* Stacks that end for one reason in one module. */

@@ -214,6 +214,14 @@ static bool use_is_unusual(const struct windows *windows, const struct window_us
 	       (double)use->bytes > 1.5 * (double)group->bytes / count;
 }
 
+static const struct window_line *line_of_group(const GArray *lines, uint32_t group)
+{
+	for (guint i = 0; i < lines->len; i++)
+		if (g_array_index(lines, struct window_line, i).group == group)
+			return &g_array_index(lines, struct window_line, i);
+	return NULL;
+}
+
 static void unusual_lines_print(const struct window_text *context, const GArray *lines,
 				const struct window *window)
 {
@@ -224,12 +232,10 @@ static void unusual_lines_print(const struct window_text *context, const GArray 
 	g_array_sort(uses, use_compare);
 	for (guint i = 0; i < uses->len; i++) {
 		const struct window_use *use = &g_array_index(uses, struct window_use, i);
-		const struct window_line *line = (const void *)lines->data;
+		const struct window_line *line = line_of_group(lines, use->group);
 
-		if (!use_is_unusual(context->windows, use) || ++count > DEFAULT_SLOW_LINES)
+		if (!line || !use_is_unusual(context->windows, use) || ++count > DEFAULT_SLOW_LINES)
 			continue;
-		while (line->group != use->group)
-			line++;
 
 		g_autoptr(GString) text = g_string_new("    ");
 

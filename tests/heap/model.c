@@ -141,7 +141,7 @@ static void test_agrees_with_naive_model(void)
 	for (guint32 seed = 1; seed <= 60; seed++) {
 		g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
 		g_autoptr(Script) script = script_create(NULL);
-		g_autofree struct naive *naive = g_new0(struct naive, 1);
+		struct naive *naive = g_new0(struct naive, 1);
 		uint64_t last_ptr = 1;
 
 		for (guint32 step = 0; step < 200 * seed; step++)
@@ -163,6 +163,7 @@ static void test_agrees_with_naive_model(void)
 		g_assert_cmpuint(heap->total.peak_bytes, ==, naive->peak_bytes);
 		g_assert_cmpuint(profile->missed_frees, ==, 0);
 		history_verify(heap);
+		g_free(naive);
 	}
 }
 
@@ -172,7 +173,7 @@ static void test_block_table_agrees_with_an_array(void)
 		COUNT = 300000
 	};
 	g_autoptr(GRand) rand = g_rand_new_with_seed(7);
-	g_autofree uint64_t *sizes = g_new0(uint64_t, COUNT);
+	uint64_t *sizes = g_new0(uint64_t, COUNT);
 	struct block_table table = {0};
 	uint64_t slots = 0;
 	uint64_t blocks = 0;
@@ -197,6 +198,7 @@ static void test_block_table_agrees_with_an_array(void)
 	}
 	g_assert_cmpuint(slots * 3, <=, blocks * 5 + 20000);
 	block_table_clear(&table);
+	g_free(sizes);
 }
 
 /* Thread 1 gets the address that thread 0's realloc gave up, and is recorded first. */

@@ -122,13 +122,14 @@ static void test_wait_lasts_until_the_thread_runs_again(void)
 
 static void test_median(void)
 {
-	g_autofree struct distribution *values = g_new0(struct distribution, 1);
+	struct distribution *values = g_new0(struct distribution, 1);
 
 	distribution_add(values, UINT64_MAX);
 	distribution_add(values, 0);
 	for (uint64_t i = 1; i <= 10001; i++)
 		distribution_add(values, i * 1000);
 	g_assert_cmpfloat_with_epsilon(distribution_median(values), 5001000, 50010);
+	g_free(values);
 }
 
 int main(int argc, char **argv)
