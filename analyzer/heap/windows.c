@@ -45,7 +45,8 @@ struct windows *windows_create(const struct selector *selector)
 {
 	struct windows *windows = g_new0(struct windows, 1);
 
-	windows->are_numbered = true;
+	/* A system call's first field is an argument, such as a descriptor. */
+	windows->are_numbered = !g_str_has_prefix(selector->selection.begin_event, "syscall_");
 	windows->groups = g_array_new(FALSE, TRUE, sizeof(struct window_group));
 	windows->slowest = g_ptr_array_new_with_free_func(window_destroy);
 	windows->thread_names = g_ptr_array_new();

@@ -139,5 +139,7 @@ struct window_use windows_typical(const struct windows *windows);
 /** The number by which the user knows a window. */
 static inline int64_t windows_number(const struct windows *windows, struct window_id id)
 {
-	return windows->are_numbered ? id.number : (int64_t)id.index;
+	/* One number alone does not show that the field counts windows. */
+	return windows->are_numbered && windows->count + windows->skipped > 1 ? id.number
+									      : (int64_t)id.index;
 }

@@ -95,11 +95,13 @@ static void no_windows_warn(struct report *report)
 				 "ustack_window_begin(\"%s\")%s",
 				 windows->label, others);
 	else
-		warning_list_add(
-			&report->warnings, "no-windows",
-			"no window was seen: no selected thread has the event %s%s\n"
-			"record it with `ustack record --event '%s'`, and the end likewise",
-			windows->begin_event, others, windows->begin_event);
+		warning_list_add(&report->warnings, "no-windows",
+				 "no window was seen: no selected thread has the event %s%s\n%s",
+				 windows->begin_event, others,
+				 strchr(windows->begin_event, ':')
+					 ? "`ustack record` needs --event for it, and for the end"
+					 : "a program's events are named PROVIDER:NAME, and the "
+					   "kernel's need `lttng enable-event -k`");
 }
 
 static void windows_warn(struct report *report)

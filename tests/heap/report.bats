@@ -62,6 +62,24 @@ query() {
 	same "$(query '.windows.slowest | length, .[0].duration_ns > 3e8' "${FRAMES[@]}" --slowest 2 frames)" $'2\ntrue'
 }
 
+# The trace is one `write` from the same recording as ../trace/kernel/slow-write.
+@test "a slow system call shows where it blocked, without the tracer's frames" {
+	run -0 ustack report --within syscall_entry_write,syscall_exit_write --slowest 1 \
+		--kallsyms "$USTACK_SOURCE/tests/trace/kernel/slow-write.kallsyms" "$BATS_TEST_DIRNAME/blocked-write"
+	matches "$output" "call 0 on slow-write/150, .*: 23.2 ms$"
+	same "$(grep -A3 'off the CPU for 22.6 ms' <<<"$output" | tail -n 3 | xargs)" "__schedule+0x4f8 schedule+0x5a io_schedule+0x42"
+}
+
+@test "a block whose free was not recorded is no certain leak" {
+	session_start partial ustack:malloc,ustack:process,ustack:process_end,ustack:module
+	preloaded good/mixer
+	session_end partial
+	same "$(query '[.complete, any(.warnings[]; .kind == "frees-missed"), all(.sites[] | select(.unfreed_blocks > 0); .unfreed_uncertain)]' partial)" "[false,true,true]"
+	run -0 ustack report partial
+	contains "$output" "not certain leaks"
+	run -3 ustack check --max-peak 1G partial
+}
+
 @test "an entry is headed by the user's line, and split by caller" {
 	run -0 ustack report --by allocations --top 1 frames
 	matches "$output" "^ +900 +[0-9]+% +mixer.cpp:$(line_of title) audio::title +via std::string"
