@@ -158,7 +158,7 @@ static void stacks_print(const struct window_text *context, const GArray *lines)
 		g_autoptr(GString) place = g_string_new(NULL);
 
 		text_append_place(place, line->blame.line);
-		if (!line->sites->len) {
+		if (!line->sites->len && line->blame.line) {
 			fprintf(context->out, "\n%s frees, for example from\n", place->str);
 			text_print_stack(context->out, context->report->resolver, line->stack, 2);
 		}
@@ -180,15 +180,23 @@ void text_print_windows(FILE *out, const struct report *report,
 	const struct window_text context = {out, report, windows, options, noun};
 	g_autoptr(GArray) lines = window_lines_collect(report);
 	g_auto(TextTable) table = text_table_make("llrrll");
+	uint64_t stackless_frees = 0;
 
 	for (guint i = 0; i < lines->len; i++) {
 		const struct window_line *line = &g_array_index(lines, struct window_line, i);
 
+		if (!line->sites->len && !line->blame.line) {
+			stackless_frees += line->spread->total;
+			continue;
+		}
 		if (!i || line[-1].kind != line->kind)
 			heading_add(&table, &context, line->kind);
 		row_add(&table, &context, lines, line);
 	}
 	text_table_print(&table, out);
+	if (stackless_frees)
+		fprintf(out, "\nTo see the lines of %s, record with --free-stacks.\n",
+			COUNT_OF(stackless_frees, "free"));
 	if (options->stacks)
 		stacks_print(&context, lines);
 }

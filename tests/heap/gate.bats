@@ -170,6 +170,12 @@ setup() {
 	run -0 ustack check --baseline baseline --debug-dir good stripped.trace
 }
 
+@test "without stacks on frees, the report says how to get them" {
+	run -0 ustack report "${FRAMES[@]}" good.trace
+	contains "$output" "frees, record with --free-stacks."
+	[[ $output != *"FREES ONLY"* ]]
+}
+
 @test "diff shows only what changed" {
 	run -0 ustack diff "${FRAMES[@]}" good.trace caller.trace
 	matches "${lines[-1]}" "^ +\+190 +\+7.61 KiB +0 +mixer.cpp:$(line_of new_caller) +new: main > audio::Mixer::render > audio::title$"
