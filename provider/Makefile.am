@@ -66,8 +66,10 @@ provider_libustack_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
 	-Wl,-z,now -Wl,-z,nodelete -Wl,-z,separate-code -Wl,--hash-style=gnu \
 	-Wl,--version-script=$(top_srcdir)/provider/exports.map
 EXTRA_DIST += provider/exports.map
+include provider/calls/Makefile.am
 # start.c stays last: its constructor must follow those that LTTng generates.
 provider_libustack_la_SOURCES = \
+	$(CALLS_SOURCES) \
 	provider/emit/announce.c \
 	provider/emit/announce.h \
 	provider/emit/cycles.h \

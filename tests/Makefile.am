@@ -16,6 +16,7 @@ include tests/trace/Makefile.am
 include tests/heap/Makefile.am
 include tests/record/Makefile.am
 include tests/plugin/Makefile.am
+include tests/calls/Makefile.am
 
 # The tests worth repeating in a build with --enable-sanitizers, which leaves the provider as it is.
 check-analyzer:

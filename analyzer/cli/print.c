@@ -162,7 +162,7 @@ static bool record_is_bookkeeping(const struct record *record, const char *name)
 {
 	if (record->kind == RECORD_OP)
 		return !op_events[record->op.type].has_frames;
-	if (record->stack != STACK_NONE || record->label)
+	if (record->stack != STACK_NONE || record->label || record->call)
 		return false;
 	return g_str_has_prefix(name, "ustack:") ||
 	       g_str_has_prefix(name, "lttng_ust_statedump:") ||
@@ -184,6 +184,7 @@ static void record_print(const struct record *record, void *data)
 {
 	static const char *const stack_fields[] = {"frames", "depth", "truncated",
 						   "stop",   "stack", NULL};
+	static const char *const call_fields[] = {"tid", "frames", "stop", "stack", NULL};
 	struct printer *printer = data;
 	GString *line = printer->line;
 
@@ -208,7 +209,10 @@ static void record_print(const struct record *record, void *data)
 			payload && record->stack != STACK_NONE &&
 			bt_field_structure_borrow_member_field_by_name_const(payload, "frames");
 
-		payload_text_append(line, payload, has_frames ? stack_fields : NULL);
+		payload_text_append(line, payload,
+				    record->call ? call_fields
+				    : has_frames ? stack_fields
+						 : NULL);
 	}
 	g_string_append_c(line, '\n');
 	if (record->kernel_stack != STACK_NONE)

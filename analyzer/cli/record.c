@@ -22,6 +22,9 @@ enum record_status {
 struct arguments {
 	char *output, *relay, *sample, *buffer_size, *pid, *duration, *linger;
 	char **events;
+	/** By enum watch_kind. */
+	char **watched[WATCH_SLOW + 1];
+	struct watch_list watches;
 	gboolean per_call, free_stacks, no_block, bundle;
 };
 
@@ -35,6 +38,9 @@ static void arguments_deinit(struct arguments *arguments)
 	g_free(arguments->duration);
 	g_free(arguments->linger);
 	g_strfreev(arguments->events);
+	for (size_t i = 0; i < G_N_ELEMENTS(arguments->watched); i++)
+		g_strfreev(arguments->watched[i]);
+	watch_list_deinit(&arguments->watches);
 }
 
 /** Leaves the command in @argv, after its first element. */
@@ -55,6 +61,13 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 		 "Copy binaries and debug data into the trace", NULL},
 		{"event", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments->events,
 		 "Also record these LTTng tracepoints, such as 'robot:*'", "PATTERN"},
+		{"probe", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->watched[WATCH_CALLS],
+		 "Record each call of a function, with arguments and stack", "[FILE:]FUNC"},
+		{"probe-return", 0, 0, G_OPTION_ARG_FILENAME_ARRAY,
+		 &arguments->watched[WATCH_CALLS_AND_RETURNS],
+		 "As --probe, and record what it returns", "[FILE:]FUNC"},
+		{"slow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->watched[WATCH_SLOW],
+		 "Record where calls this slow were stuck, as in write:4ms", "FUNC:DURATION"},
 		{"pid", 0, 0, G_OPTION_ARG_STRING, &arguments->pid,
 		 "Record a running process that has the provider", "PID"},
 		{"duration", 0, 0, G_OPTION_ARG_STRING, &arguments->duration,
@@ -126,6 +139,17 @@ static bool events_split(struct arguments *arguments, GError **error)
 	return *list || usage_fail(error, "--event needs a pattern");
 }
 
+static bool watches_read(struct arguments *arguments, GError **error)
+{
+	for (enum watch_kind kind = 0; kind < G_N_ELEMENTS(arguments->watched); kind++)
+		for (char **text = arguments->watched[kind]; text && *text; text++)
+			if (!watch_list_add(&arguments->watches, kind, *text, error))
+				return false;
+	return !arguments->watches.count || !arguments->pid ||
+	       usage_fail(error, "--probe and --slow need a command: a running process cannot be "
+				 "given breakpoints");
+}
+
 static bool destination_check(struct arguments *arguments, GError **error)
 {
 	if (arguments->output && !*arguments->output)
@@ -179,7 +203,7 @@ static bool options_read(struct arguments *arguments, int argc, char **argv,
 			 struct recording_options *options, GError **error)
 {
 	if (!arguments_parse(arguments, &argc, &argv, error) || !events_split(arguments, error) ||
-	    !destination_check(arguments, error))
+	    !destination_check(arguments, error) || !watches_read(arguments, error))
 		return false;
 
 	*options = (struct recording_options){
@@ -189,6 +213,7 @@ static bool options_read(struct arguments *arguments, int argc, char **argv,
 		.free_stacks = arguments->free_stacks,
 		.no_block = arguments->no_block,
 		.events = arguments->events,
+		.watches = &arguments->watches,
 		.duration_ns = RECORDING_FOREVER,
 		.linger_ns = RECORDING_DEFAULT_LINGER_NS,
 		.notify = notice_print,

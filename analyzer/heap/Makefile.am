@@ -1,6 +1,8 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/block_table.c \
 	analyzer/heap/block_table.h \
+	analyzer/heap/call_log.c \
+	analyzer/heap/call_log.h \
 	analyzer/heap/conveyor.c \
 	analyzer/heap/conveyor.h \
 	analyzer/heap/distribution.c \

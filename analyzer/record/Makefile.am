@@ -13,8 +13,12 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/deadline.h \
 	analyzer/record/executable.c \
 	analyzer/record/executable.h \
+	analyzer/record/kernel_symbols.c \
+	analyzer/record/kernel_symbols.h \
 	analyzer/record/lease.c \
 	analyzer/record/lease.h \
+	analyzer/record/perf_support.c \
+	analyzer/record/perf_support.h \
 	analyzer/record/preload.c \
 	analyzer/record/preload.h \
 	analyzer/record/primer.c \
@@ -37,6 +41,10 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/target.c \
 	analyzer/record/target.h \
 	analyzer/record/trace_folder.c \
-	analyzer/record/trace_folder.h
+	analyzer/record/trace_folder.h \
+	analyzer/record/watch_list.c \
+	analyzer/record/watch_list.h \
+	analyzer/record/watcher.c \
+	analyzer/record/watcher.h
 
 bin_ustack_SOURCES += analyzer/cli/record.c

@@ -9,6 +9,7 @@
 #include "analyzer/record/private_folder.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
+#include "provider/calls/protocol.h"
 
 /* Past this a process starts untraced. LTTng's three seconds are too few on a busy machine. */
 #define REGISTER_TIMEOUT_MS 20000
@@ -54,7 +55,7 @@ static char *provider_link(const char *provider, GError **error)
 	return g_steal_pointer(&link);
 }
 
-char *preload_find_provider(GError **error)
+char *preload_find_library(const char *file_name, GError **error)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *bindir = self ? g_path_get_dirname(self) : g_strdup(USTACK_BINDIR);
@@ -63,7 +64,7 @@ char *preload_find_provider(GError **error)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
 		g_autofree char *folder = g_canonicalize_filename(folders[i], bindir);
-		g_autofree char *path = g_build_filename(folder, PROVIDER_FILE_NAME, NULL);
+		g_autofree char *path = g_build_filename(folder, file_name, NULL);
 
 		if (access(path, R_OK))
 			continue;
@@ -75,7 +76,7 @@ char *preload_find_provider(GError **error)
 
 	g_set_error(error, RECORD_ERROR, RECORD_ERROR_FAILED,
 		    "the provider is missing: there is no %s in %s; install ustack again",
-		    PROVIDER_FILE_NAME, expected);
+		    file_name, expected);
 	return NULL;
 }
 
@@ -88,7 +89,8 @@ static char *preload_list(const char *provider, const char *user_list)
 		g_autofree char *name = g_path_get_basename(*entry);
 
 		/* A second provider, such as an outer recording's, would count everything twice. */
-		if (**entry && !g_str_has_prefix(name, PROVIDER_FILE_NAME))
+		if (**entry && !g_str_has_prefix(name, PROVIDER_FILE_NAME) &&
+		    strcmp(name, CALLS_LIBRARY_NAME) != 0)
 			g_string_append_printf(list, ":%s", *entry);
 	}
 	return g_string_free(list, FALSE);
@@ -118,6 +120,7 @@ char **preload_environment(const char *provider, const struct preload_settings *
 	g_autofree char *list = preload_list(provider, g_getenv("LD_PRELOAD"));
 	char **environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", list, TRUE);
 
+	environment = g_environ_unsetenv(environment, CALLS_SOCKET_VARIABLE);
 	environment = number_set(environment, "USTACK_TOKEN", settings->token);
 	environment = number_set(environment, "USTACK_SAMPLE", settings->sample_bytes);
 	environment = number_set(environment, "USTACK_FREE_STACKS", settings->free_stacks);

@@ -17,8 +17,8 @@ struct preload_settings {
 	char *const *events;
 };
 
-/** Returns a path, fit for LD_PRELOAD, of the provider that was built with this executable. */
-char *preload_find_provider(GError **error);
+/** Returns a path, fit for LD_PRELOAD, of a library that was built with this executable. */
+char *preload_find_library(const char *file_name, GError **error);
 
 /** Returns this process's environment with @provider in front of the user's own preloads. */
 char **preload_environment(const char *provider, const struct preload_settings *settings);

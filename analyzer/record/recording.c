@@ -15,6 +15,7 @@
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/target.h"
 #include "analyzer/record/trace_folder.h"
+#include "analyzer/record/watcher.h"
 #include "analyzer/trace/manifest.h"
 
 /* How often to look at the disk and the daemons. */
@@ -42,6 +43,8 @@ struct recording {
 	struct trace_folder folder;
 	bool has_folder;
 	struct manifest *manifest;
+	/** NULL unless functions are watched. */
+	struct watcher *watcher;
 	/** NULL before the session, and once it has ended. */
 	struct lease *lease;
 	/** Times of g_get_monotonic_time(). */
@@ -108,7 +111,7 @@ static bool recording_prepare(struct recording *recording, GError **error)
 
 	if (options->argv && !(recording->executable = executable_find(options->argv[0], error)))
 		return false;
-	recording->provider = preload_find_provider(error);
+	recording->provider = preload_find_library(PROVIDER_FILE_NAME, error);
 	if (!recording->provider)
 		return false;
 	if (!options->argv &&
@@ -129,6 +132,13 @@ static bool recording_prepare(struct recording *recording, GError **error)
 
 	if (obstacle)
 		loss_note(recording, "not-traceable", obstacle);
+	if (options->watches->count) {
+		recording->watcher =
+			watcher_create(options->watches, recording->executable, recording->token,
+				       recording->manifest, options->notify, error);
+		if (!recording->watcher)
+			return false;
+	}
 	if (options->relay_url)
 		return true;
 	recording->has_folder = trace_folder_claim(
@@ -238,7 +248,9 @@ static void recording_step(struct recording *recording, int64_t deadline)
 		deadline = MIN(deadline, MIN(recording->end_deadline, recording->health_deadline));
 	if (signals_wait(&recording->signals, deadline, &info)) {
 		recording->interrupted |= signals_is_interrupt(info.si_signo);
-		if (recording->executable)
+		if (info.si_signo == SIGIO && recording->watcher)
+			watcher_serve(recording->watcher);
+		else if (recording->executable)
 			program_handle_signal(&recording->program, &info);
 	}
 
@@ -303,6 +315,8 @@ static bool program_follow(struct recording *recording, GError **error)
 					    ? g_get_environ()
 					    : preload_environment(recording->provider, &settings);
 
+	if (recording->watcher && !recording->preload_is_harmful)
+		environment = watcher_environment(recording->watcher, environment);
 	if (g_getenv("USTACK_TOKEN"))
 		tell(recording, "this runs inside another recording, which will not see %s",
 		     options->argv[0]);
@@ -337,6 +351,8 @@ static void recording_finish(struct recording *recording)
 
 	session_end(recording);
 	disk_check(recording);
+	if (recording->watcher && !watcher_finish(recording->watcher, recording->folder.path))
+		summary->failed = true;
 	summary->recorded = true;
 	summary->location =
 		g_strdup(recording->has_folder ? recording->folder.name : recording->session_name);
@@ -381,6 +397,7 @@ static void recording_deinit(struct recording *recording)
 	if (recording->has_folder && !recording->summary->recorded)
 		trace_folder_discard(&recording->folder);
 	trace_folder_deinit(&recording->folder);
+	watcher_destroy(recording->watcher);
 	manifest_destroy(recording->manifest);
 	target_deinit(&recording->target);
 	program_deinit(&recording->program);

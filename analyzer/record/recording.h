@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "analyzer/record/watch_list.h"
+
 #define RECORDING_FOREVER UINT64_MAX
 #define RECORDING_DEFAULT_LINGER_NS UINT64_C(3000000000)
 
@@ -25,6 +27,8 @@ struct recording_options {
 	uint64_t buffer_bytes;
 	/** Patterns of the program's own events. NULL-terminated, or NULL. */
 	char *const *events;
+	/** The functions to watch, if any, which needs a command. */
+	struct watch_list *watches;
 	uint64_t duration_ns;
 	/** How long to go on recording descendants that outlive the command. */
 	uint64_t linger_ns;

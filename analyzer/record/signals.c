@@ -7,8 +7,8 @@
 
 void signals_take_over(struct signals *signals)
 {
-	static const int taken[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-				    SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
+	static const int taken[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
+				    SIGUSR2, SIGALRM, SIGCHLD, SIGIO};
 	const struct sigaction default_action = {.sa_handler = SIG_DFL};
 
 	sigemptyset(&signals->taken);

@@ -5,6 +5,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/baseline.h \
 	analyzer/report/call_paths.c \
 	analyzer/report/call_paths.h \
+	analyzer/report/calls.c \
+	analyzer/report/calls.h \
 	analyzer/report/comparison.c \
 	analyzer/report/comparison.h \
 	analyzer/report/culprit.c \

@@ -9,6 +9,7 @@ struct analysis {
 	struct model *model;
 	/** NULL where the model takes records directly. */
 	struct conveyor *conveyor;
+	struct call_log calls;
 	struct resolver *resolver;
 	struct id_map line_groups;
 	GArray *group_stacks;
@@ -49,6 +50,7 @@ static void record_take(const struct record *record, void *data)
 {
 	struct analysis *analysis = data;
 
+	call_log_take(&analysis->calls, record);
 	if (analysis->conveyor)
 		conveyor_take(record, analysis->conveyor);
 	else
@@ -71,6 +73,7 @@ struct analysis *analysis_create(const struct analysis_options *options,
 		selection.classify_data = analysis;
 	}
 	analysis->symbolizer = symbolizer;
+	call_log_init(&analysis->calls, &selection);
 	analysis->model = model_create(&selection);
 	if (selection_is_blind(&selection))
 		analysis->conveyor = conveyor_create(analysis->model);
@@ -90,6 +93,7 @@ void analysis_destroy(struct analysis *analysis)
 	resolver_destroy(analysis->resolver);
 	symbolizer_destroy(analysis->symbolizer);
 	reader_destroy(analysis->reader);
+	call_log_deinit(&analysis->calls);
 	model_destroy(analysis->model);
 	id_map_clear(&analysis->line_groups);
 	g_array_unref(analysis->group_stacks);
@@ -101,12 +105,19 @@ struct reader *analysis_reader(struct analysis *analysis)
 	return analysis->reader;
 }
 
+static bool stack_is_selected(uint32_t stack, void *resolver)
+{
+	return resolver_selects(resolver, stack);
+}
+
 const struct report *analysis_finish(struct analysis *analysis)
 {
 	g_clear_pointer(&analysis->conveyor, conveyor_destroy);
 	resolver_refresh(analysis->resolver);
+	call_log_finish(&analysis->calls, stack_is_selected, analysis->resolver);
 	analysis->report = (struct report){
 		.profile = model_finish(analysis->model),
+		.calls = &analysis->calls,
 		.reader = analysis->reader,
 		.facts = reader_facts(analysis->reader),
 		.resolver = analysis->resolver,

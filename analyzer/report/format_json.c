@@ -1,4 +1,5 @@
 /* The report as JSON, which docs/json.md describes. */
+#include "analyzer/report/calls.h"
 #include "analyzer/report/format.h"
 #include "analyzer/report/growth.h"
 #include "analyzer/report/json_report.h"
@@ -249,6 +250,7 @@ static void json_write(const struct report *report,
 	memory_write(&writer, "pools", MEMORY_POOLS);
 	if (profile->windows)
 		windows_write(&writer, profile->windows);
+	calls_write_json(&writer);
 	json_report_frames(&writer);
 	json_warnings(json, report);
 	json_close(json, '}');

@@ -1,6 +1,7 @@
 /* The report for people: what was traced, what could not be seen, and the lists. */
 #include <inttypes.h>
 
+#include "analyzer/report/calls.h"
 #include "analyzer/report/text.h"
 #include "analyzer/trace/printable.h"
 
@@ -238,6 +239,7 @@ static void text_write(const struct report *report, const struct format_options 
 	if (report->warnings.items->len)
 		fputc('\n', out);
 	text_print_warnings(out, "warning", &report->warnings);
+	calls_print_text(out, report, options);
 	heap_print(out, report, options);
 	if (profile->windows && profile->windows->slowest->len)
 		text_print_slowest(out, report, options);

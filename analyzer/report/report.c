@@ -1,5 +1,6 @@
 #include "analyzer/report/report.h"
 
+#include "analyzer/report/calls.h"
 #include "analyzer/report/report_warnings.h"
 
 static bool process_is_selected(const struct profile *profile, const struct trace_process *process)
@@ -112,6 +113,7 @@ void report_build(struct report *report, const struct suppressions *suppressions
 		warning_list_add(&report->warnings, warning->kind, "%s", warning->message);
 	}
 	report_warn_of_selection(report);
+	calls_review(report);
 	report_warn_of_stacks(report);
 }
 

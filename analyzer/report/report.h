@@ -1,6 +1,7 @@
 /* A profile with its names: what every format, the diff and the gate present. */
 #pragma once
 
+#include "analyzer/heap/call_log.h"
 #include "analyzer/heap/profile.h"
 #include "analyzer/report/sites.h"
 #include "analyzer/trace/reader.h"
@@ -24,6 +25,7 @@ struct report_thread {
 /** Made by analysis_finish(). It and all that it points to live as long as the analysis. */
 struct report {
 	const struct profile *profile;
+	const struct call_log *calls;
 	const struct reader *reader;
 	const struct trace_facts *facts;
 	struct resolver *resolver;

@@ -326,6 +326,7 @@ static struct function_search *image_search(struct module_image *image, const ch
 	result->candidates = g_ptr_array_new_with_free_func(g_free);
 	result->build_id = g_strdup(image->binary->build_id);
 	result->outcome = query_run(&query);
+	result->lacks_scopes = query.best_fit == FIT_WITHOUT_SCOPES;
 	candidates_settle(result->candidates);
 	if (result->outcome != FUNCTION_FOUND)
 		result->message = message_make(&query);

@@ -41,6 +41,8 @@ struct function_search {
 	/** Unless found, for the user: a line that says what is wrong, then the first candidates.
 	 */
 	char *message;
+	/** Whether the name fits only once leading scopes are left out. */
+	bool lacks_scopes;
 	/** The file's build ID, or NULL. */
 	char *build_id;
 };

@@ -45,4 +45,6 @@ struct location {
 	 * and the call is the instruction before it.
 	 */
 	bool is_instruction;
+	/** Whether a function is only being entered, so that nothing inlined in it has begun. */
+	bool is_entry;
 };

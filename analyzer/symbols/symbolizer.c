@@ -47,7 +47,7 @@ static gboolean location_equal(const void *left, const void *right)
 	const struct location *a = left, *b = right;
 
 	return a->module == b->module && a->address == b->address &&
-	       a->is_instruction == b->is_instruction;
+	       a->is_instruction == b->is_instruction && a->is_entry == b->is_entry;
 }
 
 static void known_module_destroy(void *data)
@@ -137,6 +137,8 @@ const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
 		GArray *frames = g_array_set_size(symbolizer->scratch_frames, 0);
 
 		frames_find(symbolizer, location, frames);
+		if (location->is_entry)
+			g_array_remove_range(frames, 0, frames->len - 1);
 		resolution = g_malloc(sizeof(*resolution) + frames->len * sizeof(struct frame));
 		resolution->location = *location;
 		resolution->count = frames->len;

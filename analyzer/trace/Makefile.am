@@ -3,6 +3,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/address_space.h \
 	analyzer/trace/backtrace.c \
 	analyzer/trace/backtrace.h \
+	analyzer/trace/call_event.c \
+	analyzer/trace/call_event.h \
 	analyzer/trace/ctf_source.c \
 	analyzer/trace/ctf_source.h \
 	analyzer/trace/event_layout.c \

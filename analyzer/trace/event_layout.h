@@ -29,6 +29,11 @@ enum event_type {
 	EVENT_OTHER,
 	EVENT_OP,
 	EVENT_WINDOW_MARK,
+	/* In the order of enum call_kind. */
+	EVENT_PROBE,
+	EVENT_PROBE_RETURN,
+	EVENT_SLOW_CALL,
+	EVENT_SLOW_SAMPLE,
 	EVENT_DL_OPEN,
 	EVENT_DL_CLOSE,
 

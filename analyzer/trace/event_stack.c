@@ -71,6 +71,8 @@ uint32_t event_user_stack(struct reader *reader, struct process *process,
 	enum wire_stop stop = WIRE_STOP_DEPTH;
 	size_t count;
 
+	if (event->layout->type == EVENT_SLOW_SAMPLE)
+		return STACK_NONE;
 	if (event_has(event, FIELD_FRAMES)) {
 		count = frames_read(event, addresses, &stop);
 	} else if (event_has(event, CONTEXT_CALLSTACK_USER)) {
@@ -92,7 +94,9 @@ uint32_t event_kernel_stack(struct reader *reader, const struct event_view *even
 	static const struct module kernel = {.kind = MODULE_KERNEL, .path = "[kernel]"};
 	uint64_t addresses[STACK_MAX_DEPTH];
 	enum wire_stop stop;
-	size_t count = callstack_read(event, CONTEXT_CALLSTACK_KERNEL, addresses, &stop);
+	size_t count = event->layout->type == EVENT_SLOW_SAMPLE
+			       ? frames_read(event, addresses, &stop)
+			       : callstack_read(event, CONTEXT_CALLSTACK_KERNEL, addresses, &stop);
 
 	if (!count)
 		return STACK_NONE;

@@ -96,7 +96,8 @@ bool packed_stacks_resolve(struct packed_stacks *stacks, uint32_t id, uint32_t *
 	while (count < G_N_ELEMENTS(chain) && !packed_stacks_cached(stacks, id) &&
 	       (node = node_find(stacks, id, &mapping))) {
 		chain[count].id = id;
-		chain[count++].location = (struct location){mapping->module, node->address, false};
+		chain[count++].location =
+			(struct location){.module = mapping->module, .address = node->address};
 		id = node->parent;
 	}
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/trace/call_event.h"
 #include "analyzer/trace/event_stack.h"
 #include "analyzer/trace/lifetime.h"
 #include "analyzer/trace/losses.h"
@@ -306,6 +307,13 @@ static void event_add(struct reader *reader, struct process *process,
 		record.next_tid = (int32_t)event_integer(event, FIELD_NEXT_TID);
 		record.has_number = event_has(event, FIELD_NUMBER);
 		record.number = (int64_t)event_integer(event, FIELD_NUMBER);
+	}
+	if (layout->type >= EVENT_PROBE && layout->type <= EVENT_SLOW_SAMPLE && process &&
+	    event_has(event, FIELD_TID)) {
+		/* Calls from before tracing was ready are all emitted by the main thread. */
+		record.thread =
+			&process_thread(process, (int32_t)event_integer(event, FIELD_TID))->shown;
+		call_event_take(reader->stacks, layout->type, &record);
 	}
 	if (layout->type == EVENT_WINDOW_MARK)
 		record.label = g_intern_string(event_string(event, FIELD_NAME));

@@ -70,6 +70,15 @@ enum record_kind {
 	RECORD_MESSAGE,
 };
 
+/** The events of `record --probe` and `--slow`. call_event.h reads their fields. */
+enum call_kind {
+	CALL_NONE,
+	CALL_PROBE,
+	CALL_RETURN,
+	CALL_SLOW,
+	CALL_SAMPLE,
+};
+
 struct bt_message;
 
 struct record {
@@ -101,6 +110,8 @@ struct record {
 	uint32_t kernel_stack;
 	/** RECORD_EVENT: whether `stack` is its `callstack_user` context. */
 	bool has_callstack_context;
+	/** RECORD_EVENT: an enum call_kind. */
+	uint8_t call;
 	/** RECORD_EVENT: the thread that a `sched_switch` puts on the CPU, or 0. */
 	int32_t next_tid;
 

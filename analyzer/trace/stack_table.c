@@ -36,7 +36,7 @@ static gboolean location_equal(const void *left, const void *right)
 	const struct location *b = right;
 
 	return a->module == b->module && a->address == b->address &&
-	       a->is_instruction == b->is_instruction;
+	       a->is_instruction == b->is_instruction && a->is_entry == b->is_entry;
 }
 
 struct stack_table *stack_table_create(void)

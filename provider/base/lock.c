@@ -70,6 +70,11 @@ void lock_release(struct lock *lock)
 	critical_leave();
 }
 
+bool lock_is_held(const struct lock *lock)
+{
+	return self.tid && (LOAD_RELAXED(lock->owner) & ~HAS_WAITERS) == (uint32_t)self.tid;
+}
+
 void lock_release_in_child(struct lock *lock)
 {
 	lock->owner = lock->extra_holds ? self_tid() : 0;

@@ -32,5 +32,8 @@ void lock_release(struct lock *lock);
 /** Returns false if the lock is still another's after @timeout_ns. */
 bool lock_take_within(struct lock *lock, int64_t timeout_ns);
 
+/** Whether the calling thread has it. */
+bool lock_is_held(const struct lock *lock);
+
 /** In a forked child: frees a lock that this thread took once before the fork. */
 void lock_release_in_child(struct lock *lock);

@@ -81,12 +81,16 @@ int64_t coarse_now_ns(void)
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+int signals_spared;
+
 uint64_t signals_block(void)
 {
 	uint64_t mask = 0;
 	sigset_t all;
 
 	sigfillset(&all);
+	if (signals_spared)
+		sigdelset(&all, signals_spared);
 	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof(mask));
 	return mask;
 }

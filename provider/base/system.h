@@ -31,6 +31,9 @@ void sleep_ns(int64_t duration_ns);
 /** A monotonic time that is cheap to read and good to a few milliseconds. */
 int64_t coarse_now_ns(void);
 
+/** A signal that signals_block() leaves alone, or 0. */
+extern int signals_spared;
+
 /** Blocks every signal that a program can handle, and returns the mask to restore. */
 uint64_t signals_block(void);
 void signals_restore(uint64_t mask);

@@ -65,6 +65,29 @@
 	      NUMBER(uint8_t, lossy, e->lossy)                       \
 	      TEXT(message, e->message))
 
+#define CALL_EVENT(provider, event, ...)                                                   \
+	EVENT(provider, event, struct call_event,                                          \
+	      TEXT(name, e->name)                                                          \
+	      __VA_ARGS__                                                                  \
+	      NUMBER(int32_t, tid, e->tid)                                                 \
+	      lttng_ust_field_sequence_hex(uint64_t, frames, e->frames, uint16_t, e->depth) \
+	      NUMBER(uint8_t, stop, e->stop))
+
+#define CALL_EVENTS(provider)                                                              \
+	CALL_EVENT(provider, probe,                                                        \
+		   lttng_ust_field_array_hex(uint64_t, args, e->arguments, WIRE_PROBE_ARGUMENTS)) \
+	CALL_EVENT(provider, probe_return,                                                 \
+		   ADDRESS(value, e->value)                                                \
+		   NUMBER(uint64_t, duration_ns, e->duration_ns))                          \
+	CALL_EVENT(provider, slow_call,                                                    \
+		   NUMBER(uint64_t, duration_ns, e->duration_ns)                           \
+		   NUMBER(uint64_t, sampled_ns, e->value))                                 \
+	CALL_EVENT(provider, slow_sample,                                                  \
+		   NUMBER(uint64_t, time_ns, e->duration_ns)                               \
+		   NUMBER(uint32_t, count, e->value)                                       \
+		   NUMBER(uint8_t, blocked, e->state == WIRE_SAMPLE_BLOCKED)               \
+		   NUMBER(uint8_t, preempted, e->state == WIRE_SAMPLE_PREEMPTED))
+
 #define OP_EVENT(name, ...)                                                                  \
 	EVENT(ustack, name, struct op_event,                                                 \
 	      __VA_ARGS__                                                                    \

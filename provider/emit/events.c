@@ -188,3 +188,17 @@ void emit_notice(const struct notice_event *event)
 {
 	EMIT_BOTH(notice, NULL, event);
 }
+
+void emit_call(const struct call_event *event)
+{
+	void *ip = event->depth ? (void *)event->frames[0] : NULL;
+
+	if (event->type == CALL_EVENT_PROBE)
+		EMIT_BOTH(probe, ip, event);
+	else if (event->type == CALL_EVENT_RETURN)
+		EMIT_BOTH(probe_return, ip, event);
+	else if (event->type == CALL_EVENT_SLOW)
+		EMIT_BOTH(slow_call, ip, event);
+	else
+		EMIT_BOTH(slow_sample, ip, event);
+}

@@ -120,6 +120,28 @@ struct notice_event {
 	char message[256];
 };
 
+enum call_event_type {
+	CALL_EVENT_PROBE,
+	CALL_EVENT_RETURN,
+	CALL_EVENT_SLOW,
+	CALL_EVENT_SAMPLE,
+};
+
+struct call_event {
+	enum call_event_type type;
+	int32_t tid;
+	const char *name;
+	uint64_t arguments[WIRE_PROBE_ARGUMENTS];
+	/** What was returned, how much of a slow call was sampled, or how many samples. */
+	uint64_t value;
+	uint64_t duration_ns;
+	const uint64_t *frames;
+	uint16_t depth;
+	uint8_t stop;
+	uint8_t state;
+};
+
+void emit_call(const struct call_event *event);
 void emit_op(const struct op_event *event);
 void emit_replay(int32_t tid);
 void emit_batch(const struct packed_event *event);

@@ -13,6 +13,7 @@
 
 /* clang-format off */
 COMMON_EVENTS(ustack_packed, FORM_PACKED)
+CALL_EVENTS(ustack_packed)
 
 EVENT(ustack_packed, stacks, struct packed_event,
       NUMBER(uint8_t, version, WIRE_PACKED_VERSION)

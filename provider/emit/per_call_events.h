@@ -13,6 +13,7 @@
 
 /* clang-format off */
 COMMON_EVENTS(ustack, FORM_PER_CALL)
+CALL_EVENTS(ustack)
 
 #define SIZE_AND_PTR NUMBER(uint64_t, size, e->op->size) ADDRESS(ptr, e->op->ptr)
 

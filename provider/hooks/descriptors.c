@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "base/system.h"
+#include "calls/calls.h"
 #include "process/descriptors.h"
 #include "process/next.h"
 #include "process/resident.h"
@@ -37,7 +38,8 @@ USTACK_EXPORT int close(int fd)
 	next_resolve();
 	/* LTTng knows whether this is its own call, and refuses it if not. */
 	if (UNLIKELY(descriptor_is_protected(fd)) &&
-	    (resident_owns(fd) || next.lttng_ust_safe_close_fd(fd, close_nothing) != 0)) {
+	    (resident_owns(fd) || calls_own_descriptor(fd) ||
+	     next.lttng_ust_safe_close_fd(fd, close_nothing) != 0)) {
 		errno = EBADF;
 		return -1;
 	}

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "calls/calls.h"
 #include "emit/phase.h"
 #include "process/background.h"
 #include "process/fatal_signals.h"
@@ -111,6 +112,7 @@ static void fork_finish_in_child(void)
 	lock_release_in_child(&signal_actions_lock);
 	is_daemons = false;
 	child_register();
+	calls_resume();
 	self_leave(forking.guard);
 	signals_restore(forking.mask);
 	errno = saved_errno;

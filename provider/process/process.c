@@ -6,6 +6,7 @@
 
 #include "base/options.h"
 #include "base/system.h"
+#include "calls/calls.h"
 #include "emit/announce.h"
 #include "emit/early.h"
 #include "emit/gate.h"
@@ -149,6 +150,7 @@ static void end_emit(struct thread *thread, enum wire_end reason, int status, co
 	/* Operations of threads that still run are cut off at one moment, so none is half seen. */
 	rings_stop_cycles(thread);
 	rings_flush(thread, trace_clock_now());
+	calls_account();
 	announce_update(thread);
 	resident_emit();
 	FOR_EACH_THREAD (other)
@@ -230,6 +232,7 @@ void process_reset_in_child(bool was_wanted)
 	cycles_thread = NULL;
 	mapping_lock = (struct lock){0};
 	self.is_plainly_packed = false;
+	calls_reset_in_child();
 	threads_reset_in_child();
 	stack_ids_reset_in_child();
 	sampler_reset_in_child();

@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 
+#include "calls/calls.h"
 #include "emit/notice.h"
 #include "process/fork.h"
 #include "process/next.h"
@@ -44,6 +45,7 @@ static void modules_survey(void)
 
 __attribute__((constructor(101))) static void provider_begin(void)
 {
+	calls_pause();
 	saved_errno = errno;
 	next_resolve();
 	saved_guard = self_enter();
@@ -60,6 +62,7 @@ __attribute__((constructor)) static void provider_start(void)
 	fork_follow();
 	process_start();
 	tracer_threads_await_settled();
+	calls_resume();
 	self_leave(saved_guard);
 	errno = saved_errno;
 }

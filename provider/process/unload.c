@@ -1,5 +1,6 @@
 #include "process/unload.h"
 
+#include "calls/calls.h"
 #include "emit/phase.h"
 #include "emit/stack_ids.h"
 #include "process/process.h"
@@ -11,6 +12,7 @@ void unload_notice(const void *block)
 	/* In a muted child another thread of the parent's may have held the lock. */
 	if (phase_get() == PHASE_MUTED)
 		return;
+	calls_note_unload(block);
 	lock_take(&tables_lock);
 
 	const struct module *module = module_unload(block);

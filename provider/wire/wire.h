@@ -94,6 +94,18 @@ enum wire_end {
 	WIRE_END_RESUMED,
 };
 
+/** What a thread was doing, as `blocked` and `preempted` of `slow_sample` tell. */
+enum wire_sample_state {
+	WIRE_SAMPLE_RUNNING,
+	WIRE_SAMPLE_BLOCKED,
+	/** Able to run, but waiting for a processor. */
+	WIRE_SAMPLE_PREEMPTED,
+	WIRE_SAMPLE_STATE_COUNT,
+};
+
+/** The length of a probe's `args`. */
+#define WIRE_PROBE_ARGUMENTS 6
+
 /** The most bytes in a packed event's `data`, so that it fits LTTng's smallest sub-buffer. */
 #define WIRE_MAX_DATA_BYTES 3840
 /** The most operations in one batch. */

@@ -1,0 +1,11 @@
+/* The parts of a report that come of `record --probe` and `--slow`. */
+#pragma once
+
+#include "analyzer/report/format.h"
+#include "analyzer/report/json_report.h"
+
+/** Resolves their stacks, so that modules without names are warned of, and adds notes. */
+void calls_review(struct report *report);
+
+void calls_write_json(struct json_report *writer);
+void calls_print_text(FILE *out, const struct report *report, const struct format_options *options);

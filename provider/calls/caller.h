@@ -1,0 +1,77 @@
+/* What is kept for each thread that calls a watched function. */
+#pragma once
+
+#include "calls/kernel_samples.h"
+#include "emit/thread.h"
+
+#define CALLER_MAX_OPEN_CALLS 1024
+
+/** A call whose return is awaited. */
+struct open_call {
+	uintptr_t function;
+	/** Where its return address is on the stack, and what it is. */
+	uintptr_t return_slot, return_address;
+	uint64_t begin_ns;
+	uint32_t watches;
+};
+
+struct caller {
+	struct caller *next;
+	/** When another thread gets this state, it gets the caller too. */
+	const struct thread *owner;
+	int32_t tid;
+	/** The thread's own breakpoint, or -1, and its address, or 0 while it is off. */
+	int return_fd;
+	uintptr_t watched_return;
+	uint32_t open_count;
+	struct kernel_samples samples;
+	/** A trap may interrupt a walk of the thread's usual walker. */
+	struct walker walker;
+	uint64_t frames[WIRE_MAX_DEPTH];
+	/** Outermost first. */
+	struct open_call open_calls[CALLER_MAX_OPEN_CALLS];
+};
+
+/** Whose call the allocator is serving. */
+enum forwarding {
+	FORWARDING_NONE,
+	FORWARDING_PROGRAM,
+	FORWARDING_TRACER,
+};
+
+struct calling {
+	/** NULL until the thread needs one. */
+	struct caller *caller;
+	/** Whatever the thread calls now is the provider's own doing. */
+	bool is_paused;
+	uint8_t forwarding;
+};
+
+extern __thread struct calling calling HIDDEN __attribute__((tls_model("initial-exec")));
+
+/** What own_work_begin() has changed. */
+struct own_work {
+	int saved_errno;
+	uint8_t guard;
+	bool was_paused;
+};
+
+/** Pauses, enters the guard and saves errno, calling nothing that could trap before it has. */
+struct own_work own_work_begin(void);
+void own_work_end(struct own_work work);
+
+/** As own work: returns the calling thread's, or NULL if there is no memory. */
+struct caller *caller_current(void);
+
+/** False in a child that shares or has copied its parent's memory unbeknown to us. */
+bool caller_is_this_thread(const struct caller *caller);
+
+/** In a forked child: lets go of the parent's events. The calling thread keeps its open calls. */
+void callers_close_in_child(void);
+void caller_reopen_in_child(struct caller *caller);
+
+/** Makes @event's stack @function and then the walker's result. */
+void caller_take_stack(struct caller *caller, uintptr_t function, struct call_event *event);
+
+/** The clock of the kernel's samples. */
+uint64_t call_clock_now(void);

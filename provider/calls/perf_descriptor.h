@@ -1,0 +1,14 @@
+/* Descriptors of perf events, kept out of the program's way. All but the first may change errno. */
+#pragma once
+
+#include "calls/perf_events.h"
+
+/** Returns -1 with errno set if the kernel refuses. */
+int perf_descriptor_open(struct perf_event_attr attributes);
+/** Closes *@fd unless it is -1, and leaves it so. */
+void perf_descriptor_close(int *fd);
+
+/** Makes a breakpoint as @attributes say, in every thread that has it. */
+bool perf_descriptor_change(int fd, struct perf_event_attr attributes);
+/** How often the event has happened in all threads, or 0 if the descriptor was taken from us. */
+uint64_t perf_descriptor_count(int fd);
