@@ -31,6 +31,7 @@ include analyzer/symbols/Makefile.am
 include analyzer/trace/Makefile.am
 include analyzer/heap/Makefile.am
 include analyzer/report/Makefile.am
+include analyzer/report/html/Makefile.am
 include analyzer/cli/Makefile.am
 include analyzer/record/Makefile.am
 include plugins/Makefile.am

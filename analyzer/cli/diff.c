@@ -24,7 +24,7 @@ static bool diff_make(int argc, char **argv, GError **error)
 	GOptionEntry entries[PRESENTATION_ENTRY_COUNT + 1] = {0};
 	const struct request_syntax syntax = {"BEFORE AFTER", diff_command.summary, entries};
 
-	presentation_register(&presentation, "text, json", entries);
+	presentation_register(&presentation, "text, json, html", entries);
 	if (!request_parse(&request, &syntax, argc, argv, error) ||
 	    !presentation_check(&presentation, error))
 		return false;

@@ -13,6 +13,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/history.h \
 	analyzer/heap/ledger.c \
 	analyzer/heap/ledger.h \
+	analyzer/heap/mappings.c \
+	analyzer/heap/mappings.h \
 	analyzer/heap/model.c \
 	analyzer/heap/model.h \
 	analyzer/heap/pools.c \

@@ -1,6 +1,7 @@
 #include "analyzer/heap/model.h"
 
 #include "analyzer/heap/block_table.h"
+#include "analyzer/heap/mappings.h"
 #include "analyzer/heap/pools.h"
 
 #define MAX_TAKEOVERS 64
@@ -14,6 +15,7 @@ struct takeover {
 struct process_state {
 	struct block_table blocks;
 	struct pools pools;
+	struct mappings mappings;
 	uint64_t resident_bytes;
 	/** The latest ones, in a ring. */
 	struct takeover takeovers[MAX_TAKEOVERS];
@@ -67,6 +69,7 @@ static void process_state_destroy(void *item)
 		return;
 	block_table_clear(&process->blocks);
 	pools_clear(&process->pools);
+	mappings_clear(&process->mappings);
 	g_free(process);
 }
 
@@ -355,6 +358,12 @@ static inline void step_apply(struct step *step)
 	case WIRE_OP_POOL_FREE:
 		ledger_advance(pools, step->record->time_ns);
 		pools_free(&step->process->pools, pools, op);
+		break;
+	case WIRE_OP_MMAP:
+	case WIRE_OP_MUNMAP:
+	case WIRE_OP_MREMAP:
+		mappings_take(&step->process->mappings, step->profile, step->record,
+			      op->type == WIRE_OP_MUNMAP ? GROUP_EXCLUDED : step_group(step));
 		break;
 	default:
 		break;

@@ -8,8 +8,14 @@
 enum memory_kind {
 	MEMORY_HEAP,
 	MEMORY_POOLS,
+	MEMORY_ANONYMOUS,
+	MEMORY_FILES,
+	MEMORY_RESERVED,
 	MEMORY_KIND_COUNT,
 };
+
+/** This kind and those after it are what the program maps by itself. */
+#define MEMORY_FIRST_MAPPED MEMORY_ANONYMOUS
 
 #define HISTOGRAM_BUCKETS 65
 
@@ -36,6 +42,8 @@ struct profile {
 	uint64_t recorded_allocations;
 	/** Allocations at an address that was still live: its free is not in the trace. */
 	uint64_t missed_frees;
+	/** Calls of mremap that are left out, since the trace lacks the mapping that they moved. */
+	uint64_t unknown_remaps;
 	/** Holds which of the selection's patterns matched. */
 	struct selector selector;
 	/** NULL unless the selection has windows. */

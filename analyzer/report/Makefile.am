@@ -12,12 +12,22 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/culprit.c \
 	analyzer/report/diff.c \
 	analyzer/report/diff.h \
+	analyzer/report/diff_html.c \
+	analyzer/report/diff_html.h \
 	analyzer/report/evidence.c \
 	analyzer/report/evidence.h \
+	analyzer/report/footprint.c \
+	analyzer/report/footprint.h \
 	analyzer/report/format.c \
 	analyzer/report/format.h \
+	analyzer/report/format_folded.c \
+	analyzer/report/format_html.c \
 	analyzer/report/format_json.c \
+	analyzer/report/format_massif.c \
+	analyzer/report/format_pprof.c \
 	analyzer/report/format_text.c \
+	analyzer/report/frame_label.c \
+	analyzer/report/frame_label.h \
 	analyzer/report/function_name.c \
 	analyzer/report/function_name.h \
 	analyzer/report/gate.c \
@@ -25,6 +35,12 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/gate_paths.c \
 	analyzer/report/growth.c \
 	analyzer/report/growth.h \
+	analyzer/report/html_history.c \
+	analyzer/report/html_history.h \
+	analyzer/report/html_page.c \
+	analyzer/report/html_page.h \
+	analyzer/report/html_stacks.c \
+	analyzer/report/html_stacks.h \
 	analyzer/report/json_report.c \
 	analyzer/report/json_report.h \
 	analyzer/report/json_writer.c \
@@ -37,6 +53,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/output_file.h \
 	analyzer/report/own_code.c \
 	analyzer/report/own_code.h \
+	analyzer/report/protobuf.c \
+	analyzer/report/protobuf.h \
 	analyzer/report/quantity.c \
 	analyzer/report/quantity.h \
 	analyzer/report/report.c \
@@ -58,6 +76,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/text.h \
 	analyzer/report/text_file.c \
 	analyzer/report/text_file.h \
+	analyzer/report/text_mappings.c \
+	analyzer/report/text_mappings.h \
 	analyzer/report/text_ranking.c \
 	analyzer/report/text_windows.c \
 	analyzer/report/window_lines.c \

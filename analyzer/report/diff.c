@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/report/comparison.h"
+#include "analyzer/report/diff_html.h"
 #include "analyzer/report/json_report.h"
 #include "analyzer/report/text.h"
 #include "analyzer/report/text_file.h"
@@ -231,6 +232,7 @@ static void json_write(const struct diff_side *before, const struct diff_side *a
 static const struct diff_format formats[] = {
 	{"text", text_write},
 	{"json", json_write},
+	{"html", diff_html_write},
 };
 
 const struct diff_format *diff_format_find(const char *name, GError **error)

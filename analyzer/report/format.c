@@ -7,8 +7,7 @@
 #include "analyzer/trace/printable.h"
 
 static const struct format *const formats[] = {
-	&format_text,
-	&format_json,
+	&format_text, &format_json, &format_html, &format_folded, &format_pprof, &format_massif,
 };
 
 char *format_names(void)

@@ -31,6 +31,10 @@ struct format {
 
 extern const struct format format_text;
 extern const struct format format_json;
+extern const struct format format_html;
+extern const struct format format_folded;
+extern const struct format format_pprof;
+extern const struct format format_massif;
 
 const struct format *format_find(const char *name, GError **error);
 

@@ -1,5 +1,6 @@
 /* The report as JSON, which docs/json.md describes. */
 #include "analyzer/report/calls.h"
+#include "analyzer/report/footprint.h"
 #include "analyzer/report/format.h"
 #include "analyzer/report/growth.h"
 #include "analyzer/report/json_report.h"
@@ -248,6 +249,11 @@ static void json_write(const struct report *report,
 	sites_write(&writer, heap);
 	growth_write(&writer);
 	memory_write(&writer, "pools", MEMORY_POOLS);
+	json_open(json, "mappings", '{');
+	for (int kind = MEMORY_FIRST_MAPPED; kind < MEMORY_KIND_COUNT; kind++)
+		memory_write(&writer, memory_kind_name(kind), kind);
+	json_close(json, '}');
+	footprint_write_json(json, profile);
 	if (profile->windows)
 		windows_write(&writer, profile->windows);
 	calls_write_json(&writer);

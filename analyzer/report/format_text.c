@@ -3,6 +3,7 @@
 
 #include "analyzer/report/calls.h"
 #include "analyzer/report/text.h"
+#include "analyzer/report/text_mappings.h"
 #include "analyzer/trace/printable.h"
 
 #define MAX_COMMAND_LENGTH 60
@@ -248,6 +249,7 @@ static void text_write(const struct report *report, const struct format_options 
 		totals_print(out, pools);
 		sections_print(out, report, MEMORY_POOLS, options);
 	}
+	text_print_mappings(out, report, options);
 	notes_print(out, report);
 }
 

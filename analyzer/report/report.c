@@ -2,6 +2,7 @@
 
 #include "analyzer/report/calls.h"
 #include "analyzer/report/report_warnings.h"
+#include "analyzer/report/spelling.h"
 
 static bool process_is_selected(const struct profile *profile, const struct trace_process *process)
 {
@@ -115,6 +116,11 @@ void report_build(struct report *report, const struct suppressions *suppressions
 	report_warn_of_selection(report);
 	calls_review(report);
 	report_warn_of_stacks(report);
+	if (profile->unknown_remaps)
+		warning_list_add(&report->notes, "unknown-mapping",
+				 "Mapped memory leaves out %s, of mappings older than the trace "
+				 "or made inside the C library.",
+				 COUNT_OF(profile->unknown_remaps, "mremap call"));
 }
 
 void report_deinit(struct report *report)

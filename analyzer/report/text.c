@@ -86,6 +86,8 @@ static const char *allocator_name(enum wire_op_type op_type, bool is_cxx)
 		return is_cxx ? "aligned new or aligned_alloc" : "aligned_alloc";
 	case WIRE_OP_POOL_ALLOC:
 		return "ustack_pool_alloc";
+	case WIRE_OP_MREMAP:
+		return "mremap";
 	default:
 		return "mmap";
 	}

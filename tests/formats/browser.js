@@ -1,0 +1,148 @@
+// Drives headless Chromium through its DevTools pipe. Clicks and keys are real input events.
+'use strict';
+
+const {spawn} = require('child_process');
+const {once} = require('events');
+const fs = require('fs');
+const os = require('os');
+const path = require('path');
+const {pathToFileURL} = require('url');
+
+const FLAGS = [
+	'--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync',
+	'--disable-background-networking', '--disable-component-update', '--disable-dev-shm-usage',
+	'--remote-debugging-pipe', ...process.getuid() === 0 ? ['--no-sandbox'] : [],
+];
+
+class Browser {
+	constructor() {
+		this.profile = fs.mkdtempSync(path.join(os.tmpdir(), 'ustack-browser-'));
+		this.child = spawn(process.env.CHROMIUM || 'chromium',
+			[...FLAGS, `--user-data-dir=${this.profile}`], {
+				stdio: ['ignore', 'ignore', 'inherit', 'pipe', 'pipe'],
+				env: {...process.env, HOME: this.profile},
+			});
+		this.exited = once(this.child, 'exit');
+		this.replies = [];
+		/** Exceptions, blocked content, and requests for anything but the page. */
+		this.problems = [];
+		let pending = '';
+		this.child.stdio[4].setEncoding('utf8').on('data', chunk => {
+			const messages = (pending + chunk).split('\0');
+			pending = messages.pop();
+			messages.forEach(message => this.receive(JSON.parse(message)));
+		});
+	}
+
+	receive({id, result, error, method, params}) {
+		if (id)
+			this.replies[id - 1](error ? Promise.reject(new Error(error.message)) : result);
+		else if (method === 'Page.loadEventFired' && this.loaded)
+			this.loaded();
+		else if (method === 'Runtime.exceptionThrown')
+			this.problems.push(params.exceptionDetails.exception.description);
+		else if (method === 'Log.entryAdded' && params.entry.level === 'error')
+			this.problems.push(params.entry.text);
+		else if (method === 'Network.requestWillBeSent' && params.type !== 'Document')
+			this.problems.push(`fetched ${params.request.url}`);
+	}
+
+	send(method, params = {}) {
+		return new Promise(resolve => {
+			const message = {id: this.replies.push(resolve), method, params};
+			message.sessionId = this.session;
+			this.child.stdio[3].write(`${JSON.stringify(message)}\0`);
+		});
+	}
+
+	async start() {
+		const {targetId} = await this.send('Target.createTarget', {url: 'about:blank'});
+		const target = await this.send('Target.attachToTarget', {targetId, flatten: true});
+		this.session = target.sessionId;
+		for (const domain of ['Page', 'Runtime', 'Log', 'Network'])
+			await this.send(`${domain}.enable`);
+	}
+
+	async open(file, {theme = 'light', width = 1280, height = 900} = {}) {
+		await this.send('Emulation.setDeviceMetricsOverride',
+			{width, height, deviceScaleFactor: 1, mobile: false});
+		await this.send('Emulation.setEmulatedMedia',
+			{features: [{name: 'prefers-color-scheme', value: theme}]});
+		const loaded = new Promise(resolve => this.loaded = resolve);
+		await this.send('Page.navigate', {url: pathToFileURL(file).href});
+		await loaded;
+		await this.settle();
+	}
+
+	async evaluate(action, ...values) {
+		const {result, exceptionDetails} = await this.send('Runtime.evaluate', {
+			expression: `(${action})(...${JSON.stringify(values)})`,
+			returnByValue: true,
+			awaitPromise: true,
+		});
+		if (exceptionDetails)
+			throw new Error(exceptionDetails.exception.description);
+		return result.value;
+	}
+
+	settle() {
+		return this.evaluate(() =>
+			new Promise(done => requestAnimationFrame(() => setTimeout(done))));
+	}
+
+	texts(selector) {
+		return this.evaluate(wanted =>
+			[...document.querySelectorAll(wanted)].map(node => node.textContent), selector);
+	}
+
+	/** Moves the pointer to the first match of the selector that has the text. */
+	async hover(selector, text = '') {
+		const point = await this.evaluate((wanted, part) => {
+			const node = [...document.querySelectorAll(wanted)]
+				.find(each => each.textContent.includes(part));
+			if (!node)
+				throw new Error(`no ${wanted} has "${part}"`);
+			node.scrollIntoView({block: 'center'});
+			const {x, y, width, height} = node.getBoundingClientRect();
+			return {x: x + width / 2, y: y + height / 2};
+		}, selector, text);
+		await this.settle();
+		await this.send('Input.dispatchMouseEvent', {type: 'mouseMoved', ...point});
+		return point;
+	}
+
+	async click(selector, text) {
+		const point = await this.hover(selector, text);
+		for (const type of ['mousePressed', 'mouseReleased'])
+			await this.send('Input.dispatchMouseEvent',
+				{type, button: 'left', clickCount: 1, ...point});
+		await this.settle();
+	}
+
+	async type(selector, text) {
+		await this.click(selector);
+		await this.send('Input.insertText', {text});
+		await this.settle();
+	}
+
+	async stop() {
+		this.session = undefined;
+		this.send('Browser.close');
+		await this.exited;
+		fs.rmSync(this.profile, {recursive: true, force: true, maxRetries: 10});
+	}
+}
+
+/** Runs the steps in a browser of their own, and fails if the page had any problem. */
+exports.withBrowser = async steps => {
+	const browser = new Browser();
+	await browser.start();
+	try {
+		await steps(browser);
+	} finally {
+		await browser.stop();
+		browser.problems.forEach(problem => console.error(problem));
+	}
+	if (browser.problems.length)
+		throw new Error('the page had problems');
+};
