@@ -260,6 +260,28 @@ static void search_review(const struct watched *watched, const struct function_s
 	}
 }
 
+/* `write` means libc's: not std::ostream's as well, and not the loader's private copy. */
+static bool fit_is_close(const struct watched *watched, const struct loaded_file *file,
+			 const struct function_search *search)
+{
+	return search && search->outcome != FUNCTION_UNKNOWN && !search->lacks_scopes &&
+	       (watched->file || !strstr(file->path, "/ld-linux"));
+}
+
+static void entries_add(struct calls_entries *entries, const struct loaded_file *file,
+			const struct function_search *search, guint index)
+{
+	/* One more than there are breakpoints is enough for the process to complain. */
+	guint count = MIN(search->entries->len, CALLS_MAX_SLOTS + 1);
+
+	for (guint i = 0; i < count && entries->count < CALLS_MAX_ENTRIES; i++)
+		entries->entries[entries->count++] = (struct calls_entry){
+			file->handle,
+			g_array_index(search->entries, struct function_entry, i).address,
+			index,
+		};
+}
+
 static void watched_find(struct watch_list *list, guint index, const GArray *files,
 			 struct calls_entries *entries, watch_warner warn, void *data)
 {
@@ -274,29 +296,25 @@ static void watched_find(struct watch_list *list, guint index, const GArray *fil
 			continue;
 		watched->was_file_loaded = true;
 		searches[i] = file_search(watched, file);
-		watched->has_close_fit |= searches[i] && searches[i]->outcome == FUNCTION_FOUND &&
-					  !searches[i]->lacks_scopes;
+		if (!fit_is_close(watched, file, searches[i]))
+			continue;
+		watched->has_close_fit |= searches[i]->outcome != FUNCTION_INLINED;
+		if (searches[i]->outcome != FUNCTION_FOUND && !watched->gap)
+			watched->gap = searches[i]->message;
 	}
 	for (guint i = 0; i < files->len; i++) {
 		const struct loaded_file *file = &g_array_index(files, struct loaded_file, i);
 		const struct function_search *search = searches[i];
 
-		/* `write` is libc's, and not std::ostream's as well. */
 		if (!search || search->outcome != FUNCTION_FOUND ||
-		    (search->lacks_scopes && watched->has_close_fit))
+		    (watched->has_close_fit && !fit_is_close(watched, file, search)))
 			continue;
 		watched->was_found = true;
 		search_review(watched, search, file->path, warn, data);
-		/* Any that do not fit here would find no breakpoint either, as the others show. */
-		for (guint j = 0; j < search->entries->len && j <= CALLS_MAX_SLOTS &&
-				  entries->count < CALLS_MAX_ENTRIES;
-		     j++)
-			entries->entries[entries->count++] = (struct calls_entry){
-				file->handle,
-				g_array_index(search->entries, struct function_entry, j).address,
-				index,
-			};
+		entries_add(entries, file, search, index);
 	}
+	if (watched->was_found && watched->gap)
+		warn("calls-missed", watched->gap, data);
 }
 
 void watch_list_find(struct watch_list *list, const GArray *files, struct calls_entries *entries,
@@ -314,6 +332,8 @@ char *watched_explain_absence(const struct watched *watched)
 		return g_strdup_printf("no traced process has loaded %s", watched->file);
 	if (!watched->was_file_loaded)
 		return g_strdup("no traced process has asked for it");
+	if (watched->gap)
+		return g_strdup(watched->gap);
 	if (watched->file || watched->refusal_rank > 2)
 		return g_strdup(watched->refusal);
 	return g_strdup_printf("no loaded file has it\n%s", watched->refusal);

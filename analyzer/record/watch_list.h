@@ -17,6 +17,9 @@ struct watched {
 	/** Why the most promising file so far lacks it, or NULL, and how promising that was. */
 	char *refusal;
 	int refusal_rank;
+	/** Why a file that has a function of that very name cannot be watched, or NULL. Borrowed.
+	 */
+	const char *gap;
 	/** From the identity of a file to its struct function_search, or NULL if it is unreadable.
 	 */
 	GHashTable *searches;

@@ -167,9 +167,11 @@ static void absences_tell(const struct watcher *watcher)
 		if (watched->was_found || (watched->file && !watched->was_file_loaded))
 			continue;
 
-		g_autofree char *message = g_strdup_printf(
-			"%s %s: not found so far; waiting for a library or a program that has it",
-			watched->option, watched->watch.name);
+		g_autofree char *message =
+			g_strdup_printf("%s %s: %s", watched->option, watched->watch.name,
+					watched->gap
+						?: "not found so far; waiting for a library or a "
+						   "program that has it");
 
 		watcher_tell(watcher, "", message);
 	}
@@ -294,6 +296,20 @@ static void complaints_warn(struct watcher *watcher)
 	}
 }
 
+/* So that a report can tell a function that was not called from one that was not watched. */
+static char **found_names(const struct watch_list *list, bool of_slow_calls)
+{
+	char **names = g_new0(char *, list->count + 1);
+
+	for (guint i = 0, count = 0; i < list->count; i++) {
+		const struct watched *watched = &list->items[i];
+
+		if (watched->was_found && (watched->watch.kind >= WATCH_SLOW) == of_slow_calls)
+			names[count++] = g_utf8_make_valid(watched->watch.name, -1);
+	}
+	return names;
+}
+
 bool watcher_finish(struct watcher *watcher, const char *folder)
 {
 	g_autoptr(GError) error = NULL;
@@ -303,6 +319,8 @@ bool watcher_finish(struct watcher *watcher, const char *folder)
 	close(watcher->listener);
 	watcher->listener = -1;
 	complaints_warn(watcher);
+	watcher->manifest->probes = found_names(watcher->list, false);
+	watcher->manifest->slow_calls = found_names(watcher->list, true);
 	for (guint i = 0; i < watcher->list->count; i++) {
 		const struct watched *watched = &watcher->list->items[i];
 

@@ -226,10 +226,24 @@ static void slow_calls_print(FILE *out, const struct report *report,
 		fprintf(out, "  %s more (--top 0 shows all)\n", COUNT(log->slow_count - count));
 }
 
+static void idle_probe_print(FILE *out, const struct call_log *log, const char *name)
+{
+	g_autofree char *shown = printable_dup(name);
+
+	for (guint i = 0; i < log->probes->len; i++)
+		if (g_str_equal(probe_at(log, i)->name, name))
+			return;
+	fprintf(out, "\nPROBE %s: no calls\n", shown);
+}
+
 void calls_print_text(FILE *out, const struct report *report, const struct format_options *options)
 {
 	for (guint first = 0; first < report->calls->probes->len;)
 		first = probe_print(out, report, first, text_top(options, DEFAULT_PROBE_STACKS));
+	for (char *const *name = report->facts->probes; name && *name; name++)
+		idle_probe_print(out, report->calls, *name);
 	if (report->calls->slow_calls->len)
 		slow_calls_print(out, report, options);
+	else if (report->facts->slow_calls)
+		fputs("\nSLOW CALLS: none reached the threshold\n", out);
 }

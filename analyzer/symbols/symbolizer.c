@@ -128,6 +128,13 @@ static void frames_find(struct symbolizer *symbolizer, const struct location *lo
 	}
 }
 
+/* The functions of ustack's own header are always inlined, and are no part of the program. */
+static bool frame_is_of_header(const struct frame *frame)
+{
+	return frame->function && g_str_has_prefix(frame->function, "ustack_") && frame->file &&
+	       g_str_has_suffix(frame->file, "/ustack.h");
+}
+
 const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
 				       const struct location *location, size_t *count)
 {
@@ -137,8 +144,9 @@ const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
 		GArray *frames = g_array_set_size(symbolizer->scratch_frames, 0);
 
 		frames_find(symbolizer, location, frames);
-		if (location->is_entry)
-			g_array_remove_range(frames, 0, frames->len - 1);
+		while (frames->len > 1 &&
+		       (location->is_entry || frame_is_of_header((struct frame *)frames->data)))
+			g_array_remove_index(frames, 0);
 		resolution = g_malloc(sizeof(*resolution) + frames->len * sizeof(struct frame));
 		resolution->location = *location;
 		resolution->count = frames->len;

@@ -34,6 +34,8 @@ void manifest_destroy(struct manifest *manifest)
 	if (!manifest)
 		return;
 	g_free(manifest->command);
+	g_strfreev(manifest->probes);
+	g_strfreev(manifest->slow_calls);
 	g_array_unref(manifest->problems);
 	g_free(manifest);
 }
@@ -53,6 +55,13 @@ void manifest_add_problem(struct manifest *manifest, const char *kind, bool loss
 	g_array_append_val(manifest->problems, problem);
 }
 
+static void names_write(GKeyFile *keys, const char *key, char **names)
+{
+	if (names && *names)
+		g_key_file_set_string_list(keys, RECORDING_GROUP, key, (const char *const *)names,
+					   g_strv_length(names));
+}
+
 bool manifest_save(const struct manifest *manifest, const char *folder, GError **error)
 {
 	g_autoptr(GKeyFile) keys = g_key_file_new();
@@ -65,6 +74,8 @@ bool manifest_save(const struct manifest *manifest, const char *folder, GError *
 	g_key_file_set_boolean(keys, RECORDING_GROUP, "finished", manifest->finished);
 	if (manifest->status != MANIFEST_NO_STATUS)
 		g_key_file_set_integer(keys, RECORDING_GROUP, "status", manifest->status);
+	names_write(keys, "probes", manifest->probes);
+	names_write(keys, "slow", manifest->slow_calls);
 
 	for (guint i = 0; i < manifest->problems->len; i++) {
 		const struct manifest_problem *problem = manifest_problem_at(manifest, i);
@@ -124,6 +135,9 @@ static bool details_read(struct manifest *manifest, GKeyFile *keys, GError **err
 	g_auto(GStrv) groups = g_key_file_get_groups(keys, NULL);
 
 	manifest->per_call = !g_strcmp0(form, "per-call");
+	manifest->probes = g_key_file_get_string_list(keys, RECORDING_GROUP, "probes", NULL, NULL);
+	manifest->slow_calls =
+		g_key_file_get_string_list(keys, RECORDING_GROUP, "slow", NULL, NULL);
 	if (g_key_file_has_key(keys, RECORDING_GROUP, "status", NULL))
 		manifest->status = g_key_file_get_integer(keys, RECORDING_GROUP, "status", NULL);
 	if (!flag_read(keys, RECORDING_GROUP, "attached", &manifest->attached, error) ||

@@ -32,6 +32,9 @@ struct manifest {
 	bool attached;
 	/** False while recording, and for ever if `ustack record` was killed. */
 	bool finished;
+	/** The names given to --probe and to --slow. NULL-terminated, or NULL. */
+	char **probes;
+	char **slow_calls;
 	/** Of struct manifest_problem. Readers make a warning of each. */
 	GArray *problems;
 };

@@ -40,6 +40,9 @@ struct trace_facts {
 	int64_t end_ns;
 	/** What `ustack record` ran, or NULL. */
 	const char *command;
+	/** The names that it was given for --probe and --slow. NULL-terminated, or NULL. */
+	char *const *probes;
+	char *const *slow_calls;
 };
 
 typedef struct reader Reader;

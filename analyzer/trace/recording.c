@@ -39,6 +39,8 @@ static void manifest_adopt(struct reader *reader, const struct manifest *manifes
 {
 	if (!reader->facts.command)
 		reader->facts.command = manifest->command;
+	reader->facts.probes = reader->facts.probes ?: manifest->probes;
+	reader->facts.slow_calls = reader->facts.slow_calls ?: manifest->slow_calls;
 	for (guint i = 0; i < manifest->problems->len; i++) {
 		const struct manifest_problem *problem = manifest_problem_at(manifest, i);
 

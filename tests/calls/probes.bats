@@ -36,6 +36,13 @@ setup_file() {
 		grep 'probe_return.*stack = \[ \[0\] = {[^}]*func = "object_touch".*func = "main"'
 }
 
+@test "a function that is never called is reported as such" {
+	record 0 --probe mark --slow write:1min -- ./caller writes
+	run -0 ustack report "$TRACE"
+	contains "$output" 'PROBE mark: no calls'
+	contains "$output" 'SLOW CALLS: none'
+}
+
 @test "every thread counts, though it blocks all signals" {
 	record 0 --probe-return mark -- ./caller 50 threads
 	same "$(hits mark) $(returned | wc -w) $(call_warnings)" '2000 2000 '
@@ -96,7 +103,7 @@ setup_file() {
 }
 
 @test "the tracer's own calls of libc are left out" {
-	record 0 --probe malloc --probe write --probe clock_gettime -- ./caller 3000 allocate writes
+	record 0 --probe-return malloc --probe write --probe clock_gettime -- ./caller 3000 allocate writes
 	same "$(report '[.probes[] | select(.name == "malloc" and (.stack | names[1]) == "allocate").hits] | add')" 3000
 	same "$(hits write) $(hits clock_gettime)" '3000 6'
 	same "$(report '.summary.allocations - ([.probes[] | select(.name == "malloc").hits] | add) | . >= 0')" true
@@ -116,6 +123,8 @@ setup_file() {
 	record 125 --probe melted -- ./caller
 	contains "$output" 'inlined at every call'
 	contains "$output" '  called_back'
+	record 125 --probe memcpy -- ./caller
+	contains "$output" '(IFUNC)'
 	record 125 --probe libnone.so:mark -- ./caller
 	contains "$output" 'no traced process has loaded libnone.so'
 	record 125 --probe ./none:mark -- ./caller

@@ -18,8 +18,8 @@ has_kernel_stacks() {
 
 @test "a write to a full pipe is reported with where it waited, and fast ones are not" {
 	for form in --free-stacks --per-call; do
-		record 0 "$form" --slow write:200ms -- ./caller 5000 writes clog
-		same "$(report '.slow_calls[] | "\(.name) \(.stack | names[1]) \(.duration_ns > 2e8)"')" 'write clog true'
+		record 0 "$form" --slow write:200ms -- ./caller 5000 writes jam
+		same "$(report '.slow_calls[] | "\(.name) \(.stack | names[1]) \(.duration_ns > 2e8)"')" 'write jam true'
 	done
 	has_kernel_stacks || return 0
 	same "$(call_warnings)" ''
@@ -31,20 +31,20 @@ has_kernel_stacks() {
 	run -0 ustack report "$TRACE"
 	contains "$output" 'SLOW CALLS: 1,'
 	[[ $output == *' blocked:'*pipe_write+0x* ]]
-	[[ $(ustack print "$TRACE") == *ustack:slow_call*clog*ustack:slow_sample*blocked=1*pipe_write+0x* ]]
+	[[ $(ustack print "$TRACE") == *ustack:slow_call*jam*ustack:slow_sample*blocked=1*pipe_write+0x* ]]
 	babeltrace2 "$TRACE" -c filter.ustack.symbolize | grep 'slow_sample.*func = "[a-z_]*pipe_write'
 }
 
 @test "a forked child samples itself" {
-	record 0 --slow write:200ms -- ./caller forked-clog
+	record 0 --slow write:200ms -- ./caller forked-jam
 	same "$(report '[.slow_calls[].pid] == [.processes[1].pid]')" true
 	has_kernel_stacks || return 0
 	contains "$(report '.slow_calls[0].samples[0].stack | names[]')" pipe_write
 }
 
 @test "any function can be timed, around another that is" {
-	record 0 --slow clog:200ms --slow write:200ms --probe clog -- ./caller clog
-	same "$(report '[.slow_calls[].name] | join(" ")') $(hits clog)" 'clog write 1'
+	record 0 --slow jam:200ms --slow write:200ms --probe jam -- ./caller jam
+	same "$(report '[.slow_calls[].name] | join(" ")') $(hits jam)" 'jam write 1'
 	has_kernel_stacks || return 0
 	same "$(report '[.slow_calls[].samples[0].stack | names | any(test("pipe_write"))] | all')" true
 }

@@ -223,7 +223,7 @@ static void *drainer_run(void *fd)
 	return NULL;
 }
 
-static OPAQUE void clog(void)
+static OPAQUE void jam(void)
 {
 	pthread_t drainer;
 	int ends[2];
@@ -237,11 +237,11 @@ static OPAQUE void clog(void)
 	pthread_join(drainer, NULL);
 }
 
-static void forked_clog(void)
+static void forked_jam(void)
 {
 	writes();
 	if (!fork()) {
-		clog();
+		jam();
 		_exit(0);
 	}
 	child_await();
@@ -278,7 +278,7 @@ int main(int argc, char **argv)
 		{"family", family},   {"plugins", plugins}, {"recurse", recurse},
 		{"jump", jump},       {"trap", trap},       {"crash", crash},
 		{"hidden", hidden},   {"closing", closing}, {"allocate", allocate},
-		{"writes", writes},   {"clog", clog},       {"forked-clog", forked_clog},
+		{"writes", writes},   {"jam", jam},         {"forked-jam", forked_jam},
 		{"release", release},
 	};
 	double last_ns = 0;
