@@ -39,6 +39,7 @@ static bool threshold_take(char *text, struct watch *watch, GError **error)
 static bool watched_parse(struct watched *watched, const char *argument, GError **error)
 {
 	static const char *const allocators[] = {CALLS_ALLOCATORS(ALLOCATOR_NAME) "free", NULL};
+	static const char *const disguised[] = {"sigaction", "signal", "mremap", NULL};
 	struct watch *watch = &watched->watch;
 	g_autofree char *text = g_strdup(argument);
 
@@ -53,6 +54,11 @@ static bool watched_parse(struct watched *watched, const char *argument, GError 
 	if (g_strlcpy(watch->name, name, sizeof(watch->name)) >= sizeof(watch->name))
 		return record_fail(error, RECORD_ERROR_FAILED, "a name has at most %zu bytes",
 				   sizeof(watch->name) - 1);
+	if (!colon && g_strv_contains(disguised, name))
+		return record_fail(error, RECORD_ERROR_FAILED,
+				   "libc's %s cannot be watched: the program's calls of it look "
+				   "like the tracer's own",
+				   name);
 	if (colon)
 		watched->file = g_strndup(text, colon - text);
 	else if (watch->kind == WATCH_SLOW && g_strv_contains(allocators, name))

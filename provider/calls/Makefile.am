@@ -27,6 +27,7 @@ CALLS_SOURCES += \
 
 lib_LTLIBRARIES += provider/libustack-calls.la
 provider_libustack_calls_la_CFLAGS = $(PROVIDER_CFLAGS)
-provider_libustack_calls_la_LDFLAGS = -avoid-version -shared -Wl,-z,now -Wl,-z,initfirst
+provider_libustack_calls_la_LDFLAGS = -avoid-version -shared -Wl,-z,now -Wl,-z,initfirst \
+	-Wl,--hash-style=gnu
 provider_libustack_calls_la_SOURCES = provider/calls/companion.c provider/calls/companion.h
 endif

@@ -190,8 +190,8 @@ static void samples_gather(struct kernel_samples *samples, const struct call_eve
 {
 	struct ring_cursor cursor = cursor_at_newest(samples);
 	enum wire_sample_state state = WIRE_SAMPLE_RUNNING;
-	/* No sample may stand for time that a later one has, so they never exceed the call. */
-	uint64_t left_ns = end_ns - begin_ns;
+	/* Estimates must not add up to more than the time that the samples cover. */
+	uint64_t left_ns = call->value;
 	uint64_t resumed_ns = end_ns;
 
 	while (cursor_step(samples, &cursor) && cursor.time_ns >= begin_ns) {

@@ -82,20 +82,29 @@ static bool is_in_libc(uintptr_t address)
 						 !strcmp(elf_image_soname(&image), "libc.so.6"));
 }
 
+static bool is_hooked(const char *name)
+{
+	struct elf_image image;
+
+	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+		if (map->l_ld && elf_image_at((uintptr_t)map->l_ld, &image) &&
+		    image_role(&image) == FRAME_PROVIDER && elf_image_symbol(&image, name))
+			return true;
+	return false;
+}
+
 static void entry_arm(const struct calls_entry *entry)
 {
 	const struct link_map *module = (const struct link_map *)entry->handle;
 	uintptr_t address = module->l_addr + entry->address;
 	struct slot *slot = slot_at(address) ?: slot_at(0) ?: slot_at(_r_debug.r_brk);
-	struct elf_image provider;
 
 	if (!slot) {
 		plan_complain(TOPIC_NO_SLOT, entry->watch, 1);
 		return;
 	}
 	slot->is_in_libc = is_in_libc(address);
-	slot->is_hooked = elf_image_of_provider(&provider) &&
-			  elf_image_symbol(&provider, plan.watches[entry->watch].name);
+	slot->is_hooked = is_hooked(plan.watches[entry->watch].name);
 	slot_move(slot, address, module);
 	STORE_RELEASE(slot->watches, slot->watches | 1U << entry->watch);
 }
@@ -123,9 +132,8 @@ static bool module_describe(const struct link_map *map, struct calls_module *mod
 	struct stat status;
 
 	/* A module that is still being loaded has no image yet, and is the program's. */
-	if (!map->l_ld || (elf_image_at((uintptr_t)map->l_ld, &image) &&
-			   (image_role(&image) != FRAME_PROGRAM ||
-			    !strcmp(elf_image_soname(&image), CALLS_LIBRARY_NAME))))
+	if (!map->l_ld ||
+	    (elf_image_at((uintptr_t)map->l_ld, &image) && image_role(&image) != FRAME_PROGRAM))
 		return false;
 	if (!module_path_find(map, module->path) || stat(module->path, &status) != 0)
 		return false;

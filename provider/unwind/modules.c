@@ -63,7 +63,8 @@ enum frame_role image_role(const struct elf_image *image)
 {
 	const char *soname = elf_image_soname(image);
 
-	if (range_has(image->range, (uintptr_t)image_role))
+	if (range_has(image->range, (uintptr_t)image_role) ||
+	    has_prefix(soname, "libustack-calls.so"))
 		return FRAME_PROVIDER;
 	/* LTTng's other libraries are wrappers, whose callers and callees are the program's. */
 	if (has_prefix(soname, "liblttng-ust.so") || has_prefix(soname, "liblttng-ust-common.so") ||

@@ -44,7 +44,8 @@ setup_file() {
 }
 
 @test "every thread counts, though it blocks all signals" {
-	record 0 --probe-return mark -- ./caller 50 threads
+	record 0 --probe-return mark --probe pthread_sigmask -- ./caller 50 threads
+	same "$(report '[.probes[] | select((.stack | names[:2]) == ["pthread_sigmask", "ticker_run"]).hits] | add')" 80
 	same "$(hits mark) $(returned | wc -w) $(call_warnings)" '2000 2000 '
 }
 
@@ -125,6 +126,8 @@ setup_file() {
 	contains "$output" '  called_back'
 	record 125 --probe memcpy -- ./caller
 	contains "$output" '(IFUNC)'
+	record 125 --probe sigaction -- ./caller
+	contains "$output" "libc's sigaction cannot be watched"
 	record 125 --probe libnone.so:mark -- ./caller
 	contains "$output" 'no traced process has loaded libnone.so'
 	record 125 --probe ./none:mark -- ./caller

@@ -7,17 +7,23 @@ setup_file() {
 	daemon_start
 }
 
-# stacked_check COMPILER [FLAG]...
-stacked_check() {
+# stacked_build COMPILER [FLAG]...
+stacked_build() {
 	"$@" -O2 -g -Wall -Wextra -Werror -I"$PROGRAMS/calls" -I"$USTACK_SOURCE/provider" -o stacked \
 		"$PROGRAMS/calls/stacked.c" -llttng-ust -ldl
+}
+
+# stacked_check COMPILER [FLAG]...
+stacked_check() {
+	stacked_build "$@"
 	./stacked
 	record 0 --event 'stacked:*' -- ./stacked
 	run -0 ustack print --event 'stacked:*' "$TRACE"
 	[[ $output == *'stacked:taken amount=42'$'\n''  #0  take'*'stacked.c:8 '*'#1  main'* ]]
 	[[ $output == *'stacked:bare'$'\n''  #0  take'*'stacked.c:9 '*'#1  main'* ]]
 	babeltrace2 "$TRACE" -c filter.ustack.symbolize | grep stacked:taken >event
-	grep -E 'ip = (0x[0-9A-F]+)\b.*frames = \[ \[0\] = \1,.*truncated = 0' event
+	[[ $(<event) =~ \ ip\ =\ ([0-9A-Fx]+).*frames\ =\ \[\ \[0\]\ =\ ([0-9A-Fx]+).*truncated\ =\ 0 ]]
+	same "$((BASH_REMATCH[1]))" "$((BASH_REMATCH[2]))"
 	grep 'stack = \[ \[0\] = {[^}]*func = "take[^}]*}, \[1\] = {[^}]*func = "main"' event
 }
 
@@ -34,6 +40,7 @@ stacked_check() {
 }
 
 @test "without the provider the stack is marked as missing" {
+	stacked_build cc
 	cd "$BATS_TEST_TMPDIR"
 	session_start bare 'stacked:*'
 	"$BATS_FILE_TMPDIR/stacked"
