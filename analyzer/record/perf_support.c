@@ -95,11 +95,15 @@ bool perf_support_breakpoints(unsigned *count, GError **error)
 
 static bool samples_work(G_GNUC_UNUSED const void *input, uint64_t *are_allowed, GError **error)
 {
-	struct perf_event_attr attributes = perf_sampler(0);
+	struct perf_event_attr unprivileged = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = PERF_ATTR_SIZE_VER7,
+		.config = PERF_COUNT_SW_DUMMY,
+		.exclude_kernel = 1,
+	};
 
-	*are_allowed = perf_event_open(attributes) >= 0;
-	attributes.exclude_kernel = 1;
-	return perf_event_open(attributes) >= 0 || is_for_lack_of_privilege(errno) ||
+	*are_allowed = perf_event_open(perf_sampler(0)) >= 0;
+	return perf_event_open(unprivileged) >= 0 || is_for_lack_of_privilege(errno) ||
 	       refusal_explain(errno, error);
 }
 

@@ -51,14 +51,14 @@ static int action_swap(int number, const struct sigaction *action, struct sigact
 	return 0;
 }
 
-#define HANDLER_SWAP_DEFINE(name, flags)                                              \
-	static sighandler_t name##_swap(int number, sighandler_t handler)             \
-	{                                                                             \
-		struct sigaction action = {.sa_handler = handler, .sa_flags = flags}; \
-		if (number != SIGTRAP || handler == SIG_ERR)                          \
-			return real.name(number, handler);                            \
-		action_swap(number, handler == SIG_HOLD ? NULL : &action, &action);   \
-		return action.sa_handler;                                             \
+#define HANDLER_SWAP_DEFINE(name, flags)                                                \
+	static sighandler_t name##_swap(int number, sighandler_t handler)               \
+	{                                                                               \
+		struct sigaction action = {.sa_handler = handler, .sa_flags = (flags)}; \
+		if (number != SIGTRAP || handler == SIG_ERR)                            \
+			return real.name(number, handler);                              \
+		action_swap(number, handler == SIG_HOLD ? NULL : &action, &action);     \
+		return action.sa_handler;                                               \
 	}
 
 HANDLER_SWAP_DEFINE(signal, SA_RESTART)
