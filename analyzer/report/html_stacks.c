@@ -5,8 +5,8 @@
 
 #define NODE_FIELDS 2
 #define FRAME_FIELDS 5
-#define FLAG_OWN 1
-#define FLAG_INLINED 2
+/* The bits below it hold the rank. */
+#define FLAG_INLINED 4
 
 void html_stacks_init(struct html_stacks *stacks, struct resolver *resolver)
 {
@@ -73,7 +73,7 @@ int32_t html_stacks_frame(struct html_stacks *stacks, const struct report_frame 
 	row[2] = symbol->file ? (int32_t)MIN(symbol->line, INT32_MAX) : 0;
 	printable_append(text, symbol->module ?: "");
 	row[3] = html_stacks_string(stacks, text);
-	row[4] = (frame->rank == RANK_OWN ? FLAG_OWN : 0) | (symbol->inlined ? FLAG_INLINED : 0);
+	row[4] = (int32_t)frame->rank | (symbol->inlined ? FLAG_INLINED : 0);
 	return row_add(stacks->frames, row, FRAME_FIELDS);
 }
 

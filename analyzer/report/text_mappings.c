@@ -43,7 +43,8 @@ static void cause_print(FILE *out, const struct footprint *top)
 	uint64_t excess = top->resident_bytes - top->bytes[MEMORY_HEAP];
 	const char *cause =
 		"Neither the heap nor mappings explain most of it. Look to freed memory that the\n"
-		"  allocator keeps, its overhead on small blocks, thread stacks, and static data.";
+		"  allocator keeps, its overhead on small blocks, thread stacks, static data,\n"
+		"  and the tracer's own tables.";
 
 	if (top->bytes[MEMORY_ANONYMOUS] >= excess / 2)
 		cause = "Anonymous mappings can explain it: their pages turn resident when "

@@ -29,6 +29,11 @@ visit() {
 	visit warnings report sampled
 }
 
+@test "a trace with no allocations makes a page that says so" {
+	ustack record -o nothing -- true
+	visit empty report nothing
+}
+
 @test "a page of 131,072 sites draws only what is on show" {
 	ustack record -o large -- ./thicket
 	visit large report large

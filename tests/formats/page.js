@@ -54,6 +54,7 @@ async function tasks(page) {
 async function charts(page) {
 	assert.match((await page.texts('text.peak'))[0], /^peak 127 KiB at /);
 	assert.match((await page.texts('.legend button')).join(), /hang_painting/);
+	assert((await page.texts('.legend button')).includes('Resident'));
 	const bands = (await page.texts('polygon')).length;
 	await page.click('.legend button', 'hang_painting');
 	assert.equal((await page.texts('polygon')).length, bands - 1);
@@ -90,6 +91,13 @@ const scenarios = {
 		const warnings = (await page.texts('#warnings .warning')).join();
 		assert.match(warnings, /stripped/);
 		assert.match(warnings, /estimates/);
+	},
+
+	async empty(page) {
+		assert.match((await page.texts('#warnings'))[0], /no allocations/);
+		assert.equal((await page.texts('.empty')).length, 3);
+		await page.type('#search', 'main');
+		assert.deepEqual(await page.texts('#found'), ['0% matches']);
 	},
 
 	async large(page) {

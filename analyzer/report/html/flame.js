@@ -4,6 +4,9 @@
 const FLAME_MIN_WIDTH = 0.003;
 const FLAME_MIN_LABEL_WIDTH = 0.02;
 const FLAME_MAX_BOXES = 4000;
+/** Rough, since measuring the page in the middle of drawing it is slow. */
+const FLAME_LETTER_PX = 7.5;
+const FLAME_MAX_PX = 1500;
 
 /**
  * @typedef {object} FlameContent
@@ -94,6 +97,7 @@ class Flame {
 
 	/** @type {(content: FlameContent, spans: Span[], style: string) => HTMLElement} */
 	level(content, spans, style) {
+		const room = Math.min(innerWidth, FLAME_MAX_PX) / FLAME_LETTER_PX;
 		return html('div', {class: 'level'}, ...spans.map(({node, left, width}) => {
 			const name = content.paths.names[node.name] || 'all';
 			const isWide = width >= FLAME_MIN_LABEL_WIDTH;
@@ -102,7 +106,7 @@ class Flame {
 				'style': `left: ${100 * left}%; width: ${100 * width}%`,
 				'aria-label': name,
 				'tabindex': isWide ? 0 : -1,
-			}, isWide ? name : '');
+			}, isWide ? fitName(name, width * room) : '');
 			content.paint(box, node);
 			this.boxes.set(box, node);
 			return box;
@@ -121,6 +125,16 @@ class Flame {
 		this.found.textContent =
 			query && `${spellShare(tree.matchedValue(matches), tree.root.value)} matches`;
 	}
+}
+
+/**
+ * Drops namespaces and classes from the front until the name fits, for its end tells the most.
+ * @type {(name: string, letters: number) => string}
+ */
+function fitName(name, letters) {
+	while (name.length > letters && /::[^{]/.test(name))
+		name = name.slice(name.indexOf('::') + 2);
+	return name;
 }
 
 /** @typedef {{node: FlameNode, left: number, width: number}} Span */

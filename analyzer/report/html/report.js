@@ -117,8 +117,7 @@ class ReportPage {
 				const shade = (name + 1) * 0.618 % 1;
 				if (name >= 0 && stacks.isOwn(stacks.frameOfName[name]))
 					box.classList.add('own');
-				box.style.setProperty('--hue', (12 + 34 * shade).toFixed());
-				box.style.setProperty('--tint', `${(10 + 22 * shade).toFixed()}%`);
+				box.style.setProperty('--shade', shade.toFixed(2));
 			},
 			describe: (node, total) => [
 				html('p', {class: 'muted'},

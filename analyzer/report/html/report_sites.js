@@ -45,15 +45,14 @@ class SitesView {
 		}
 		const sums = tally(memory, rowOfSite.length,
 			(site, thread) => focus.hasThread(thread) ? rowOfSite[site] : -1);
-		const lineNames = memory.lines.map(frame => this.stacks.frame(frame).place
-			.replace(/\d+$/, digits => digits.padStart(10, '0')));
 		this.focus = focus;
 		this.panel.hint.textContent =
 			query ? 'Only the stacks that match the search.' : 'Click a row for its stacks.';
 		this.table.show({
 			noun: this.isByLine ? 'line' : 'stack',
 			rows: tallyKeys(sums),
-			name: row => lineNames[siteOf(memory, leaders[row]).line],
+			name: row => this.stacks.frame(siteOf(memory, leaders[row]).blamed).place
+				.replace(/\d+$/, digits => digits.padStart(10, '0')),
 			describe: row => this.describe(memory, leaders[row]),
 			columns: tallyColumns(sums, focus.totals),
 			open: row => this.open(focus, sites.filter(site => rowOfSite[site] === row)),

@@ -68,7 +68,7 @@ class Tasks {
 			picked && `Only ${picked.kind} ${this.name(picked.kind, picked.id)} ×`;
 		const count = processOfThread.reduce((most, id) => Math.max(most, id + 1), 0);
 		this.showTable('process', tally(memory, count, (_, thread) => processOfThread[thread]),
-			[this.processColumn('Own heap peak', 'ownPeakBytes'),
+			[this.processColumn('Heap peak', 'ownPeakBytes'),
 				this.processColumn('Resident', 'residentBytes')]);
 		this.showTable('thread',
 			tally(memory, processOfThread.length, (_, thread) => thread), []);

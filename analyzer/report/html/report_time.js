@@ -1,9 +1,10 @@
-// The report's timeline: one kind of memory in bands, beside resident memory and the other kinds.
+// The report's timeline: one kind of memory in bands. Under it, resident memory beside every kind,
+// on a scale of its own, since it can be far larger than the heap.
 
 /** @type {Record<string, {label: string, color: string}>} */
 const MEMORY_KINDS = {
 	heap: {label: 'Heap', color: 'var(--accent)'},
-	pools: {label: 'Pools', color: 'var(--muted)'},
+	pools: {label: 'Pools', color: 'var(--band-2)'},
 	anonymous: {label: 'Anonymous maps', color: 'var(--more)'},
 	files: {label: 'Mapped files', color: 'var(--warning-edge)'},
 	reserved: {label: 'Reserved', color: 'var(--muted)'},
@@ -20,7 +21,8 @@ class TimeView {
 		this.stacks = stacks;
 		this.tasks = tasks;
 		this.memory = report.memories[0];
-		this.timeline = new Timeline();
+		this.timeline = new Timeline(210);
+		this.footprint = new Timeline(130);
 		/** @type {Owner[]} */
 		const owners = ['line'];
 		if (report.processes.length > 1)
@@ -33,6 +35,9 @@ class TimeView {
 			this.show(this.memory);
 		});
 		this.panel = new Panel('timeline', '', ...owners.length > 1 ? [split] : []);
+		this.panel.body.append(this.timeline.element,
+			html('h3', {}, 'Resident memory, and what could explain it'), this.footprint.element);
+		this.footprint.show({durationNs: report.durationNs, series: this.lines()});
 	}
 
 	/** @param {Memory} memory */
@@ -41,10 +46,9 @@ class TimeView {
 		this.memory = memory;
 		this.panel.title.textContent = `${MEMORY_KINDS[memory.name].label} over time`;
 		this.panel.hint.textContent = 'Of all threads. Click the legend to show or hide.';
-		this.panel.body.replaceChildren(this.timeline.element);
 		this.timeline.show({
 			durationNs: this.report.durationNs,
-			series: [...this.bands(), ...this.lines(bytes)],
+			series: this.bands(),
 			peak: {timeNs: memory.peakNs, bytes},
 		});
 	}
@@ -78,35 +82,22 @@ class TimeView {
 		].filter(band => band.values.some(Boolean));
 	}
 
-	/**
-	 * @param {number} peakBytes
-	 * @returns {Series[]}
-	 */
-	lines(peakBytes) {
+	/** @returns {Series[]} */
+	lines() {
 		const {timeline, memories} = this.report;
 		const times = timeline.map(point => point.time_ns);
-		const resident = timeline.map(point => point.resident_bytes);
-		const residentPeak = Math.max(0, ...resident);
-		const others = memories.filter(memory => memory !== this.memory).map(({name}) => {
-			const values = timeline.map(point => point[`${name}_bytes`]);
+		const valuesOf = (/** @type {string} */ name) =>
+			timeline.map(point => point[`${name}_bytes`]);
+		const residentPeak = Math.max(0, ...valuesOf('resident'));
+		const kinds = memories.map(({name}) => {
+			const values = valuesOf(name);
 			// What is mostly not resident, as a vast reservation, would flatten the rest.
-			const isHidden = Math.max(...values) > 4 * Math.max(residentPeak, peakBytes);
+			const isHidden = name !== 'heap' && residentPeak > 0 &&
+				Math.max(...values) > 4 * residentPeak;
 			return {...MEMORY_KINDS[name], times, values, isLine: true, isHidden};
 		});
-		if (!residentPeak)
-			return others;
-		return [...others, {
-			label: 'Resident',
-			color: 'var(--text)',
-			times,
-			values: resident,
-			isLine: true,
-			isDashed: true,
-			isHidden: peakBytes > 0 && residentPeak > 20 * peakBytes &&
-				residentPeak < ORDINARY_RESIDENT_BYTES,
-		}];
+		const resident = {label: 'Resident', color: 'var(--text)', times,
+			values: valuesOf('resident'), isLine: true, isDashed: true};
+		return residentPeak ? [resident, ...kinds] : kinds;
 	}
 }
-
-/** Any program has this much, so it is no news, and would only hide a small heap. */
-const ORDINARY_RESIDENT_BYTES = 16 << 20;

@@ -1,8 +1,8 @@
 // Reads a report's frames and its tree of stacks.
 
 const FRAME_FIELDS = 5;
-const FRAME_OWN = 1;
-const FRAME_INLINED = 2;
+const FRAME_RANK = 3;
+const FRAME_INLINED = 4;
 const SITE_FIELDS = 4;
 
 /** @param {string} path */
@@ -23,6 +23,10 @@ class Stacks {
 		this.frames = frames;
 		this.strings = strings;
 		this.frameCount = frames.length / FRAME_FIELDS;
+		/** In a program of the system's, all but the C and C++ libraries stands for own code. */
+		this.ownRank = 1;
+		for (let frame = 0; frame < this.frameCount; frame++)
+			this.ownRank = Math.max(this.ownRank, this.rank(frame));
 		/** By name: a frame that has it, and one of the user's own if there is one. */
 		this.frameOfName = new Int32Array(strings.length).fill(-1);
 		for (let frame = 0; frame < this.frameCount; frame++) {
@@ -37,8 +41,13 @@ class Stacks {
 	}
 
 	/** @param {number} frame */
+	rank(frame) {
+		return this.frames[frame * FRAME_FIELDS + 4] & FRAME_RANK;
+	}
+
+	/** @param {number} frame */
 	isOwn(frame) {
-		return !!(this.frames[frame * FRAME_FIELDS + 4] & FRAME_OWN);
+		return this.rank(frame) === this.ownRank;
 	}
 
 	/** @param {number} index */
@@ -51,7 +60,6 @@ class Stacks {
 			name: index < 0 ? '[no stack]' : this.strings[name],
 			source: index < 0 ? '' : source,
 			place: index < 0 ? '' : baseName(source),
-			path,
 			module: this.strings[module] || '',
 			isInlined: !!(flags & FRAME_INLINED),
 		};

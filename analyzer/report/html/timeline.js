@@ -1,6 +1,6 @@
 // A chart of bytes over time: stacked bands, lines over them, and a mark at the peak.
 
-const CHART = {height: 230, left: 66, right: 12, top: 24, bottom: 22};
+const CHART = {left: 66, right: 12, top: 24, bottom: 22};
 
 /**
  * @typedef {object} Series
@@ -15,7 +15,7 @@ const CHART = {height: 230, left: 66, right: 12, top: 24, bottom: 22};
  * @typedef {object} TimelineContent
  * @property {number} durationNs
  * @property {Series[]} series
- * @property {{timeNs: number, bytes: number}} peak
+ * @property {{timeNs: number, bytes: number}} [peak]
  */
 
 /**
@@ -36,13 +36,15 @@ function swatch(series) {
 }
 
 class Timeline {
-	constructor() {
+	/** @param {number} height */
+	constructor(height) {
+		this.height = height;
 		this.element = html('div');
 		/** @type {TimelineContent} */
-		this.content = {durationNs: 1, series: [], peak: {timeNs: 0, bytes: 0}};
+		this.content = {durationNs: 1, series: []};
 		this.width = 0;
 		this.topBytes = 1;
-		this.plot = html('div', {style: `height: ${CHART.height}px`});
+		this.plot = html('div', {style: `height: ${this.height}px`});
 		new ResizeObserver(() => this.draw()).observe(this.plot);
 	}
 
@@ -70,7 +72,7 @@ class Timeline {
 
 	/** @param {number} bytes */
 	y(bytes) {
-		const room = CHART.height - CHART.top - CHART.bottom;
+		const room = this.height - CHART.top - CHART.bottom;
 		return CHART.top + room * (1 - bytes / this.topBytes);
 	}
 
@@ -85,10 +87,10 @@ class Timeline {
 		this.width = this.plot.clientWidth;
 		if (!this.width)
 			return;
-		this.topBytes = Math.max(1, this.content.peak.bytes,
+		this.topBytes = Math.max(1, this.content.peak ? this.content.peak.bytes : 0,
 			...shown.flatMap(series => series.values.map(Number)));
 		const cursor = svg('line', {class: 'cursor', y1: CHART.top, y2: this.y(0)});
-		const chart = svg('svg', {'width': '100%', 'height': CHART.height, 'role': 'img',
+		const chart = svg('svg', {'width': '100%', 'height': this.height, 'role': 'img',
 			'aria-label': 'Memory over time'}, ...this.axes(),
 		...this.bands(shown.filter(series => !series.isLine)),
 		...shown.filter(series => series.isLine).map(series => svg('polyline', {
@@ -111,7 +113,7 @@ class Timeline {
 	axes() {
 		const {durationNs} = this.content;
 		const parts = [];
-		const byteStep = roundStep(this.topBytes, 6, 1024);
+		const byteStep = roundStep(this.topBytes, this.height / 32, 1024);
 		const timeStep = roundStep(durationNs, this.width / 110, 1000);
 		for (let bytes = 0; bytes <= this.topBytes; bytes += byteStep) {
 			const y = this.y(bytes);
@@ -123,7 +125,7 @@ class Timeline {
 		}
 		for (let ns = 0; ns <= durationNs && this.x(ns) < this.width - 24; ns += timeStep)
 			parts.push(svg('text',
-				{'x': this.x(ns), 'y': CHART.height - 5, 'text-anchor': 'middle'},
+				{'x': this.x(ns), 'y': this.height - 5, 'text-anchor': 'middle'},
 				ns ? dropZeroes(spellDuration(ns)) : '0'));
 		return parts;
 	}
@@ -144,6 +146,8 @@ class Timeline {
 	}
 
 	peakMark() {
+		if (!this.content.peak)
+			return [];
 		const {timeNs, bytes} = this.content.peak;
 		const [x, y] = [this.x(timeNs), this.y(bytes)];
 		const anchor = x < 160 ? 'start' : x > this.width - 110 ? 'end' : 'middle';
