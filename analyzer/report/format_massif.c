@@ -183,12 +183,13 @@ static void snapshot_print(struct massif *massif, uint64_t time_ns, uint64_t byt
 static void peak_print(struct massif *massif, uint64_t time_ns)
 {
 	const struct site_table *heap = report_heap(massif->report);
-	g_autofree uint64_t *held = g_new0(uint64_t, heap->sites->len + 1);
+	uint64_t *held = g_new0(uint64_t, heap->sites->len + 1);
 
 	for (guint i = 0; i < heap->sites->len; i++)
 		held[i] = site_at(heap, i)->figures.peak_bytes;
 	snapshot_print(massif, time_ns, heap->total.peak_bytes, "peak");
 	tree_print(massif, held, heap->total.peak_bytes);
+	g_free(held);
 }
 
 static void header_print(FILE *out, const struct report *report)
@@ -208,7 +209,7 @@ static void massif_write(const struct report *report,
 {
 	const struct site_table *heap = report_heap(report);
 	const struct history *history = &heap->ledger->history;
-	g_autofree uint64_t *held = g_new0(uint64_t, heap->sites->len + 1);
+	uint64_t *held = g_new0(uint64_t, heap->sites->len + 1);
 	uint64_t peak_ns = (uint64_t)heap->ledger->peak_ns - (uint64_t)report->profile->begin_ns;
 	struct massif massif = {out, report, 0};
 	bool has_peak = false;
@@ -235,6 +236,7 @@ static void massif_write(const struct report *report,
 		if (is_detailed)
 			tree_print(&massif, held, slice->end_bytes);
 	}
+	g_free(held);
 }
 
 const struct format format_massif = {.name = "massif", .write = massif_write};

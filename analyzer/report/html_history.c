@@ -48,7 +48,7 @@ static void replay_slice(const struct replay *replay, uint32_t slice)
 /* Picks those that fill the most of the graph, the largest first. Returns how many. */
 static guint owners_pick(const struct replay *replay, uint32_t picked[MAX_BANDS])
 {
-	g_autofree double *areas = g_new0(double, replay->owner_count);
+	double *areas = g_new0(double, replay->owner_count);
 	guint count = 0;
 
 	for (uint32_t slice = 0; slice < replay->table->ledger->history.count; slice++) {
@@ -66,6 +66,7 @@ static guint owners_pick(const struct replay *replay, uint32_t picked[MAX_BANDS]
 		areas[best] = 0;
 		picked[count++] = best;
 	}
+	g_free(areas);
 	return count;
 }
 
