@@ -12,6 +12,8 @@
 #define DETAILED_EVERY 10
 /* As in Massif, callers that hold less than a hundredth are summed up in one line. */
 #define THRESHOLD_DIVISOR 100
+/* ms_print recurses, and Perl warns at 100 levels. Massif itself stops at 30. */
+#define MAX_DEPTH 90
 
 struct massif {
 	FILE *out;
@@ -61,7 +63,7 @@ static GArray *branch_split(const struct branch *branch)
 	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct branch));
 	struct climber *climbers = branch->climbers;
 
-	if (!branch->count)
+	if (!branch->count || branch->depth == MAX_DEPTH)
 		return callers;
 	for (guint i = 0; i < branch->count; i++)
 		climbers[i].frame = frame_cursor_next(&climbers[i].cursor);
@@ -104,6 +106,8 @@ static void branch_describe(GString *text, const struct branch *branch)
 	}
 	g_string_append_printf(text, "0x%" PRIX64 ": ", frame->symbol.address);
 	frame_label_append(text, frame);
+	if (!frame->name)
+		return;
 	g_string_append(text, frame->symbol.file && frame->symbol.line ? " (" : " (in ");
 	text_append_place(text, frame);
 	g_string_append_c(text, ')');

@@ -30,6 +30,14 @@ static void *guard_rooms(void *name)
 
 static NOINLINE void forge(void);
 
+static NOINLINE void descend(int floors)
+{
+	if (floors)
+		descend(floors - 1);
+	else
+		forge();
+}
+
 int main(int argc, char **argv)
 {
 	int paintings = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0;
@@ -40,7 +48,7 @@ int main(int argc, char **argv)
 	sell_tickets(500000 / (paintings + 1));
 	pthread_create(&guard, NULL, guard_rooms, "<b>guard\x1b[1m");
 	pthread_join(guard, NULL);
-	forge();
+	descend(120);
 	return mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
 }
 
