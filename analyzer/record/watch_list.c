@@ -292,8 +292,11 @@ static void watched_find(struct watch_list *list, guint index, const GArray *fil
 			 struct calls_entries *entries, watch_warner warn, void *data)
 {
 	struct watched *watched = &list->items[index];
-	g_autofree const struct function_search **searches =
-		g_new0(const struct function_search *, files->len + 1);
+	g_autoptr(GPtrArray) results = g_ptr_array_new();
+
+	g_ptr_array_set_size(results, files->len);
+
+	const struct function_search **searches = (const struct function_search **)results->pdata;
 
 	for (guint i = 0; i < files->len; i++) {
 		const struct loaded_file *file = &g_array_index(files, struct loaded_file, i);

@@ -15,6 +15,7 @@
 
 /* A process asks as soon as it has connected. */
 #define QUESTION_TIMEOUT_MS 5000
+#define MAX_QUESTION_BYTES (sizeof(struct calls_question) + CALLS_MODULES_BYTES)
 #define SAMPLES_A_THRESHOLD 16
 #define MIN_SAMPLE_PERIOD_NS 100000
 #define MAX_SAMPLE_PERIOD_NS 1000000
@@ -29,6 +30,8 @@ struct watcher {
 	char *socket_name;
 	/** -1 once it has stopped listening. */
 	int listener;
+	/** Room for the longest, and a zero that ends any string in it. */
+	struct calls_question *question;
 	bool has_searched;
 	/** The sums of the processes' complaints, or the last errno. */
 	uint64_t complaints[TOPIC_COUNT][CALLS_MAX_WATCHES];
@@ -127,6 +130,7 @@ struct watcher *watcher_create(struct watch_list *list, const char *executable, 
 		.notify = notify,
 		.socket_name = g_strconcat("ustack-", unique, NULL),
 		.listener = -1,
+		.question = g_malloc0(MAX_QUESTION_BYTES + 1),
 	};
 	for (guint i = 0; i < list->count; i++)
 		watcher->plan.watches[i] = list->items[i].watch;
@@ -144,6 +148,7 @@ void watcher_destroy(struct watcher *watcher)
 		return;
 	if (watcher->listener >= 0)
 		close(watcher->listener);
+	g_free(watcher->question);
 	g_free(watcher->library);
 	g_free(watcher->socket_name);
 	g_free(watcher);
@@ -182,7 +187,6 @@ static void loaded_file_clear(void *file)
 	g_free(((struct loaded_file *)file)->path);
 }
 
-/* @modules is followed by zeroes. */
 static void modules_answer(struct watcher *watcher, int fd, const char *modules, size_t bytes)
 {
 	g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct loaded_file));
@@ -212,10 +216,9 @@ static void modules_answer(struct watcher *watcher, int fd, const char *modules,
 
 static void question_answer(struct watcher *watcher, int fd)
 {
-	const size_t capacity = sizeof(struct calls_question) + CALLS_MODULES_BYTES;
-	g_autofree struct calls_question *question = g_malloc0(capacity + 1);
+	struct calls_question *question = watcher->question;
 	ssize_t bytes = deadline_wait_readable(deadline_in(QUESTION_TIMEOUT_MS), fd)
-				? recv(fd, question, capacity, MSG_DONTWAIT)
+				? recv(fd, question, MAX_QUESTION_BYTES, MSG_DONTWAIT)
 				: 0;
 
 	/* Anyone can connect, but only the recording's processes know the token. */

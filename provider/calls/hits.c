@@ -104,31 +104,34 @@ static void return_handle(struct caller *caller, ucontext_t *context)
 		returns_aim(caller);
 }
 
-static bool entry_is_tracers(const struct slot *slot, const ucontext_t *context)
+/* The tracer calls libc, directly or through libc itself, and nothing else of the program's. */
+static bool entry_is_tracers(const struct slot *slot, const ucontext_t *context, uint8_t guard)
 {
 	uintptr_t return_address = *(const uintptr_t *)context->uc_mcontext.gregs[REG_RSP];
+	struct elf_image caller;
 
 	if (calling.forwarding)
 		return calling.forwarding == FORWARDING_TRACER;
-	return slot->is_in_libc &&
-	       ((self.guard & GUARD_BUSY) || self.critical ||
-		(range_has(provider_range, return_address) && !slot->is_hooked));
+	if (!slot->is_in_libc)
+		return false;
+	if (!(guard & GUARD_BUSY) && !self.critical)
+		return range_has(provider_range, return_address) && !slot->is_hooked;
+	/* Otherwise it is a signal handler of the program's that has interrupted the provider. */
+	return elf_image_at(return_address, &caller) &&
+	       (image_is_libc(&caller) || image_role(&caller) != FRAME_PROGRAM);
 }
 
 /* Returns false if the hit is to count as missed. */
 static bool slot_handle(const struct slot *slot, ucontext_t *context)
 {
+	struct own_work work = own_work_begin();
 	uintptr_t address = context->uc_mcontext.gregs[REG_RIP];
 	uint32_t watches = LOAD_ACQUIRE(slot->watches);
 	bool is_entry = watches && LOAD_RELAXED(slot->address) == address &&
-			!entry_is_tracers(slot, context);
-
-	/* A handler of the program's has interrupted the provider while it changes its tables. */
-	if (is_entry && self.critical && !calling.forwarding)
-		return false;
-
-	struct own_work work = own_work_begin();
-	struct caller *caller = is_entry ? caller_current() : NULL;
+			!entry_is_tracers(slot, context, work.guard);
+	/* The code that was interrupted may be half way through changing the provider's tables. */
+	bool is_safe = !self.critical || calling.forwarding;
+	struct caller *caller = is_entry && is_safe ? caller_current() : NULL;
 	bool is_handled = !is_entry || (caller && entry_record(caller, watches, context));
 
 	if (address == _r_debug.r_brk && _r_debug.r_state == RT_CONSISTENT)

@@ -74,12 +74,10 @@ static void loader_watch(void)
 		slot_move(spare, _r_debug.r_brk, NULL);
 }
 
-static bool is_in_libc(uintptr_t address)
+bool image_is_libc(const struct elf_image *image)
 {
-	struct elf_image image;
-
-	return elf_image_at(address, &image) && (range_has(image.range, _r_debug.r_brk) ||
-						 !strcmp(elf_image_soname(&image), "libc.so.6"));
+	return range_has(image->range, _r_debug.r_brk) ||
+	       !strcmp(elf_image_soname(image), "libc.so.6");
 }
 
 static bool is_hooked(const char *name)
@@ -98,12 +96,13 @@ static void entry_arm(const struct calls_entry *entry)
 	const struct link_map *module = (const struct link_map *)entry->handle;
 	uintptr_t address = module->l_addr + entry->address;
 	struct slot *slot = slot_at(address) ?: slot_at(0) ?: slot_at(_r_debug.r_brk);
+	struct elf_image image;
 
 	if (!slot) {
 		plan_complain(TOPIC_NO_SLOT, entry->watch, 1);
 		return;
 	}
-	slot->is_in_libc = is_in_libc(address);
+	slot->is_in_libc = elf_image_at(address, &image) && image_is_libc(&image);
 	slot->is_hooked = is_hooked(plan.watches[entry->watch].name);
 	slot_move(slot, address, module);
 	STORE_RELEASE(slot->watches, slot->watches | 1U << entry->watch);

@@ -5,8 +5,7 @@
  */
 #pragma once
 
-#include <link.h>
-
+#include "base/elf_image.h"
 #include "calls/plan.h"
 
 /** A breakpoint's tag is this plus its slot's index. The one after the last is for returns. */
@@ -28,6 +27,9 @@ struct slot {
 };
 
 extern struct slot slots[CALLS_MAX_SLOTS] HIDDEN;
+
+/** The loader counts as part of it. */
+bool image_is_libc(const struct elf_image *image);
 
 /** Gives the calling thread, and those that it starts, the breakpoints. */
 void slots_open(void);

@@ -103,6 +103,19 @@ setup_file() {
 	same "$(hits mark) $(call_warnings)" '7 calls-missed'
 }
 
+@test "a call from a handler that interrupts the provider is recorded, or counted as missed" {
+	record 0 --probe mark --probe write -- ./caller alarms
+	local calls=${lines[0]} missed_marks missed_writes
+	missed_marks=$(sed -n 's/.*missed \([0-9]*\) calls\? of mark/\1/p' <<<"$output")
+	missed_writes=$(sed -n 's/.*missed \([0-9]*\) calls\? of write/\1/p' <<<"$output")
+	same "$(($(hits mark) + missed_marks)) $(($(hits write) + missed_writes))" "$calls $((calls + 1))"
+}
+
+@test "a thread with a small stack can be probed" {
+	record 0 --probe-return mark --slow mark:0 -- ./caller small-stack
+	same "$(hits mark) $(returned) $(report '.slow_calls | length')" '1 mark=0x15 1'
+}
+
 @test "the tracer's own calls of libc are left out" {
 	record 0 --probe-return malloc --probe write --probe clock_gettime -- ./caller 3000 allocate writes
 	same "$(report '[.probes[] | select(.name == "malloc" and (.stack | names[1]) == "allocate").hits] | add')" 3000

@@ -206,6 +206,41 @@ static OPAQUE void allocate(void)
 	}
 }
 
+static void on_alarm(int number)
+{
+	traps += write(-1, &number, 0) < 0;
+	tick();
+}
+
+/* Prints how often a handler ran, which mostly interrupts the allocator's hooks. */
+static void alarms(void)
+{
+	signal(SIGALRM, on_alarm);
+	ualarm(1000, 1000);
+	while (traps < 200)
+		allocate();
+	signal(SIGALRM, SIG_IGN);
+	printf("%d\n", traps);
+	fflush(stdout);
+}
+
+static void *small_run(void *unused)
+{
+	ticks();
+	return unused;
+}
+
+static void small_stack(void)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 64 << 10);
+	REQUIRE(pthread_create(&thread, &attributes, small_run, NULL) == 0);
+	pthread_join(thread, NULL);
+}
+
 static OPAQUE void writes(void)
 {
 	int fd = open("/dev/null", O_WRONLY);
@@ -279,7 +314,7 @@ int main(int argc, char **argv)
 		{"jump", jump},       {"trap", trap},       {"crash", crash},
 		{"hidden", hidden},   {"closing", closing}, {"allocate", allocate},
 		{"writes", writes},   {"jam", jam},         {"forked-jam", forked_jam},
-		{"release", release},
+		{"release", release}, {"alarms", alarms},   {"small-stack", small_stack},
 	};
 	double last_ns = 0;
 
