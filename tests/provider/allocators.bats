@@ -120,5 +120,7 @@ entry_points_count_once() {
 
 @test "only the hooks and the header's entry point are exported" {
 	nm -D --defined-only "$PROVIDER" | awk '{ print $3 }' | LC_ALL=C sort >exported
+	# Only x86-64 can watch functions.
+	[ "$(uname -m)" = x86_64 ] || echo ustack_calls_start | LC_ALL=C sort -o exported - exported
 	diff "$BATS_TEST_DIRNAME/exported-symbols" exported
 }
