@@ -9,6 +9,7 @@ EXTRA_DIST += tests/isolate tests/run-bats tests/common.bash tests/programs $(fi
 EXTRA_DIST += tests/bench
 
 include tests/bench/Makefile.am
+include tests/cross/Makefile.am
 include tests/install/Makefile.am
 include tests/provider/Makefile.am
 include tests/symbols/Makefile.am

@@ -26,9 +26,9 @@ static std::map<int, Item> load_catalog(int count)
 
 static bool is_on_sale(const Item &item)
 {
-	const std::string label = item.name + " (on sale)"; // Freed at once.
+	const std::string label = item.name.substr(5); // Freed at once.
 
-	return label.find("77 ") != std::string::npos;
+	return label.compare(label.size() - 2, 2, "77") == 0;
 }
 
 static const char *last_receipt;

@@ -101,7 +101,7 @@ static struct range notes_find_build_id(struct range notes, uintptr_t alignment)
 {
 	uintptr_t at = notes.start;
 
-	while (at + sizeof(ElfW(Nhdr)) <= notes.end) {
+	while (at && at + sizeof(ElfW(Nhdr)) <= notes.end) {
 		const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
 		uintptr_t name = at + sizeof(*note);
 		uintptr_t value = (name + note->n_namesz + alignment - 1) & -alignment;

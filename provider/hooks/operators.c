@@ -69,6 +69,7 @@ static NOINLINE void *delete_traced(uintptr_t block, uintptr_t second, uintptr_t
 	return NULL;
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator, not an expression
 #define OPERATOR_SIGNATURE(name) \
 	USTACK_EXPORT void *name(uintptr_t first, uintptr_t second, uintptr_t third)
 

@@ -29,9 +29,10 @@ static inline bool dwarf_skip(struct dwarf_reader *reader, uint64_t bytes)
 static inline uint64_t dwarf_unsigned(struct dwarf_reader *reader, unsigned bytes)
 {
 	uint64_t value = 0;
+	const void *from = (const void *)reader->at;
 
-	if (dwarf_skip(reader, bytes))
-		memcpy(&value, (const void *)(reader->at - bytes), bytes);
+	if (dwarf_skip(reader, bytes) && from)
+		memcpy(&value, from, bytes);
 	return value;
 }
 

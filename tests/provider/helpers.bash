@@ -1,5 +1,6 @@
 # Builds the programs of tests/programs/provider, records them, and reads the report.
 # shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154
 
 load ../common
 

@@ -12,6 +12,7 @@ setup_file() {
 
 # Each stack's figures, with stacks cut to the 32 addresses that the per-call form has.
 cut_sites() {
+	# shellcheck disable=SC2016
 	query '[.sites[] | .key = ([$report.frames[.stack[]] | select(.inlined | not) | .address][:32])]
 		| group_by(.key)[]
 		| [.[0].key, (map([.allocations, .allocated_bytes, .peak_bytes, .unfreed_bytes,

@@ -9,12 +9,14 @@ static int news, deletes;
 __attribute__((noinline)) void *operator new(size_t size)
 {
 	news++;
-	return static_cast<char *>(malloc(size + header_bytes)) + header_bytes;
+	char *start = static_cast<char *>(malloc(size + header_bytes));
+	return start + header_bytes;
 }
 
 __attribute__((noinline)) void operator delete(void *block) noexcept
 {
 	deletes++;
+	// NOLINTNEXTLINE(clang-analyzer-unix.MismatchedDeallocator)
 	free(static_cast<char *>(block) - header_bytes);
 }
 

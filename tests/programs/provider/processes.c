@@ -181,7 +181,8 @@ static int forks_among_threads(void)
 
 static void on_signal_say(int number)
 {
-	printf("handled %d\n", number);
+	if (write(STDOUT_FILENO, "handled\n", 8) != 8)
+		_exit(number);
 }
 
 static void on_signal_raise(int number)
