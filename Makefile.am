@@ -19,6 +19,7 @@ check_PROGRAMS =
 noinst_LTLIBRARIES =
 
 include provider/Makefile.am
+include docs/Makefile.am
 include .packaging/Makefile.am
 
 if ANALYZER

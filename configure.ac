@@ -50,6 +50,9 @@ AS_IF([test "$enable_analyzer" = yes], [
 	USTACK_NEED([ZSTD], [libzstd], [libzstd-dev])
 	AC_CHECK_HEADER([libiberty/demangle.h], [], [missing="$missing libiberty-dev"])
 ])
+dnl A release holds the built manual pages.
+AC_CHECK_PROG([has_scdoc], [scdoc], [yes], [no])
+AS_IF([test "$has_scdoc" = no && test ! -e "$srcdir/docs/man/ustack.3"], [missing="$missing scdoc"])
 AS_IF([test -n "$missing"],
 	[AC_MSG_ERROR([dependencies are missing. On Debian and Ubuntu: apt-get install$missing])])
 

@@ -1,6 +1,11 @@
 pkgconfigdir = $(libdir)/pkgconfig
 EXTRA_DIST += .packaging/build-deb .packaging/control .packaging/ustack.pc.in
 
+if ANALYZER
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = .packaging/ustack.bash
+endif
+
 # Written at install time, so that it follows `make install prefix=...`.
 install-data-local: install-pkgconfig
 install-pkgconfig:

@@ -12,9 +12,12 @@ setup_file() {
 	chmod -R u+w source
 	find source -type f | sed 's|^source/||' | sort >released
 
-	mkdir source/build
+	# A release must build without scdoc.
+	mkdir source/build no-scdoc
+	ln -s /bin/false no-scdoc/scdoc
 	(
 		cd source/build || exit
+		PATH=$BATS_FILE_TMPDIR/no-scdoc:$PATH
 		../configure --quiet --disable-dependency-tracking CFLAGS=-O0 \
 			--prefix="$BATS_FILE_TMPDIR/prefix" --libdir="$BATS_FILE_TMPDIR/prefix/lib/own"
 		make -s -j2 install
@@ -94,6 +97,16 @@ works_from() {
 		list-plugins)" "'filter.ustack.symbolize'"
 	contains "$(<"$top/unpacked$libdir/pkgconfig/ustack.pc")" "libdir=$libdir"
 	[ -e "$top/unpacked/usr/include/ustack/ustack.h" ]
+}
+
+@test "the package holds the manual pages, the guides and the completion" {
+	share=$top/unpacked/usr/share
+	for source in "$USTACK_SOURCE"/docs/man/*.scd; do
+		page=$(basename "$source" .scd)
+		contains "$(zcat "$share/man/man${page##*.}/$page.gz")" '.SH NAME'
+	done
+	cmp "$share/doc/ustack/record.md" "$USTACK_SOURCE/docs/record.md"
+	cmp "$share/bash-completion/completions/ustack.bash" "$USTACK_SOURCE/.packaging/ustack.bash"
 }
 
 @test "the package names its dependencies, and holds nothing stray" {

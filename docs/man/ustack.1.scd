@@ -1,0 +1,305 @@
+ustack(1)
+
+# NAME
+
+ustack - trace heap allocations with their call stacks, through LTTng
+
+# SYNOPSIS
+
+*ustack record* [_OPTION_]... *--* _CMD_ [_ARG_]...++
+*ustack record* [_OPTION_]... *--pid* _PID_++
+*ustack report* [_OPTION_]... _TRACE_...++
+*ustack print* [_OPTION_]... _TRACE_...++
+*ustack diff* [_OPTION_]... _BEFORE_ _AFTER_++
+*ustack baseline* [_OPTION_]... _TRACE_...++
+*ustack check* [_OPTION_]... _TRACE_...++
+*ustack bundle* [_OPTION_]... _TRACE_...++
+*ustack* *--help* | *--version*
+
+# DESCRIPTION
+
+*ustack* records a program's allocations with their call stacks, and shows which
+source lines allocated, held the peak and never freed. The program must be
+dynamically linked. It needs no rebuild, and *-g* gives it files and lines.
+
+A _TRACE_ is a folder that *ustack record* or an LTTng session wrote. Several
+are read as one. A _SIZE_ is written 4096, 512K, 10MB or 1.5g, in powers of
+1024. A _DURATION_ or _TIME_ has one of the units ns, us, ms, s, min and h.
+
+Every command takes *-h* or *--help*.
+
+# COMMANDS
+
+## record
+
+Runs _CMD_ in an LTTng session of its own, and records it and its descendants.
+It starts a session daemon if none runs, and needs no privilege.
+
+*-o*, *--output* _DIR_
+	Write the trace to this new or empty folder. The default is
+	ustack-_NAME_-_DATE_-_TIME_.
+
+*--per-call*
+	Write an event for each call, with 32 frames, instead of packed batches.
+	Much slower and larger.
+
+*--sample* _SIZE_
+	Record one allocation per _SIZE_ bytes on average. Reports are then
+	estimates.
+
+*--free-stacks*
+	Record the stacks of frees too.
+
+*--no-block*
+	Lose events when a buffer is full, rather than make the program wait.
+
+*--bundle*
+	Run *ustack bundle* on the finished trace.
+
+*--event* _PATTERN_
+	Also record these LTTng tracepoints, such as 'robot:\*'. Repeatable.
+
+*--probe* [_FILE_:]_FUNC_
+	Record each call of a function, with its arguments and stack. Up to four
+	functions, on x86-64.
+
+*--probe-return* [_FILE_:]_FUNC_
+	Likewise, and record what it returns.
+
+*--slow* [_FILE_:]_FUNC_:_DURATION_
+	Record calls that take this long. With the privilege for kernel stacks,
+	record where they were stuck. Repeatable.
+
+*--pid* _PID_
+	Record a running process that was launched with libustack.so, until
+	Ctrl-C or its end.
+
+*--duration* _DURATION_
+	Stop recording after this long. _CMD_ still runs to its end.
+
+*--linger* _DURATION_|*forever*
+	Follow descendants this long after _CMD_ ends. The default is 3s.
+
+*--relay* _URL_
+	Stream to *lttng-relayd*(8) at net://_HOST_[:_PORT_[:_DATA_PORT_]].
+
+*--buffer-size* _SIZE_
+	The size of LTTng's buffer for each CPU.
+
+## report
+
+Shows who allocated, who held the peak, what was never freed and what keeps
+growing. Takes the OUTPUT OPTIONS, SELECTION OPTIONS and SYMBOL OPTIONS.
+
+*--slowest* _N_
+	Compare the _N_ longest windows with a typical one.
+
+## print
+
+Lists a trace's events with their stacks. Takes the SYMBOL OPTIONS.
+
+*--event* _PATTERN_
+	Show only events whose name matches. \* and ? are wildcards. Repeatable.
+
+*--pid* _PID_
+	Show only this process's events.
+
+*--all*
+	Also show the events that describe processes and modules.
+
+## diff
+
+Shows which call paths allocate more or less in _AFTER_ than in _BEFORE_. A call
+path is the chain of your own functions, without lines, so the two may be of
+different builds. Takes the OUTPUT OPTIONS, SELECTION OPTIONS and SYMBOL OPTIONS.
+
+## baseline
+
+Writes down what a good run allocates, as text to commit. Takes the
+SELECTION OPTIONS and SYMBOL OPTIONS.
+
+*-o*, *--output* _FILE_
+	Write to this file instead of standard output.
+
+## check
+
+Fails if a run allocates more than a baseline or a limit allows, and names the
+line. Takes the SELECTION OPTIONS and SYMBOL OPTIONS.
+
+*--baseline* _FILE_
+	Compare with this file, under the options that it was made with.
+
+*--tolerance* _PERCENT_
+	Allow this much more than the baseline. The default is 5%.
+
+*--tolerance-allocations* _N_
+	Also allow each path this many allocations more.
+
+*--tolerance-bytes* _SIZE_
+	Also allow each path and total this many bytes more.
+
+*--max-peak* _SIZE_, *--max-unfreed* _SIZE_, *--max-allocations* _N_
+	Fail if that total is higher.
+
+*--forbid* _FUNC_
+	Fail if anything allocates with _FUNC_ in its stack. Repeatable.
+
+*--junit* _FILE_
+	Also write the results as JUnit XML.
+
+## bundle
+
+Copies the binaries and debug data that name a trace's frames into
+_TRACE_/debug, so that it reads the same after a rebuild or on another machine.
+Takes the SYMBOL OPTIONS.
+
+# OUTPUT OPTIONS
+
+*-f*, *--format* _FORMAT_
+	*text* (the default), *json* or *html*. *report* also writes *folded*,
+	*pprof* and *massif*.
+
+*-o*, *--output* _FILE_
+	Replace this file, once the whole output is written.
+
+*-n*, *--top* _N_
+	Show _N_ entries of each list. 0 shows all.
+
+*--by* _MEASURE_
+	Rank only by *peak*, *unfreed*, *allocations*, *bytes* or *temporary*.
+
+*--stacks*
+	Show whole stacks.
+
+# SELECTION OPTIONS
+
+These select allocations. A free from any thread at any time still ends a
+selected block. Repeat an option that takes a name to allow more; different
+options must all hold. Names may be globs. A _FUNC_ has no parameters or
+template arguments, and may lack leading scopes.
+
+*--within* _BEGIN_,_END_
+	Count only what a thread does between these two events of its own.
+
+*--window* _NAME_
+	Likewise, between the marks of *ustack*(3) with this name.
+
+*--skip* _N_
+	Leave out the first _N_ windows.
+
+*--also-thread* _NAME_
+	Count this thread too while a window of its process is open.
+
+*--thread* _NAME_|_TID_, *--process* _NAME_|_PID_
+	Count only these threads or processes.
+
+*--function* _FUNC_, *--module* _NAME_
+	Count only stacks that pass through it.
+
+*--from* _TIME_, *--to* _TIME_
+	Count only this stretch, measured from the trace's first event.
+
+*--own* _PATH_
+	Take only these folders, files or modules as your code. An allocation is
+	blamed on the innermost frame of your code, which by default is whatever
+	is not the system's or a toolchain's.
+
+*--wrapper* _FUNC_
+	Blame this function's callers in its place.
+
+*--suppressions* _FILE_
+	Accept the unfreed memory that the file's leak:_PATTERN_ lines match, in
+	LeakSanitizer's syntax.
+
+# SYMBOL OPTIONS
+
+A file is used only if its build ID is the traced one.
+
+*--debug-dir* _DIR_
+	Search _DIR_, to any depth, for binaries and debug files. Repeatable.
+
+*--sysroot* _DIR_
+	Look for the trace's paths below _DIR_.
+
+*--kallsyms* _FILE_
+	Name kernel addresses from this copy of /proc/kallsyms: plain, gzip or xz.
+
+*--debuginfod*
+	Download missing files from the servers in *DEBUGINFOD_URLS*.
+
+*--debuginfod-timeout* _SECONDS_
+	Give up on a download after this long. The default is 30.
+
+# EXIT STATUS
+
+*record* exits as _CMD_ did, with 128 + _N_ if signal _N_ ended it, or with:
+
+*125*
+	Bad usage or a failed set-up. Also if _CMD_ exited 0, but the disk or
+	LTTng had failed, or no function to watch was found.
+
+*126*
+	_CMD_ cannot be run.
+
+*127*
+	_CMD_ was not found.
+
+The other commands exit with:
+
+*0*
+	Success, perhaps with warnings.
+
+*1*
+	*check*: a check failed.
+
+*2*
+	Bad usage, or a file that cannot be read or written. *baseline*: the trace
+	cannot support one. *bundle*: a module's file was missing or had changed.
+
+*3*
+	*check*: no verdict, because the trace is incomplete, sampled or unnamed.
+
+# ENVIRONMENT
+
+*DEBUGINFOD_URLS*
+	The servers for *--debuginfod*. Alone it causes no download.
+
+*LTTNG_HOME*, *HOME*
+	Where the session daemon of a user other than root lives.
+
+*TMPDIR*
+	Holds that daemon if the home cannot, and the sound parts of a damaged
+	trace while it is read.
+
+*ustack-events*(7) lists the variables that *record* sets for _CMD_.
+
+# FILES
+
+_TRACE_/ustack-manifest
+	The command, and any problem that *record* met.
+
+_TRACE_/debug, _TRACE_/kallsyms
+	Bundled files and kernel symbols. Readers use them unasked.
+
+# EXAMPLES
+
+Find who holds the peak:
+
+```
+ustack record -o trace -- ./server
+ustack report --by peak trace
+```
+
+Fail a build that allocates more than a good one:
+
+```
+ustack baseline -o heap.baseline good-trace
+ustack check --baseline heap.baseline trace
+```
+
+# SEE ALSO
+
+*ustack*(3), *ustack-events*(7), *babeltrace2-filter.ustack.symbolize*(7),
+*babeltrace2-sink.ustack.report*(7), *lttng*(1)
+
+The guides are installed in share/doc/ustack below the prefix.

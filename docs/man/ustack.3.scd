@@ -1,0 +1,98 @@
+ustack(3)
+
+# NAME
+
+ustack - mark windows, report pool blocks and take stacks for ustack
+
+# SYNOPSIS
+
+```
+#include <ustack/ustack.h>
+
+void ustack_window_begin(const char *name);
+void ustack_window_end(const char *name);
+
+void ustack_pool_alloc(const void *pool, const void *block,
+                       size_t size);
+void ustack_pool_free(const void *pool, const void *block);
+void ustack_pool_clear(const void *pool);
+
+void ustack_capture(struct ustack_stack *stack);
+
+USTACK_TP_ARGS
+USTACK_TP_FIELDS
+ustack_tracepoint(provider, name, ...);
+```
+
+# DESCRIPTION
+
+The header serves C and C++, and nothing needs linking. Unless libustack.so is
+loaded, a mark or a pool call is one test of a pointer. All functions are safe
+from any thread, and leave _errno_ alone.
+
+## Windows
+
+*ustack_window_begin*() and *ustack_window_end*() bound a window on the calling
+thread, for the option *--window* of *ustack*(1). The _name_ is copied at once.
+Pairs nest, and the outermost is the window.
+
+## Pools
+
+These report the blocks of an allocator that carves up memory of its own. Such
+blocks are listed apart from the heap, and are never sampled. _pool_ is any
+address that stands for the pool.
+
+Call *ustack_pool_alloc*() after taking _block_ from _pool_. Call
+*ustack_pool_free*() before giving it back, while no other thread can have it.
+Both ignore a null _block_. Call *ustack_pool_clear*() before giving all of a
+pool's blocks back at once.
+
+## Stacks
+
+*ustack_capture*() fills _stack_ with the caller's stack:
+
+```
+struct ustack_stack {
+    uint64_t frames[USTACK_DEPTH];  /* 32 */
+    uint8_t depth;
+    uint8_t stop;
+};
+```
+
+_frames_ holds _depth_ return addresses, innermost first, then zeroes. _stop_ is
+0 if the stack is whole; *ustack-events*(7) lists its other values. Without the
+provider _depth_ is 0 and _stop_ is *USTACK_STOP_MISSING*.
+
+## Tracepoints
+
+To give an LTTng tracepoint of your own a stack, put *USTACK_TP_ARGS* first
+among its arguments and *USTACK_TP_FIELDS* among its fields. Fire it with
+*ustack_tracepoint*(), which takes the remaining arguments. The stack is taken
+only while the event is enabled.
+
+To make the *ip* context the stack's first frame, define *LTTNG_UST_TP_IP_PARAM*
+as *ustack_ip* in the tracepoint provider's header.
+
+# EXAMPLES
+
+```
+for (;;) {
+    ustack_window_begin("cycle");
+    step();
+    ustack_window_end("cycle");
+}
+```
+
+```
+LTTNG_UST_TRACEPOINT_EVENT(store, ref,
+    LTTNG_UST_TP_ARGS(USTACK_TP_ARGS, int, count),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(int, count, count)
+        USTACK_TP_FIELDS))
+
+ustack_tracepoint(store, ref, count);
+```
+
+# SEE ALSO
+
+*ustack*(1), *ustack-events*(7), *lttng-ust*(3)
