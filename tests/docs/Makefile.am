@@ -1,0 +1,1 @@
+TESTS += tests/docs/manual.bats tests/docs/pages.bats tests/docs/recipes.bats

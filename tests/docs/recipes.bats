@@ -1,0 +1,159 @@
+#!/usr/bin/env bats
+# The commands that the README and the recipes show, taken from the pages and run.
+# shellcheck disable=SC2016,SC2154
+
+load ../common
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cc -O2 -g -o service "$PROGRAMS/docs/service.c"
+	cc -O2 -g -DREQUESTS=10 -o program "$PROGRAMS/docs/service.c"
+	sed -e "s|@includedir@|$USTACK_SOURCE/provider|" -e "s|@libdir@|${PROVIDER%/*}|" \
+		"$USTACK_SOURCE/.packaging/ustack.pc.in" >ustack.pc
+	daemon_start
+}
+
+teardown_file() {
+	daemon_stop
+}
+
+# As if ustack were installed, and this were a clone with the reader's programs in it.
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	cp "$BATS_FILE_TMPDIR"/{service,program} .
+	ln -s "$USTACK_SOURCE/docs" docs
+	export LD_LIBRARY_PATH=${PROVIDER%/*} PKG_CONFIG_PATH=$BATS_FILE_TMPDIR COLLECTOR=127.0.0.1
+	export ASAN_RUNTIME
+	export -f babeltrace2 wait_until
+	unset MAKEFLAGS MAKELEVEL MFLAGS
+}
+
+teardown() {
+	lttng destroy --all >/dev/null
+}
+
+# blocks PAGE HEADING [LANGUAGE]: the code under that heading, but for what sets the machine up.
+blocks() {
+	awk -v heading="$2" -v opening="\`\`\`${3:-sh}" '
+		$1 ~ /^```/ {
+			if (is_wanted && text !~ /\.\/quickstart/) { printf "%s", text; is_found = 1 }
+			is_code = !is_code
+			is_wanted = is_code && $1 == opening && current == heading
+			text = ""
+			next
+		}
+		is_code { text = text $0 "\n" }
+		!is_code && /^#/ { current = substr($0, index($0, " ") + 1) }
+		END { if (!is_found) print "echo \"no code under " heading "\" >&2; exit 1" }
+	' "$USTACK_SOURCE/$1"
+}
+
+# follow SCRIPT...: runs these in one shell, with free ports for the relay daemon's.
+follow() {
+	local control data live
+	read -r control data live < <(python3 -c 'import socket
+held = [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]
+print(*(each.getsockname()[1] for each in held))')
+	printf '%s\n' 'trap "kill \$(jobs -p) 2>/dev/null || true; wait" EXIT' "$@" |
+		sed -E "s/:5342\b/:$control/; s/:5343\b/:$data/; s/:5344\b/:$live/" >recipe
+	timeout 100 bash -e -o pipefail recipe >out 2>&1 3>&- || {
+		cat recipe
+		tail -n 40 out
+		return 1
+	}
+}
+
+# shows TEXT...: in what the recipe printed.
+shows() {
+	for text; do
+		grep -qF -- "$text" out || contains "$(tail -n 60 out)" "$text"
+	done
+}
+
+service_start() {
+	blocks docs/services.md 'Running services'
+	echo 'wait_until sh -c "lttng list -u | grep -q \"^PID: $! \""'
+}
+
+@test "README: the first report, the pipeline by hand, and the gate" {
+	follow "$(blocks README.md ustack)" "$(blocks README.md 'With `lttng` and `babeltrace2`')" \
+		"$(blocks README.md 'In CI')"
+	shows "$(grep -m 1 -o 'inventory.cpp:[0-9]* load_catalog .*' "$USTACK_SOURCE/README.md")"
+	grep -q load_catalog report.html
+	grep -q 'func = "write_receipt' events.txt
+	grep -q '^path main > load_catalog' heap.baseline
+}
+
+@test "the CI gate passes the same build, and names the line of a regression" {
+	printf 'robot:\n\t%s\n' \
+		"cc -O2 -g \$(CHANGE) -I'$PROGRAMS/docs' -o robot '$PROGRAMS/docs/robot.c' -llttng-ust" >Makefile
+	job=$(blocks docs/ci-gate.md 'From nothing to a gate' yaml | sed -n 's/^ *- //p')
+	follow 'git init -q' make "$(blocks docs/ci-gate.md 'From nothing to a gate')" "$job"
+	same "$(git ls-files)" heap.baseline
+	grep -q '^path .*solve  allocations=100 ' heap.baseline
+	grep -q 'failures="0"' heap.xml
+
+	rm -r robot trace
+	CHANGE=-DREGRESSED run -1 follow "$job"
+	shows "robot.c:$(grep -n 'label = ' "$PROGRAMS/docs/robot.c" | cut -d: -f1): error: step"
+
+	rm -r trace
+	follow "$(blocks docs/windows.md 'Windows: what happens inside a cycle')"
+	shows '100 cycles (100 skipped)' 'EVERY CYCLE'
+}
+
+@test "a session of your own, the filter, and a trace that keeps its names" {
+	follow "$(blocks docs/babeltrace.md 'A session of your own')" \
+		"$(blocks docs/babeltrace.md filter.ustack.symbolize)"
+	shows 'func = "serve_request"' '10 allocations'
+	rm program
+	contains "$(babeltrace2 named-trace)" 'func = "serve_request"'
+}
+
+@test "the provider by hand samples" {
+	g++ -O2 -g -o program docs/examples/inventory.cpp
+	follow "$(blocks docs/provider.md 'Loading it')"
+	shows load_catalog estimate
+}
+
+@test "the header's example has a pool and windows" {
+	follow "$(blocks docs/provider.md 'The header')"
+	shows POOL '200 frames' draw
+}
+
+@test "a running service is recorded by its pid" {
+	follow "$(blocks docs/record.md 'A running service')"
+	shows serve_request
+}
+
+@test "the flight recorder" {
+	follow "$(service_start)" "$(blocks docs/services.md 'Flight recorder')"
+	shows 'serve_request at '
+}
+
+@test "rotation" {
+	follow "$(service_start)" "$(blocks docs/services.md Rotation)"
+	shows serve_request
+}
+
+@test "watching live" {
+	follow "$(service_start)" "$(blocks docs/services.md 'Watching live')" \
+		'wait_until grep -q "func = .serve_request" out' 'lttng destroy' 'wait $!'
+	shows 'func = "serve_request"'
+}
+
+@test "many hosts" {
+	mkdir debug
+	follow "$(service_start)" "$(blocks docs/services.md 'Many hosts')"
+	shows '2 processes' serve_request
+}
+
+@test "no recipe of these pages is left out, but for the kernel's tracer" {
+	for page in README.md docs/{babeltrace,ci-gate,provider,services}.md; do
+		while read -r heading; do
+			[ "$heading" = 'Kernel traces' ] ||
+				contains "$(tr -d "'" <"$BATS_TEST_FILENAME")" "blocks $page $heading"
+		done < <(awk '$1 ~ /^```/ { is_code = !is_code } $1 == "```sh" { print heading }
+			!is_code && /^#/ { heading = substr($0, index($0, " ") + 1) }' "$USTACK_SOURCE/$page")
+	done
+}
