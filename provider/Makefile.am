@@ -119,6 +119,8 @@ provider_libustack_la_SOURCES = \
 	provider/process/fork.h \
 	provider/process/loader_blocks.c \
 	provider/process/loader_blocks.h \
+	provider/process/lttng_settings.c \
+	provider/process/lttng_settings.h \
 	provider/process/next.c \
 	provider/process/next.h \
 	provider/process/process.c \

@@ -11,6 +11,7 @@
 #include "emit/phase.h"
 #include "process/background.h"
 #include "process/fatal_signals.h"
+#include "process/lttng_settings.h"
 #include "process/next.h"
 #include "process/process.h"
 #include "process/tracer_threads.h"
@@ -91,7 +92,9 @@ static void child_register(void)
 	if (!has_lttng_helper) {
 		/* Not yet ready, so that the new session's state dump does not race with us. */
 		phase_set(PHASE_MUTED);
+		lttng_settings_swap();
 		lttng_ust_after_fork_child(&forking.lttng_mask);
+		lttng_settings_swap();
 		tracer_threads_await_settled();
 	}
 	phase_set(PHASE_IDLE);
@@ -139,6 +142,7 @@ void fork_follow(void)
 
 	has_lttng_helper = elf_image_at((uintptr_t)dlsym(RTLD_DEFAULT, "setns"), &image) &&
 			   !strncmp(elf_image_soname(&image), "liblttng-ust-fork", 17);
+	lttng_settings_keep();
 	fork_register_handlers();
 	/* Its destructor runs if the main thread ends by pthread_exit(). */
 	if (pthread_key_create(&main_thread_key, on_main_thread_end) == 0)

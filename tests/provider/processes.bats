@@ -34,6 +34,12 @@ ending() {
 	is_complete
 }
 
+@test "a child is followed after a process title has taken the environment's place" {
+	record_unchanged packed ./processes forks_with_title
+	same "$(under in_child)" "1 200 200"
+	is_complete
+}
+
 @test "vfork and posix_spawn are followed" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./processes spawns

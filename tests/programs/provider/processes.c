@@ -218,8 +218,21 @@ static int sees_its_own_actions(void)
 	return 0;
 }
 
-SCENARIOS(SCENARIO(successor), SCENARIO(forks), SCENARIO(spawns), SCENARIO(execs),
-	  SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
+static int forks_with_title(void)
+{
+	const char *home = getenv("LTTNG_HOME");
+
+	for (char **variable = environ; *variable; variable++)
+		memset(*variable, 'x', strlen(*variable));
+	if (fork() == 0) {
+		in_child();
+		_exit(home && *home == 'x');
+	}
+	return children_await();
+}
+
+SCENARIOS(SCENARIO(successor), SCENARIO(forks_with_title), SCENARIO(forks), SCENARIO(spawns),
+	  SCENARIO(execs), SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
 	  SCENARIO(forks_among_threads), SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit),
 	  SCENARIO(ends_by_quick_exit), SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort),
 	  SCENARIO(ends_by_fault), SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler),
