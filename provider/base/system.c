@@ -12,12 +12,22 @@
 
 #define NS_PER_S (1000 * NS_PER_MS)
 
-void *pages_map(size_t bytes)
+static void *pages_map_as(size_t bytes, int sharing)
 {
 	long address = syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
-			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+			       sharing | MAP_ANONYMOUS, -1, 0L);
 
 	return address == -1 ? NULL : (void *)address;
+}
+
+void *pages_map(size_t bytes)
+{
+	return pages_map_as(bytes, MAP_PRIVATE);
+}
+
+void *pages_map_shared(size_t bytes)
+{
+	return pages_map_as(bytes, MAP_SHARED);
 }
 
 void *pages_grow(void *pages, size_t old_bytes, size_t bytes)

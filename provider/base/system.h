@@ -13,6 +13,8 @@
 
 /** Zeroed private memory, or NULL. */
 void *pages_map(size_t bytes);
+/** Likewise, but shared with forked children. */
+void *pages_map_shared(size_t bytes);
 /** Returns where the grown pages now are, or NULL and leaves them. @pages may be NULL. */
 void *pages_grow(void *pages, size_t old_bytes, size_t bytes);
 void pages_unmap(void *pages, size_t bytes);

@@ -9,6 +9,7 @@
 #include "emit/notice.h"
 #include "emit/phase.h"
 #include "emit/ring.h"
+#include "process/fork.h"
 #include "process/loader_blocks.h"
 #include "process/process.h"
 #include "process/resident.h"
@@ -40,6 +41,7 @@ static void round_emit(struct thread *thread, struct progress *progress)
 	int64_t now_ns = coarse_now_ns();
 
 	rings_flush(thread, UINT64_MAX);
+	fork_account();
 	announce_update(thread);
 	process_tick();
 	resident_emit();

@@ -6,8 +6,10 @@
 #include <lttng/ust-fork.h>
 #include <string.h>
 
+#include "base/options.h"
 #include "base/system.h"
 #include "calls/calls.h"
+#include "emit/notice.h"
 #include "emit/phase.h"
 #include "process/background.h"
 #include "process/fatal_signals.h"
@@ -29,6 +31,8 @@ static __thread bool is_daemons __attribute__((tls_model("initial-exec")));
 /* liblttng-ust-fork.so is loaded too, and tells LTTng of forks itself. */
 static bool has_lttng_helper;
 static pthread_key_t main_thread_key;
+/* Shared with children: one that cannot reach LTTng has no other way to say so. */
+static bool *has_lost_child;
 
 static void on_main_thread_end(void *unused)
 {
@@ -57,6 +61,9 @@ static void fork_prepare(void)
 	forking.mask = mask;
 	forking.guard = guard;
 	forking.was_wanted = events_are_enabled();
+	/* Without a token, the session may have been meant for this process alone. */
+	if (forking.was_wanted && options.token && !has_lost_child)
+		STORE_RELEASE(has_lost_child, pages_map_shared(sizeof(*has_lost_child)));
 	if (!has_lttng_helper)
 		lttng_ust_before_fork(&forking.lttng_mask);
 	errno = saved_errno;
@@ -109,12 +116,18 @@ static void fork_finish_in_child(void)
 		return;
 
 	int saved_errno = errno;
+	int cancel_state;
 
 	process_reset_in_child(forking.was_wanted);
 	lock_release_in_child(&tables_lock);
 	lock_release_in_child(&signal_actions_lock);
 	is_daemons = false;
+	/* LTTng waits for its daemon at cancellation points, and fork() is none. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	child_register();
+	pthread_setcancelstate(cancel_state, NULL);
+	if (has_lost_child && forking.was_wanted && !has_lttng_helper && !events_are_enabled())
+		STORE_RELAXED(*has_lost_child, true);
 	calls_resume();
 	self_leave(forking.guard);
 	signals_restore(forking.mask);
@@ -147,6 +160,17 @@ void fork_follow(void)
 	/* Its destructor runs if the main thread ends by pthread_exit(). */
 	if (pthread_key_create(&main_thread_key, on_main_thread_end) == 0)
 		pthread_setspecific(main_thread_key, &main_thread_key);
+}
+
+void fork_account(void)
+{
+	bool *flag = LOAD_ACQUIRE(has_lost_child);
+
+	if (flag && __atomic_exchange_n(flag, false, __ATOMIC_RELAXED))
+		notice_add("untraced-program", true,
+			   "a forked child could not reach LTTng's session daemon", "",
+			   ": it was in a chroot or a sandbox, had changed its user, or was out of "
+			   "descriptors");
 }
 
 void fork_expect_daemon(bool is_expected)

@@ -12,5 +12,8 @@ void fork_register_handlers(void);
 /** For the constructor. */
 void fork_follow(void);
 
+/** Adds a notice if a forked child has been left untraced. */
+void fork_account(void);
+
 /** Says that the calling thread's next fork is daemon()'s, after which the parent just exits. */
 void fork_expect_daemon(bool is_expected);

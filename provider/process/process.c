@@ -17,6 +17,7 @@
 #include "emit/stack_ids.h"
 #include "process/background.h"
 #include "process/fatal_signals.h"
+#include "process/fork.h"
 #include "process/loader_blocks.h"
 #include "process/resident.h"
 
@@ -151,6 +152,7 @@ static void end_emit(struct thread *thread, enum wire_end reason, int status, co
 	rings_stop_cycles(thread);
 	rings_flush(thread, trace_clock_now());
 	calls_account();
+	fork_account();
 	announce_update(thread);
 	resident_emit();
 	FOR_EACH_THREAD (other)

@@ -40,6 +40,11 @@ ending() {
 	is_complete
 }
 
+@test "fork stays no cancellation point" {
+	record_unchanged packed ./processes forks_when_cancelled
+	same "$output" "1 children, statuses 0x700"
+}
+
 @test "vfork and posix_spawn are followed" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./processes spawns
@@ -57,7 +62,7 @@ ending() {
 }
 
 @test "a child that escapes tracing is reported, and does not pass for its parent" {
-	for scenario in execs_untraced clones; do
+	for scenario in execs_untraced clones forks_confined; do
 		record_unchanged packed ./processes "$scenario"
 		same "$(under in_parent) / $(under in_child)" "1 100 100 / 0 0 0"
 		has_warning untraced-program

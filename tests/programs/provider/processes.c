@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -231,8 +232,29 @@ static int forks_with_title(void)
 	return children_await();
 }
 
-SCENARIOS(SCENARIO(successor), SCENARIO(forks_with_title), SCENARIO(forks), SCENARIO(spawns),
-	  SCENARIO(execs), SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
+static int forks_confined(void)
+{
+	in_parent();
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+	if (fork() == 0) {
+		in_child();
+		_exit(0);
+	}
+	return children_await();
+}
+
+static int forks_when_cancelled(void)
+{
+	pthread_cancel(pthread_self());
+	if (fork() == 0)
+		_exit(7);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+	return children_await();
+}
+
+SCENARIOS(SCENARIO(successor), SCENARIO(forks_when_cancelled), SCENARIO(forks_confined),
+	  SCENARIO(forks_with_title), SCENARIO(forks), SCENARIO(spawns), SCENARIO(execs),
+	  SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
 	  SCENARIO(forks_among_threads), SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit),
 	  SCENARIO(ends_by_quick_exit), SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort),
 	  SCENARIO(ends_by_fault), SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler),
