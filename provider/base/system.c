@@ -6,6 +6,7 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -81,6 +82,13 @@ void sleep_ns(int64_t duration_ns)
 	uint32_t never = 0;
 
 	futex_wait(&never, 0, duration_ns);
+}
+
+long thread_count_sleeps(void)
+{
+	struct rusage usage;
+
+	return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : 0;
 }
 
 int64_t coarse_now_ns(void)

@@ -7,28 +7,55 @@
 #include "emit/packed_events.h"
 #include "emit/per_call_events.h"
 
-static bool is_stalled;
+/* LTTng sleeps 100 ms at a time while its buffer is full. This leaves a margin. */
+#define MAX_BLOCKED_SLEEP_MS 200
+/* Long enough for the background thread to find that events flow again. */
+#define RESUME_WAIT_NS (300 * NS_PER_MS)
+
+/* When events began to be dropped, or 0. */
+static int64_t stalled_ns;
+/* How often the thread had slept at a tick of the coarse clock. */
+static __thread struct {
+	int64_t time_ns;
+	long sleeps;
+} mark __attribute__((tls_model("initial-exec")));
 static uint64_t restarts;
 static void (*on_session)(void);
 
 static int64_t emission_begin(void)
 {
-	return options.stall_ms ? coarse_now_ns() : 0;
+	int64_t now_ns = options.stall_ms ? coarse_now_ns() : 0;
+
+	if (now_ns != mark.time_ns) {
+		mark.time_ns = now_ns;
+		mark.sleeps = thread_count_sleeps();
+	}
+	return now_ns;
+}
+
+/* Ctrl-Z or a debugger also makes an emission slow, but in one sleep. */
+static bool emission_was_blocked(void)
+{
+	long sleeps = thread_count_sleeps();
+
+	return !sleeps || sleeps - mark.sleeps >= (long)(options.stall_ms / MAX_BLOCKED_SLEEP_MS);
 }
 
 /* Returns whether the emission went through in good time. */
 static bool emission_end(int64_t begin_ns)
 {
 	if (!options.stall_ms ||
-	    (uint64_t)(coarse_now_ns() - begin_ns) / NS_PER_MS < options.stall_ms)
+	    (uint64_t)(coarse_now_ns() - begin_ns) / NS_PER_MS < options.stall_ms ||
+	    !emission_was_blocked())
 		return true;
-	STORE_RELAXED(is_stalled, true);
+	if (!LOAD_RELAXED(stalled_ns))
+		STORE_RELAXED(stalled_ns, coarse_now_ns());
 	return false;
 }
 
 #define EMIT(provider, name, ip, event)                                                          \
 	do {                                                                                     \
-		if (lttng_ust_tracepoint_enabled(provider, name) && !LOAD_RELAXED(is_stalled)) { \
+		if (lttng_ust_tracepoint_enabled(provider, name) && !LOAD_RELAXED(stalled_ns)) { \
 			int64_t begin_ns = emission_begin();                                     \
 			lttng_ust_do_tracepoint(provider, name, ip, event);                      \
 			emission_end(begin_ns);                                                  \
@@ -80,7 +107,7 @@ void events_watch_sessions(void (*callback)(void))
 					       "struct lttng_ust_session *, session");
 }
 
-bool events_resume(void)
+void events_resume(void)
 {
 	static const struct notice_event notice = {
 		.kind = "events-lost",
@@ -89,18 +116,26 @@ bool events_resume(void)
 			   "run on. Check the consumer daemon, and the disk or relay it writes to",
 	};
 
-	if (!LOAD_RELAXED(is_stalled))
-		return true;
+	if (!LOAD_RELAXED(stalled_ns))
+		return;
 
 	int64_t begin_ns = emission_begin();
 
 	lttng_ust_tracepoint(ustack, notice, NULL, &notice);
 	lttng_ust_tracepoint(ustack_packed, notice, NULL, &notice);
 	if (!emission_end(begin_ns))
-		return false;
-	STORE_RELAXED(is_stalled, false);
+		return;
+	STORE_RELAXED(stalled_ns, 0);
 	__atomic_fetch_add(&restarts, 1, __ATOMIC_RELAXED);
-	return true;
+}
+
+bool events_await_flow(void)
+{
+	int64_t since_ns;
+
+	while ((since_ns = LOAD_RELAXED(stalled_ns)) && coarse_now_ns() - since_ns < RESUME_WAIT_NS)
+		sleep_ns(NS_PER_MS);
+	return !since_ns;
 }
 
 #define EMIT_CASE(name, type)                                        \

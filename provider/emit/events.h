@@ -72,9 +72,11 @@ void events_watch_sessions(void (*callback)(void));
 
 /**
  * After an event has blocked for options.stall_ms, all are dropped, so that a dead consumer does
- * not cost the program a timeout each. This tries one more, and returns whether events flow.
+ * not cost the program a timeout each. This tries one more, which may block as long.
  */
-bool events_resume(void);
+void events_resume(void);
+/** Returns whether events flow, once events_resume() has had a moment to try. */
+bool events_await_flow(void);
 
 struct op_event {
 	const struct wire_op *op;

@@ -98,6 +98,11 @@ void gate_close(void)
 	futex_wake(&holder);
 }
 
+bool gate_is_held_by(const struct thread *thread)
+{
+	return LOAD_RELAXED(holder) == (uint32_t)thread->tid;
+}
+
 bool gate_is_closed_by(const struct thread *thread)
 {
 	return LOAD_RELAXED(holder) == (CLOSED | thread->tid);

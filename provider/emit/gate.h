@@ -13,6 +13,7 @@ void gate_leave(struct thread *thread);
 
 /** Keeps all other threads out, and waits a while for them to leave. False if it is closed. */
 bool gate_hold(struct thread *thread);
+bool gate_is_held_by(const struct thread *thread);
 void gate_reopen(void);
 /** Turns other threads away for good, rather than make them wait. */
 void gate_close(void);

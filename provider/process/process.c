@@ -146,8 +146,6 @@ static void end_emit(struct thread *thread, enum wire_end reason, int status, co
 {
 	struct process_end_event event = {.reason = reason, .status = status, .path = path};
 
-	if (!events_resume())
-		return;
 	/* Operations of threads that still run are cut off at one moment, so none is half seen. */
 	rings_stop_cycles(thread);
 	rings_flush(thread, trace_clock_now());
@@ -175,7 +173,7 @@ static bool end_announce(enum wire_end reason, int status, const char *path)
 		loader_blocks_release(false);
 
 	struct thread *thread = thread_current();
-	bool is_holding = thread && gate_hold(thread);
+	bool is_holding = thread && events_await_flow() && gate_hold(thread);
 
 	if ((guard & GUARD_BUSY) && reason == WIRE_END_EXIT)
 		notice_add("events-lost", true,
@@ -204,7 +202,8 @@ void process_resume(void)
 {
 	int saved_errno = errno;
 
-	if (end_announce(WIRE_END_RESUMED, 0, ""))
+	/* The session may have ended since the gate was taken. */
+	if (end_announce(WIRE_END_RESUMED, 0, "") || (self.thread && gate_is_held_by(self.thread)))
 		gate_reopen();
 	errno = saved_errno;
 }

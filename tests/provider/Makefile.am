@@ -14,6 +14,7 @@ tests_codec_test_SOURCES = tests/provider/codec.c tests/provider/fuzz_targets.h 
 TESTS += \
 	tests/provider/allocators.bats \
 	tests/provider/processes.bats \
+	tests/provider/sessions.bats \
 	tests/provider/threads.bats \
 	tests/provider/totals.bats
 EXTRA_DIST += tests/provider/backtraces.gdb tests/provider/exported-symbols \

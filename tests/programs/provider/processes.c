@@ -1,5 +1,7 @@
 /* Ways to start, replace and end a process. */
+#include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -252,9 +254,41 @@ static int forks_when_cancelled(void)
 	return children_await();
 }
 
-SCENARIOS(SCENARIO(successor), SCENARIO(forks_when_cancelled), SCENARIO(forks_confined),
-	  SCENARIO(forks_with_title), SCENARIO(forks), SCENARIO(spawns), SCENARIO(execs),
-	  SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
+static volatile sig_atomic_t has_slept;
+
+static void on_signal_sleep(int number)
+{
+	void *frames[32];
+	int depth = backtrace(frames, 32);
+	Dl_info module;
+
+	(void)number;
+	for (int i = 0; i < depth && !has_slept; i++) {
+		if (dladdr(frames[i], &module) && strstr(module.dli_fname, "liblttng-ust.so")) {
+			usleep(650000);
+			has_slept = 1;
+		}
+	}
+}
+
+static int is_suspended(void)
+{
+	struct sigaction action = {.sa_handler = on_signal_sleep};
+	void *frame;
+
+	/* Its first call loads a library. */
+	backtrace(&frame, 1);
+	sigaction(SIGALRM, &action, NULL);
+	ualarm(200, 200);
+	for (int i = 0; i < 100000 && !has_slept; i++)
+		churn();
+	churn();
+	return !has_slept;
+}
+
+SCENARIOS(SCENARIO(successor), SCENARIO(is_suspended), SCENARIO(forks_when_cancelled),
+	  SCENARIO(forks_confined), SCENARIO(forks_with_title), SCENARIO(forks), SCENARIO(spawns),
+	  SCENARIO(execs), SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
 	  SCENARIO(forks_among_threads), SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit),
 	  SCENARIO(ends_by_quick_exit), SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort),
 	  SCENARIO(ends_by_fault), SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler),
