@@ -107,6 +107,7 @@ provider_libustack_la_SOURCES = \
 	provider/hooks/mmap.c \
 	provider/hooks/operators.c \
 	provider/hooks/requests.c \
+	provider/hooks/sessions.c \
 	provider/hooks/signals.c \
 	provider/hooks/threads.c \
 	provider/process/background.c \

@@ -46,6 +46,7 @@ static const char *const field_names[EVENT_FIELD_COUNT] = {
 	[FIELD_NEXT_TID] = "next_tid",
 	[FIELD_PARENT_PID] = "parent_pid",
 	[FIELD_PATH] = "path",
+	[FIELD_PAUSES] = "pauses",
 	[FIELD_PROCNAME] = "procname",
 	[FIELD_REASON] = "reason",
 	[FIELD_SAMPLE_BYTES] = "sample_bytes",

@@ -179,6 +179,20 @@ static void spawn_take(struct reader *reader, struct process *parent,
 		g_array_append_val(reader->spawns, spawn);
 }
 
+static void pauses_check(struct reader *reader, struct process *process,
+			 const struct event_view *event)
+{
+	uint64_t *known = &process->pauses[event->layout->form];
+	uint64_t pauses = event_integer(event, FIELD_PAUSES) + 1;
+
+	if (*known && pauses > *known)
+		findings_add(&reader->findings, FINDING_OPERATIONS_LOST, &process->shown,
+			     "tracing was stopped and started again, so the operations in between "
+			     "are missing\nKeep the session running, or give each period a trace "
+			     "of its own.");
+	*known = pauses;
+}
+
 static void announcement_take(struct reader *reader, struct process *process,
 			      const struct event_view *event)
 {
@@ -189,6 +203,7 @@ static void announcement_take(struct reader *reader, struct process *process,
 		if (process->form <= FORM_LIBC_WRAPPER)
 			timeline_expect(reader->timeline, process, reader->now_ns);
 	}
+	pauses_check(reader, process, event);
 	if (process->is_announced)
 		return;
 	if (process->form == FORM_LIBC_WRAPPER)

@@ -51,6 +51,8 @@ struct process {
 	/** Operation events or batches, by form: as read, and as `process_end` counts them. */
 	uint64_t seen[FORM_COUNT];
 	uint64_t emitted[FORM_COUNT];
+	/** By form: one more than the `pauses` of its last announcement, or 0. */
+	uint64_t pauses[FORM_COUNT];
 
 	/** What its last `process_end` said. Only an exit cannot be taken back. */
 	enum process_end end;

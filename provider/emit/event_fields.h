@@ -29,6 +29,7 @@
 	      NUMBER(int32_t, parent_pid, e->parent_pid)             \
 	      NUMBER(uint8_t, forked, e->forked)                     \
 	      NUMBER(uint8_t, late, e->late)                         \
+	      NUMBER(uint32_t, pauses, form_count_pauses(form))      \
 	      NUMBER(uint64_t, sample_bytes, options.sample_bytes)   \
 	      TEXT(name, e->name)                                    \
 	      TEXT(path, e->path))                                   \

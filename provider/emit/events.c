@@ -20,6 +20,7 @@ static __thread struct {
 	long sleeps;
 } mark __attribute__((tls_model("initial-exec")));
 static uint64_t restarts;
+static uint32_t pauses[FORM_COUNT];
 static void (*on_session)(void);
 
 static int64_t emission_begin(void)
@@ -96,6 +97,22 @@ static void on_state_dump(void *data, void *session)
 	(void)session;
 	__atomic_fetch_add(&restarts, 1, __ATOMIC_RELAXED);
 	on_session();
+}
+
+bool form_is_enabled(enum form form)
+{
+	return form == FORM_PACKED ? packed_is_enabled() : per_call_is_enabled(WIRE_OP_MALLOC);
+}
+
+void form_note_pause(enum form form)
+{
+	__atomic_fetch_add(&pauses[form], 1, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&restarts, 1, __ATOMIC_RELEASE);
+}
+
+uint32_t form_count_pauses(enum form form)
+{
+	return LOAD_RELAXED(pauses[form]);
 }
 
 void events_watch_sessions(void (*callback)(void))

@@ -67,6 +67,12 @@ bool events_are_enabled(void);
  */
 uint64_t events_audience(void);
 
+/** Whether any session wants allocations in @form. */
+bool form_is_enabled(enum form form);
+/** None does any longer. A trace that goes on past this has a gap. */
+void form_note_pause(enum form form);
+uint32_t form_count_pauses(enum form form);
+
 /** Has @callback called, on LTTng's thread and under its lock, at each state dump. */
 void events_watch_sessions(void (*callback)(void));
 

@@ -22,6 +22,9 @@ void free_aligned_sized(void *ptr, size_t alignment, size_t size);
 int lttng_ust_add_fd_to_tracker(int fd);
 void lttng_ust_delete_fd_from_tracker(int fd);
 int lttng_ust_safe_close_fd(int fd, int (*close_function)(int fd));
+/* Likewise, by liblttng-ust-tracepoint. */
+int lttng_ust_tp_probe_unregister_queue_release(const char *provider, const char *event,
+						void (*probe)(void), void *data);
 
 /* What pthread_atfork(), which is linked statically into each caller, calls. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
@@ -39,7 +42,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 	X(sigaction) X(signal) X(__sysv_signal)                                                  \
 	X(pthread_create) X(pthread_setname_np)                                                  \
 	X(lttng_ust_add_fd_to_tracker) X(lttng_ust_delete_fd_from_tracker)                       \
-	X(lttng_ust_safe_close_fd)
+	X(lttng_ust_safe_close_fd) X(lttng_ust_tp_probe_unregister_queue_release)
 /* clang-format on */
 
 #define NEXT_MEMBER(name) __typeof__(name) *(name);

@@ -32,3 +32,24 @@ steps_end() {
 	ustack report --format json suspended >report.json
 	is_complete
 }
+
+@test "a pause makes a trace incomplete, but a new state dump or another session does not" {
+	for events in ustack ustack_packed; do
+		session_start "paused-$events" "$events:*"
+		steps_start
+		step
+		lttng stop --no-wait "paused-$events"
+		lttng start "paused-$events"
+		step
+		session_start "second-$events" "$events:*"
+		lttng regenerate statedump -s "second-$events"
+		lttng stop --no-wait "paused-$events"
+		step
+		steps_end
+		lttng destroy --all
+		ustack report --format json "paused-$events" >report.json
+		contains "$(query .warnings)" "stopped and started again"
+		ustack report --format json "second-$events" >report.json
+		is_complete
+	done
+}

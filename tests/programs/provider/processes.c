@@ -286,10 +286,20 @@ static int is_suspended(void)
 	return !has_slept;
 }
 
-SCENARIOS(SCENARIO(successor), SCENARIO(is_suspended), SCENARIO(forks_when_cancelled),
-	  SCENARIO(forks_confined), SCENARIO(forks_with_title), SCENARIO(forks), SCENARIO(spawns),
-	  SCENARIO(execs), SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
-	  SCENARIO(forks_among_threads), SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit),
-	  SCENARIO(ends_by_quick_exit), SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort),
-	  SCENARIO(ends_by_fault), SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler),
-	  SCENARIO(ends_by_exec), SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions))
+static int steps(void)
+{
+	for (char order; read(0, &order, 1) == 1 && order == '\n';) {
+		in_parent();
+		printf("done\n");
+	}
+	return 0;
+}
+
+SCENARIOS(SCENARIO(successor), SCENARIO(steps), SCENARIO(is_suspended),
+	  SCENARIO(forks_when_cancelled), SCENARIO(forks_confined), SCENARIO(forks_with_title),
+	  SCENARIO(forks), SCENARIO(spawns), SCENARIO(execs), SCENARIO(execs_untraced),
+	  SCENARIO(clones), SCENARIO(daemonizes), SCENARIO(forks_among_threads),
+	  SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit), SCENARIO(ends_by_quick_exit),
+	  SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort), SCENARIO(ends_by_fault),
+	  SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler), SCENARIO(ends_by_exec),
+	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions))
