@@ -27,6 +27,9 @@ static bool lock_wait(struct lock *lock, uint32_t tid, int64_t timeout_ns)
 			return true;
 		if (owner && lock_swap(lock, owner, owner | HAS_WAITERS))
 			futex_wait(&lock->owner, owner | HAS_WAITERS, WAIT_SLICE_NS);
+		/* A collector may have suspended the owner, and be waiting to suspend us too. */
+		if (coarse_now_ns() - begin_ns > WAIT_SLICE_NS / 2)
+			signals_admit();
 	} while (coarse_now_ns() - begin_ns < timeout_ns);
 	return false;
 }

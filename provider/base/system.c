@@ -101,6 +101,9 @@ int64_t coarse_now_ns(void)
 
 int signals_spared;
 
+/* The signals that are blocked only because of signals_block(). */
+static __thread uint64_t held_back __attribute__((tls_model("initial-exec")));
+
 uint64_t signals_block(void)
 {
 	uint64_t mask = 0;
@@ -110,12 +113,27 @@ uint64_t signals_block(void)
 	if (signals_spared)
 		sigdelset(&all, signals_spared);
 	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof(mask));
+	held_back |= all.__val[0] & ~mask;
 	return mask;
 }
 
 void signals_restore(uint64_t mask)
 {
+	held_back &= mask;
 	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
+void signals_admit(void)
+{
+	uint64_t admitted = held_back;
+	uint64_t mask;
+
+	if (!admitted)
+		return;
+	held_back = 0;
+	syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &admitted, &mask, sizeof(mask));
+	signals_restore(mask);
+	held_back = admitted;
 }
 
 bool address_is_readable(uintptr_t address)

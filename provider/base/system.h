@@ -41,6 +41,8 @@ extern int signals_spared;
 /** Blocks every signal that a program can handle, and returns the mask to restore. */
 uint64_t signals_block(void);
 void signals_restore(uint64_t mask);
+/** Runs the handlers of the signals that signals_block() has kept waiting. */
+void signals_admit(void);
 
 /** Whether the eight bytes at @address can be read. Leaves errno alone. */
 bool address_is_readable(uintptr_t address);

@@ -161,6 +161,10 @@ static bool phase_admits(const struct wire_op *op)
 
 void recorder_add_slowly(const struct wire_op *op, const void *frame)
 {
+	/* A vfork child must not take a state, or start threads, in its parent's name. */
+	if (!self.thread && phase_get() != PHASE_MUTED && !process_is_self())
+		return;
+
 	struct thread *thread = phase_admits(op) ? thread_current() : NULL;
 
 	if (!thread)

@@ -2,6 +2,7 @@
 #include <alloca.h>
 #include <stdarg.h>
 
+#include "base/system.h"
 #include "process/fork.h"
 #include "process/next.h"
 #include "process/process.h"
@@ -20,10 +21,10 @@ static void spawn_note(pid_t child, const char *path)
 static void exec_begin(const char *path)
 {
 	/* The kernel answers a bad pointer with EFAULT, and so must we. */
-	const char *volatile given = path;
+	bool is_readable = address_is_readable((uintptr_t)path & ~(uintptr_t)7);
 
 	next_resolve();
-	path = given && *given ? given : "(descriptor)";
+	path = is_readable && *path ? path : "(descriptor)";
 	if (process_is_self())
 		process_end(WIRE_END_EXEC, 0, path);
 	else

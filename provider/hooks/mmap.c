@@ -1,8 +1,17 @@
 /* The program's own mappings. libc's and the loader's never pass through here. */
 #include <stdarg.h>
 
+#include "base/system.h"
+#include "emit/gate.h"
 #include "hooks/hook.h"
 #include "process/resident.h"
+
+/*
+ * A collector maps memory while it keeps other threads suspended, and a userfaultfd's handler while
+ * they wait for it. Such a thread may hold our locks, so neither wait can be for ever.
+ */
+#define MAX_ORDER_WAIT_NS (1000 * NS_PER_MS)
+#define MAX_TABLES_WAIT_NS (4000 * NS_PER_MS)
 
 /* Only calls that succeed are recorded, so the record follows the call under one lock. */
 ALWAYS_INLINE bool mapping_begin(enum wire_op_type type, const void *caller)
@@ -12,15 +21,34 @@ ALWAYS_INLINE bool mapping_begin(enum wire_op_type type, const void *caller)
 	if (recorder_is_dormant(type) || next_is_allocators(caller) || phase_get() == PHASE_MUTED ||
 	    !hook_enter())
 		return false;
-	lock_take(&mapping_lock);
+	lock_take_within(&mapping_lock, MAX_ORDER_WAIT_NS);
 	return true;
+}
+
+static void mapping_record(const struct wire_op *op, const void *frame)
+{
+	static const struct notice_event notice = {
+		.kind = "events-lost",
+		.lossy = true,
+		.message = "a call of mmap, munmap or mremap was left out, because a thread was "
+			   "suspended inside the provider",
+	};
+
+	if (lock_take_within(&tables_lock, MAX_TABLES_WAIT_NS)) {
+		lock_release(&tables_lock);
+		recorder_add_slowly(op, frame);
+	} else if (self.thread && gate_enter(self.thread)) {
+		emit_notice(&notice);
+		gate_leave(self.thread);
+	}
 }
 
 static void mapping_end(bool has_succeeded, struct wire_op op, const void *frame)
 {
 	if (has_succeeded)
-		recorder_add_slowly(&op, frame);
-	lock_release(&mapping_lock);
+		mapping_record(&op, frame);
+	if (lock_is_held(&mapping_lock))
+		lock_release(&mapping_lock);
 	hook_leave();
 }
 

@@ -18,6 +18,8 @@
 #include "process/process.h"
 #include "process/tracer_threads.h"
 
+#define LOCK_WAIT_NS (100 * NS_PER_MS)
+
 /* Under tables_lock from the fork's preparation to its end. */
 static struct {
 	uint64_t mask;
@@ -45,6 +47,18 @@ static void on_main_thread_end(void *unused)
 	self_leave(guard);
 }
 
+/* A handler that has interrupted the owner of tables_lock may be waiting to call sigaction(). */
+static void locks_take(void)
+{
+	for (;;) {
+		lock_take(&signal_actions_lock);
+		if (lock_take_within(&tables_lock, LOCK_WAIT_NS))
+			return;
+		lock_release(&signal_actions_lock);
+		sleep_ns(NS_PER_MS);
+	}
+}
+
 static void fork_prepare(void)
 {
 	/* LTTng itself forks, to create a file. */
@@ -56,8 +70,7 @@ static void fork_prepare(void)
 	uint64_t mask = signals_block();
 	uint8_t guard = self_enter();
 
-	lock_take(&signal_actions_lock);
-	lock_take(&tables_lock);
+	locks_take();
 	forking.mask = mask;
 	forking.guard = guard;
 	forking.was_wanted = events_are_enabled();

@@ -233,6 +233,7 @@ void process_reset_in_child(bool was_wanted)
 	cycles_thread = NULL;
 	mapping_lock = (struct lock){0};
 	self.is_plainly_packed = false;
+	self.deferred_signal = 0;
 	calls_reset_in_child();
 	threads_reset_in_child();
 	stack_ids_reset_in_child();

@@ -12,6 +12,9 @@ void unload_notice(const void *block)
 	/* In a muted child another thread of the parent's may have held the lock. */
 	if (phase_get() == PHASE_MUTED)
 		return;
+	/* LTTng unloads nothing, and may hold what a fork waits for under our lock. */
+	if ((self.guard & GUARD_TRACER) || (self.thread && self.thread->gate_depth))
+		return;
 	calls_note_unload(block);
 	lock_take(&tables_lock);
 

@@ -50,3 +50,8 @@ setup_file() {
 	run timeout 20 env LD_PRELOAD="$PROVIDER" ./threads main_ends_first
 	same "$status: ${lines[1]}" "0: exit handler ran"
 }
+
+@test "a collector can suspend every thread" {
+	record_unchanged packed ./threads stops_the_world
+	is_complete
+}

@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -132,5 +134,63 @@ static int main_ends_first(void)
 	pthread_exit(NULL);
 }
 
-SCENARIOS(SCENARIO(many_short), SCENARIO(small_stacks), SCENARIO(trade), SCENARIO(cancelled),
-	  SCENARIO(main_ends_first))
+static sem_t suspended;
+static volatile sig_atomic_t collections;
+
+static void on_suspend(int number)
+{
+	int collection = collections;
+
+	(void)number;
+	sem_post(&suspended);
+	while (collections == collection)
+		usleep(100);
+}
+
+/* Each @path has a stack of its own. */
+// NOLINTNEXTLINE(misc-no-recursion)
+FRAME static void descend(unsigned path)
+{
+	static volatile int turn;
+
+	if (path <= 1) {
+		churn();
+	} else if (path & 1) {
+		descend(path / 2);
+		turn = 1;
+	} else {
+		turn = 0;
+		descend(path / 2);
+	}
+	(void)turn;
+}
+
+static void *mutator(void *unused)
+{
+	for (;;)
+		descend(random());
+	return unused;
+}
+
+/* As a garbage collector does. */
+static int stops_the_world(void)
+{
+	pthread_t threads[4];
+
+	sem_init(&suspended, 0, 0);
+	signal(SIGUSR1, on_suspend);
+	for (int i = 0; i < 4; i++)
+		pthread_create(&threads[i], NULL, mutator, NULL);
+	alarm(20);
+	for (; collections < 20; collections++) {
+		usleep(500);
+		for (int i = 0; i < 4; i++)
+			pthread_kill(threads[i], SIGUSR1);
+		for (int i = 0; i < 4; i++)
+			sem_wait(&suspended);
+	}
+	return 0;
+}
+
+SCENARIOS(SCENARIO(many_short), SCENARIO(stops_the_world), SCENARIO(small_stacks), SCENARIO(trade),
+	  SCENARIO(cancelled), SCENARIO(main_ends_first))
