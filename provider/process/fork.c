@@ -25,6 +25,7 @@ static struct {
 	uint64_t mask;
 	sigset_t lttng_mask;
 	uint8_t guard;
+	int cancel_state;
 	bool was_wanted;
 } forking;
 
@@ -73,6 +74,8 @@ static void fork_prepare(void)
 	locks_take();
 	forking.mask = mask;
 	forking.guard = guard;
+	/* LTTng waits for its daemon at cancellation points, and fork() is none. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &forking.cancel_state);
 	forking.was_wanted = events_are_enabled();
 	/* Without a token, the session may have been meant for this process alone. */
 	if (forking.was_wanted && options.token && !has_lost_child)
@@ -93,6 +96,7 @@ static void fork_finish_in_parent(void)
 
 	if (!has_lttng_helper)
 		lttng_ust_after_fork_parent(&forking.lttng_mask);
+	pthread_setcancelstate(forking.cancel_state, NULL);
 	lock_release(&tables_lock);
 	lock_release(&signal_actions_lock);
 	self_leave(guard);
@@ -129,19 +133,16 @@ static void fork_finish_in_child(void)
 		return;
 
 	int saved_errno = errno;
-	int cancel_state;
 
 	process_reset_in_child(forking.was_wanted);
 	lock_release_in_child(&tables_lock);
 	lock_release_in_child(&signal_actions_lock);
 	is_daemons = false;
-	/* LTTng waits for its daemon at cancellation points, and fork() is none. */
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	child_register();
-	pthread_setcancelstate(cancel_state, NULL);
 	if (has_lost_child && forking.was_wanted && !has_lttng_helper && !events_are_enabled())
 		STORE_RELAXED(*has_lost_child, true);
 	calls_resume();
+	pthread_setcancelstate(forking.cancel_state, NULL);
 	self_leave(forking.guard);
 	signals_restore(forking.mask);
 	errno = saved_errno;
