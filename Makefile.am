@@ -28,11 +28,14 @@ noinst_LTLIBRARIES += analyzer/libanalyzer.la
 analyzer_libanalyzer_la_SOURCES =
 analyzer_libanalyzer_la_LIBADD = $(GLIB_LIBS) $(BABELTRACE_LIBS) $(LIBDW_LIBS) $(ZLIB_LIBS) -lm
 
+include analyzer/base/Makefile.am
 include analyzer/symbols/Makefile.am
 include analyzer/trace/Makefile.am
 include analyzer/heap/Makefile.am
 include analyzer/report/Makefile.am
-include analyzer/report/html/Makefile.am
+include analyzer/format/Makefile.am
+include analyzer/format/html/Makefile.am
+include analyzer/compare/Makefile.am
 include analyzer/cli/Makefile.am
 include analyzer/record/Makefile.am
 include plugins/Makefile.am

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "analyzer/trace/printable.h"
+#include "analyzer/base/printable.h"
 #include "analyzer/trace/recording.h"
 
 struct reading {

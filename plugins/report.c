@@ -2,8 +2,8 @@
 
 #include <limits.h>
 
-#include "analyzer/report/format.h"
-#include "analyzer/report/output_file.h"
+#include "analyzer/base/output_file.h"
+#include "analyzer/format/format.h"
 #include "analyzer/report/scope.h"
 
 #define OWN_PARAMETERS 6

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyzer/trace/printable.h"
+#include "analyzer/base/printable.h"
 #include "plugins/class_copy.h"
 
 #define MAX_CACHED_FRAMES (4 << 20)

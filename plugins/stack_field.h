@@ -3,7 +3,7 @@
 
 #include <babeltrace2/babeltrace.h>
 
-#include "analyzer/trace/backtrace.h"
+#include "analyzer/report/backtrace.h"
 #include "analyzer/trace/record.h"
 
 #define STACK_FIELD_NAME "stack"

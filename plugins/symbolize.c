@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/trace/printable.h"
+#include "analyzer/base/printable.h"
 #include "plugins/expander.h"
 #include "plugins/stack_field.h"
 

@@ -1,12 +1,12 @@
 /* ustack baseline */
-#include "analyzer/report/baseline.h"
+#include "analyzer/compare/baseline.h"
 
+#include "analyzer/base/output_file.h"
+#include "analyzer/base/text_file.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/request.h"
-#include "analyzer/report/evidence.h"
-#include "analyzer/report/output_file.h"
-#include "analyzer/report/text.h"
-#include "analyzer/report/text_file.h"
+#include "analyzer/compare/evidence.h"
+#include "analyzer/format/text.h"
 
 static bool evidence_is_enough(const struct report *report)
 {

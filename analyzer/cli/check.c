@@ -1,12 +1,12 @@
 /* ustack check */
 #include <string.h>
 
+#include "analyzer/base/output_file.h"
+#include "analyzer/base/quantity.h"
+#include "analyzer/base/text_file.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/request.h"
-#include "analyzer/report/gate.h"
-#include "analyzer/report/output_file.h"
-#include "analyzer/report/quantity.h"
-#include "analyzer/report/text_file.h"
+#include "analyzer/compare/gate.h"
 
 #define DEFAULT_TOLERANCE 0.05
 

@@ -1,11 +1,11 @@
 /* ustack diff */
-#include "analyzer/report/diff.h"
+#include "analyzer/compare/diff.h"
 
+#include "analyzer/base/output_file.h"
+#include "analyzer/base/text_file.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/presentation.h"
 #include "analyzer/cli/request.h"
-#include "analyzer/report/output_file.h"
-#include "analyzer/report/text_file.h"
 
 static struct analysis *side_analyse(struct request *request, const char *path,
 				     struct call_paths *paths, struct diff_side *side,

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analyzer/base/printable.h"
 #include "analyzer/trace/message.h"
-#include "analyzer/trace/printable.h"
 
 #define MAX_SHOWN_ELEMENTS 32
 #define MAX_SHOWN_NESTING 8

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analyzer/trace/printable.h"
+#include "analyzer/base/printable.h"
 
 #define PROGRESS_DELAY_US G_USEC_PER_SEC
 #define PROGRESS_INTERVAL_US (G_USEC_PER_SEC / 10)

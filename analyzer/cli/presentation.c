@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analyzer/report/output_file.h"
-#include "analyzer/report/quantity.h"
+#include "analyzer/base/output_file.h"
+#include "analyzer/base/quantity.h"
 
 void presentation_deinit(struct presentation *presentation)
 {

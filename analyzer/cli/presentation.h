@@ -1,7 +1,7 @@
 /* The options with which report and diff are told what to write, and where. */
 #pragma once
 
-#include "analyzer/report/format.h"
+#include "analyzer/format/format.h"
 
 #define PRESENTATION_ENTRY_COUNT 5
 

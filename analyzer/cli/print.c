@@ -6,12 +6,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "analyzer/base/printable.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/field_text.h"
 #include "analyzer/cli/input.h"
-#include "analyzer/trace/backtrace.h"
+#include "analyzer/report/backtrace.h"
 #include "analyzer/trace/op_event.h"
-#include "analyzer/trace/printable.h"
 #include "analyzer/trace/trace_clock.h"
 
 /** Recursion shows this many equal frames before the rest are counted. */

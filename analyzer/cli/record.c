@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/base/quantity.h"
 #include "analyzer/cli/bundle.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/record/command_line.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/recording.h"
-#include "analyzer/report/quantity.h"
 
 /** Those of env(1) and timeout(1): any other status is the program's own. */
 enum record_status {

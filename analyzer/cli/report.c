@@ -1,11 +1,11 @@
 /* ustack report */
 #include <unistd.h>
 
+#include "analyzer/base/quantity.h"
+#include "analyzer/base/text_file.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/presentation.h"
 #include "analyzer/cli/request.h"
-#include "analyzer/report/quantity.h"
-#include "analyzer/report/text_file.h"
 
 static bool report_make(int argc, char **argv, GError **error)
 {

@@ -1,6 +1,6 @@
 #include "analyzer/cli/request.h"
 
-#include "analyzer/report/text_file.h"
+#include "analyzer/base/text_file.h"
 
 void request_deinit(struct request *request)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/cli/input.h"
-#include "analyzer/report/call_paths.h"
+#include "analyzer/compare/call_paths.h"
 #include "analyzer/report/scope.h"
 
 /** Starts zeroed: `g_auto(Request) request = {0};`. */

@@ -1,8 +1,8 @@
 /* Replays the calls of watched functions: probes counted by stack, and the slowest calls. */
 #pragma once
 
+#include "analyzer/base/id_map.h"
 #include "analyzer/heap/selection.h"
-#include "analyzer/trace/id_map.h"
 
 /** Slow calls beyond this many are only counted, the fastest first. */
 #define CALL_LOG_MAX_SLOW_CALLS 10000

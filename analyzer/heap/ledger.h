@@ -7,9 +7,9 @@
  */
 #pragma once
 
+#include "analyzer/base/id_map.h"
 #include "analyzer/heap/figures.h"
 #include "analyzer/heap/history.h"
-#include "analyzer/trace/id_map.h"
 #include "analyzer/trace/record.h"
 
 /** One stack on one thread. */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "analyzer/base/quantity.h"
 #include "analyzer/record/record_error.h"
-#include "analyzer/report/quantity.h"
 #include "analyzer/symbols/function_search.h"
 
 #define ALLOCATOR_NAME(type, name, ...) #name,

@@ -5,13 +5,13 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "analyzer/base/printable.h"
+#include "analyzer/base/spelling.h"
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/kernel_symbols.h"
 #include "analyzer/record/perf_support.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/record_error.h"
-#include "analyzer/report/spelling.h"
-#include "analyzer/trace/printable.h"
 
 /* A process asks as soon as it has connected. */
 #define QUESTION_TIMEOUT_MS 5000

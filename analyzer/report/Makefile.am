@@ -1,62 +1,18 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/analysis.c \
 	analyzer/report/analysis.h \
-	analyzer/report/baseline.c \
-	analyzer/report/baseline.h \
-	analyzer/report/call_paths.c \
-	analyzer/report/call_paths.h \
+	analyzer/report/backtrace.c \
+	analyzer/report/backtrace.h \
 	analyzer/report/calls.c \
 	analyzer/report/calls.h \
-	analyzer/report/comparison.c \
-	analyzer/report/comparison.h \
-	analyzer/report/culprit.c \
-	analyzer/report/diff.c \
-	analyzer/report/diff.h \
-	analyzer/report/diff_html.c \
-	analyzer/report/diff_html.h \
-	analyzer/report/evidence.c \
-	analyzer/report/evidence.h \
-	analyzer/report/footprint.c \
-	analyzer/report/footprint.h \
-	analyzer/report/format.c \
-	analyzer/report/format.h \
-	analyzer/report/format_folded.c \
-	analyzer/report/format_html.c \
-	analyzer/report/format_json.c \
-	analyzer/report/format_massif.c \
-	analyzer/report/format_pprof.c \
-	analyzer/report/format_text.c \
-	analyzer/report/frame_label.c \
-	analyzer/report/frame_label.h \
 	analyzer/report/function_name.c \
 	analyzer/report/function_name.h \
-	analyzer/report/gate.c \
-	analyzer/report/gate.h \
-	analyzer/report/gate_paths.c \
 	analyzer/report/growth.c \
 	analyzer/report/growth.h \
-	analyzer/report/html_history.c \
-	analyzer/report/html_history.h \
-	analyzer/report/html_page.c \
-	analyzer/report/html_page.h \
-	analyzer/report/html_stacks.c \
-	analyzer/report/html_stacks.h \
-	analyzer/report/json_report.c \
-	analyzer/report/json_report.h \
-	analyzer/report/json_writer.c \
-	analyzer/report/json_writer.h \
 	analyzer/report/measure.c \
 	analyzer/report/measure.h \
-	analyzer/report/outcomes.c \
-	analyzer/report/outcomes.h \
-	analyzer/report/output_file.c \
-	analyzer/report/output_file.h \
 	analyzer/report/own_code.c \
 	analyzer/report/own_code.h \
-	analyzer/report/protobuf.c \
-	analyzer/report/protobuf.h \
-	analyzer/report/quantity.c \
-	analyzer/report/quantity.h \
 	analyzer/report/report.c \
 	analyzer/report/report.h \
 	analyzer/report/report_warnings.h \
@@ -67,18 +23,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/selection_warnings.c \
 	analyzer/report/sites.c \
 	analyzer/report/sites.h \
-	analyzer/report/spelling.c \
-	analyzer/report/spelling.h \
 	analyzer/report/stack_warnings.c \
 	analyzer/report/suppressions.c \
 	analyzer/report/suppressions.h \
-	analyzer/report/text.c \
-	analyzer/report/text.h \
-	analyzer/report/text_file.c \
-	analyzer/report/text_file.h \
-	analyzer/report/text_mappings.c \
-	analyzer/report/text_mappings.h \
-	analyzer/report/text_ranking.c \
-	analyzer/report/text_windows.c \
 	analyzer/report/window_lines.c \
 	analyzer/report/window_lines.h

@@ -1,7 +1,7 @@
 #include "analyzer/report/calls.h"
 
-#include "analyzer/report/text.h"
-#include "analyzer/trace/printable.h"
+#include "analyzer/base/printable.h"
+#include "analyzer/format/text.h"
 
 #define DEFAULT_PROBE_STACKS 10
 #define DEFAULT_SLOW_CALLS 10

@@ -1,8 +1,8 @@
 /* The parts of a report that come of `record --probe` and `--slow`. */
 #pragma once
 
-#include "analyzer/report/format.h"
-#include "analyzer/report/json_report.h"
+#include "analyzer/format/format.h"
+#include "analyzer/format/json_report.h"
 
 /** Resolves their stacks, so that modules without names are warned of, and adds notes. */
 void calls_review(struct report *report);

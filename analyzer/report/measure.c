@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/report/text_file.h"
+#include "analyzer/base/text_file.h"
 
 const char *measure_name(enum measure measure)
 {

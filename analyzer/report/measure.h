@@ -4,8 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "analyzer/base/spelling.h"
 #include "analyzer/heap/figures.h"
-#include "analyzer/report/spelling.h"
 
 enum measure {
 	MEASURE_PEAK,

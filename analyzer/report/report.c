@@ -1,8 +1,8 @@
 #include "analyzer/report/report.h"
 
+#include "analyzer/base/spelling.h"
 #include "analyzer/report/calls.h"
 #include "analyzer/report/report_warnings.h"
-#include "analyzer/report/spelling.h"
 
 static bool process_is_selected(const struct profile *profile, const struct trace_process *process)
 {

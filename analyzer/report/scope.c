@@ -1,7 +1,7 @@
 #include "analyzer/report/scope.h"
 
-#include "analyzer/report/quantity.h"
-#include "analyzer/report/text_file.h"
+#include "analyzer/base/quantity.h"
+#include "analyzer/base/text_file.h"
 
 const struct scope_setting scope_settings[SCOPE_KEY_COUNT] = {
 	[SCOPE_WITHIN] = {"within", "BEGIN,END",

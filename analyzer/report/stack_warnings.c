@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "analyzer/base/spelling.h"
 #include "analyzer/report/report_warnings.h"
-#include "analyzer/report/spelling.h"
 
 #define MODULES_A_PASS 64
 #define SUMMARY_LIBRARIES 4

@@ -1,8 +1,6 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/address_space.c \
 	analyzer/trace/address_space.h \
-	analyzer/trace/backtrace.c \
-	analyzer/trace/backtrace.h \
 	analyzer/trace/call_event.c \
 	analyzer/trace/call_event.h \
 	analyzer/trace/ctf_source.c \
@@ -13,8 +11,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/event_stack.h \
 	analyzer/trace/findings.c \
 	analyzer/trace/findings.h \
-	analyzer/trace/id_map.c \
-	analyzer/trace/id_map.h \
 	analyzer/trace/lifetime.c \
 	analyzer/trace/lifetime.h \
 	analyzer/trace/losses.c \
@@ -35,8 +31,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/packed_stacks.h \
 	analyzer/trace/packet_index.c \
 	analyzer/trace/packet_index.h \
-	analyzer/trace/printable.c \
-	analyzer/trace/printable.h \
 	analyzer/trace/process.c \
 	analyzer/trace/process.h \
 	analyzer/trace/provider_events.c \
@@ -58,6 +52,4 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/timeline.h \
 	analyzer/trace/trace_clock.h \
 	analyzer/trace/trace_folder.c \
-	analyzer/trace/trace_folder.h \
-	analyzer/trace/warning_list.c \
-	analyzer/trace/warning_list.h
+	analyzer/trace/trace_folder.h

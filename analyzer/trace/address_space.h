@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "analyzer/base/id_map.h"
 #include "analyzer/symbols/module_map.h"
-#include "analyzer/trace/id_map.h"
 #include "analyzer/trace/stack_table.h"
 
 /** How many outer frames a stack can take over from the one before. */

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "analyzer/base/warning_list.h"
 #include "analyzer/trace/record.h"
-#include "analyzer/trace/warning_list.h"
 
 enum finding {
 	FINDING_EVENTS_LOST,

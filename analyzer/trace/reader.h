@@ -7,9 +7,9 @@
 
 #include <glib.h>
 
+#include "analyzer/base/warning_list.h"
 #include "analyzer/trace/record.h"
 #include "analyzer/trace/stack_table.h"
-#include "analyzer/trace/warning_list.h"
 
 struct bt_stream;
 

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include "analyzer/trace/id_map.h"
+#include "analyzer/base/id_map.h"
 
 struct stack_node {
 	uint32_t parent;

@@ -1,10 +1,10 @@
 /* Short names, whose code is whose, how call paths pair up, and how things are spelled. */
 #include <stdlib.h>
 
-#include "analyzer/report/comparison.h"
+#include "analyzer/base/quantity.h"
+#include "analyzer/compare/comparison.h"
+#include "analyzer/format/json_writer.h"
 #include "analyzer/report/function_name.h"
-#include "analyzer/report/json_writer.h"
-#include "analyzer/report/quantity.h"
 
 static void test_short_names(void)
 {

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyzer/report/quantity.h"
+#include "analyzer/base/quantity.h"
 
 typedef bool (*parser)(const char *text, uint64_t *value, GError **error);
 

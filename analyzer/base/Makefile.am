@@ -1,0 +1,15 @@
+analyzer_libanalyzer_la_SOURCES += \
+	analyzer/base/id_map.c \
+	analyzer/base/id_map.h \
+	analyzer/base/output_file.c \
+	analyzer/base/output_file.h \
+	analyzer/base/printable.c \
+	analyzer/base/printable.h \
+	analyzer/base/quantity.c \
+	analyzer/base/quantity.h \
+	analyzer/base/spelling.c \
+	analyzer/base/spelling.h \
+	analyzer/base/text_file.c \
+	analyzer/base/text_file.h \
+	analyzer/base/warning_list.c \
+	analyzer/base/warning_list.h

@@ -1,0 +1,19 @@
+analyzer_libanalyzer_la_SOURCES += \
+	analyzer/compare/baseline.c \
+	analyzer/compare/baseline.h \
+	analyzer/compare/call_paths.c \
+	analyzer/compare/call_paths.h \
+	analyzer/compare/comparison.c \
+	analyzer/compare/comparison.h \
+	analyzer/compare/culprit.c \
+	analyzer/compare/diff.c \
+	analyzer/compare/diff.h \
+	analyzer/compare/diff_html.c \
+	analyzer/compare/diff_html.h \
+	analyzer/compare/evidence.c \
+	analyzer/compare/evidence.h \
+	analyzer/compare/gate.c \
+	analyzer/compare/gate.h \
+	analyzer/compare/gate_paths.c \
+	analyzer/compare/outcomes.c \
+	analyzer/compare/outcomes.h

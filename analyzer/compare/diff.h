@@ -1,0 +1,18 @@
+/* What changed between two runs, by call path. */
+#pragma once
+
+#include "analyzer/compare/call_paths.h"
+#include "analyzer/format/format.h"
+
+struct diff_side {
+	const struct report *report;
+	const struct call_paths *paths;
+};
+
+struct diff_format {
+	const char *name;
+	void (*write)(const struct diff_side *before, const struct diff_side *after,
+		      const struct format_options *options, FILE *out);
+};
+
+const struct diff_format *diff_format_find(const char *name, GError **error);

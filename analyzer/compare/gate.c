@@ -1,0 +1,226 @@
+#include "analyzer/compare/gate.h"
+
+#include <math.h>
+
+#include "analyzer/base/printable.h"
+#include "analyzer/compare/evidence.h"
+#include "analyzer/format/text.h"
+
+#define MAX_HOLDERS 3
+
+uint64_t gate_allowance(const struct gate *gate, const struct report *report, enum measure measure,
+			uint64_t value, bool is_cumulative)
+{
+	const struct windows *windows = report->profile->windows;
+	uint64_t slack =
+		measure_is_bytes(measure) ? gate->tolerance_bytes : gate->tolerance_allocations;
+	long double allowed = value;
+
+	if (is_cumulative && windows && gate->baseline->windows &&
+	    windows->count > gate->baseline->windows)
+		allowed = ceill(allowed * windows->count / gate->baseline->windows);
+	/* The small addend keeps 5% of 100 from coming out just below 5. */
+	allowed += floorl(allowed * gate->tolerance + 1e-6L) + slack;
+	return allowed >= 0x1p64L ? UINT64_MAX : (uint64_t)allowed;
+}
+
+/* Returns the line whose @measure is nearest to @wanted, but for those in @taken, or NULL. */
+static const struct line *line_nearest(const struct site_table *heap, enum measure measure,
+				       uint64_t wanted, GPtrArray *taken)
+{
+	const struct line *best = NULL;
+	uint64_t best_distance = 0;
+
+	for (guint i = 0; i < heap->lines->len; i++) {
+		const struct line *line = line_at(heap, i);
+		uint64_t value = measure_of(&line->figures, measure);
+		uint64_t distance = MAX(value, wanted) - MIN(value, wanted);
+
+		if (value && (!best || distance < best_distance) &&
+		    !(taken && g_ptr_array_find(taken, line, NULL))) {
+			best = line;
+			best_distance = distance;
+		}
+	}
+	return best;
+}
+
+static void holders_note(struct outcome *outcome, const struct site_table *heap,
+			 enum measure measure)
+{
+	g_autoptr(GPtrArray) taken = g_ptr_array_new();
+	const struct line *line;
+
+	while (taken->len < MAX_HOLDERS &&
+	       (line = line_nearest(heap, measure, UINT64_MAX, taken))) {
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		text_append_line(text, line->frame);
+		outcome_note(outcome, "%s from %s",
+			     measure_spell(measure, measure_of(&line->figures, measure)).text,
+			     text->str);
+		g_ptr_array_add(taken, (void *)line);
+	}
+}
+
+static const char *total_name(enum measure measure)
+{
+	if (measure == MEASURE_ALLOCATIONS)
+		return "the number of allocations";
+	return measure == MEASURE_PEAK ? "the peak" : "unfreed memory";
+}
+
+static void limit_judge(const struct report *report, enum measure measure, uint64_t limit,
+			struct outcomes *outcomes)
+{
+	const struct site_table *heap = report_heap(report);
+	uint64_t value = measure_of(&heap->total, measure);
+	g_autofree char *subject = g_strconcat("max-", measure_name(measure), NULL);
+	struct outcome *outcome;
+
+	if (limit == GATE_NO_LIMIT)
+		return;
+	if (value <= limit) {
+		outcome = outcomes_pass(outcomes, subject);
+	} else {
+		outcome = outcomes_fail(outcomes, subject,
+					line_nearest(heap, measure, UINT64_MAX, NULL)->frame);
+		holders_note(outcome, heap, measure);
+	}
+	g_string_append_printf(outcome->headline, "%s is %s, %s the limit of %s",
+			       total_name(measure),
+			       measure_spell_against(measure, value, limit).text,
+			       value <= limit ? "within" : "over",
+			       measure_spell_against(measure, limit, value).text);
+}
+
+static void total_judge(const struct gate *gate, const struct report *report, enum measure measure,
+			uint64_t before, bool has_culprit, struct outcomes *outcomes)
+{
+	const struct site_table *heap = report_heap(report);
+	uint64_t value = measure_of(&heap->total, measure);
+	uint64_t allowed = gate_allowance(gate, report, measure, before, measure != MEASURE_PEAK);
+	struct outcome *outcome;
+
+	if (before == GATE_NO_LIMIT)
+		return;
+	if (value <= allowed) {
+		outcome = outcomes_pass(outcomes, measure_name(measure));
+	} else {
+		/* A baseline has this figure only in total: go by the size of the increase. */
+		outcome = outcomes_fail(
+			outcomes, measure_name(measure),
+			has_culprit ? NULL
+				    : line_nearest(heap, measure, value - before, NULL)->frame);
+		holders_note(outcome, heap, measure);
+	}
+	g_string_append_printf(outcome->headline, "%s is %s%s (baseline: %s, limit: %s)",
+			       total_name(measure), value <= allowed ? "" : "now ",
+			       measure_spell_against(measure, value, allowed).text, SIZE(before),
+			       measure_spell_against(measure, allowed, value).text);
+}
+
+/* The allocations of one line beneath a forbidden function. */
+struct breach {
+	const struct site *site;
+	struct figures figures;
+};
+
+static void breach_report(const struct report *report, const char *subject, const char *name,
+			  const struct breach *breach, struct outcomes *outcomes)
+{
+	struct blame blame = resolver_blame(report->resolver, breach->site->stack);
+	struct outcome *outcome = outcomes_fail(outcomes, subject, blame.line);
+	g_autofree char *function = printable_dup(name);
+	g_autoptr(GString) text = g_string_new("through ");
+
+	g_string_append_printf(outcome->headline, "%s (%s) beneath %s, which must not allocate",
+			       COUNT_OF(breach->figures.allocations, "allocation"),
+			       SIZE(breach->figures.allocated_bytes), function);
+	text_append_through(text, &blame, breach->site->op_type);
+	g_string_append(text, " in ");
+	text_append_caller(text, blame.line);
+	for (const struct report_frame *frame = blame.line;
+	     !frame_matches(name, frame) && (frame = blame_next_caller(&blame));) {
+		g_string_append(text, " <- ");
+		text_append_caller(text, frame);
+	}
+	outcome_note(outcome, "%s", text->str);
+}
+
+static bool stack_has_function(struct resolver *resolver, uint32_t stack, const char *name,
+			       GHashTable *other_frames)
+{
+	struct frame_cursor cursor = frame_cursor_at(resolver, stack);
+
+	for (const struct report_frame *frame; (frame = frame_cursor_next(&cursor));) {
+		if (g_hash_table_contains(other_frames, frame))
+			continue;
+		if (frame_matches(name, frame))
+			return true;
+		g_hash_table_add(other_frames, (void *)frame);
+	}
+	return false;
+}
+
+static void forbidden_judge(const struct report *report, const char *name,
+			    struct outcomes *outcomes)
+{
+	const struct site_table *heap = report_heap(report);
+	g_autoptr(GHashTable) other_frames = g_hash_table_new(NULL, NULL);
+	g_autofree char *subject = g_strconcat("forbid ", name, NULL);
+	guint failures = outcomes->failures;
+
+	for (guint i = 0; i < heap->lines->len; i++) {
+		struct breach breach = {0};
+
+		for (uint32_t id = line_at(heap, i)->first_site; id != ID_NONE;) {
+			const struct site *site = site_at(heap, id);
+
+			if (stack_has_function(report->resolver, site->stack, name, other_frames)) {
+				breach.site = site;
+				figures_add(&breach.figures, &site->figures);
+			}
+			id = site->next_in_line;
+		}
+		if (breach.site)
+			breach_report(report, subject, name, &breach, outcomes);
+	}
+	if (outcomes->failures == failures) {
+		GString *headline = outcomes_pass(outcomes, subject)->headline;
+
+		printable_append(g_string_append(headline, "nothing allocates beneath "), name);
+	}
+}
+
+void gate_judge(const struct gate *gate, const struct report *report,
+		const struct call_paths *paths, struct warning_list *gaps,
+		struct outcomes *outcomes)
+{
+	const struct baseline *baseline = gate->baseline;
+	const struct evidence_needs needs = {
+		.paths = baseline != NULL,
+		.unfreed = gate->max_unfreed_bytes != GATE_NO_LIMIT ||
+			   (baseline && baseline->unfreed_bytes != GATE_NO_LIMIT),
+		.forbidden = gate->forbidden,
+	};
+
+	evidence_examine(report, &needs, gaps);
+	if (gaps->items->len)
+		return;
+	if (baseline) {
+		gate_judge_paths(gate, report, paths, outcomes);
+
+		bool has_culprit = outcomes->failures > 0;
+
+		total_judge(gate, report, MEASURE_PEAK, baseline->peak_bytes, has_culprit,
+			    outcomes);
+		total_judge(gate, report, MEASURE_UNFREED, baseline->unfreed_bytes, has_culprit,
+			    outcomes);
+	}
+	limit_judge(report, MEASURE_PEAK, gate->max_peak_bytes, outcomes);
+	limit_judge(report, MEASURE_UNFREED, gate->max_unfreed_bytes, outcomes);
+	limit_judge(report, MEASURE_ALLOCATIONS, gate->max_allocations, outcomes);
+	for (const char *const *name = gate->forbidden; name && *name; name++)
+		forbidden_judge(report, *name, outcomes);
+}

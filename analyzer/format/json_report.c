@@ -1,0 +1,95 @@
+#include "analyzer/format/json_report.h"
+
+#include <inttypes.h>
+
+void json_report_init(struct json_report *writer, const struct report *report, FILE *out)
+{
+	*writer = (struct json_report){{.out = out}, report, {0}, g_ptr_array_new()};
+}
+
+void json_report_deinit(struct json_report *writer)
+{
+	id_map_clear(&writer->frame_numbers);
+	g_ptr_array_unref(writer->frames);
+}
+
+void json_report_frame(struct json_report *writer, const char *key,
+		       const struct report_frame *frame)
+{
+	if (!frame) {
+		json_string(&writer->json, key, NULL);
+		return;
+	}
+
+	uint32_t number = id_map_intern(&writer->frame_numbers, frame->id, writer->frames->len);
+
+	if (number == writer->frames->len)
+		g_ptr_array_add(writer->frames, (void *)frame);
+	json_number(&writer->json, key, number);
+}
+
+void json_report_stack(struct json_report *writer, const char *key, uint32_t stack)
+{
+	struct frame_cursor cursor = frame_cursor_at_event(writer->report->resolver, stack);
+
+	json_open(&writer->json, key, '[');
+	for (const struct report_frame *frame; (frame = frame_cursor_next(&cursor));)
+		json_report_frame(writer, NULL, frame);
+	json_close(&writer->json, ']');
+}
+
+void json_report_frames(struct json_report *writer)
+{
+	struct json_writer *json = &writer->json;
+
+	json_open(json, "frames", '[');
+	for (guint i = 0; i < writer->frames->len; i++) {
+		const struct report_frame *frame = writer->frames->pdata[i];
+		char address[24];
+
+		g_snprintf(address, sizeof(address), "0x%" PRIx64, frame->symbol.address);
+		json_open(json, NULL, '{');
+		json_string(json, "function", frame->symbol.function);
+		json_string(json, "file", frame->symbol.file);
+		if (frame->symbol.line)
+			json_number(json, "line", frame->symbol.line);
+		else
+			json_string(json, "line", NULL);
+		json_string(json, "module", frame->symbol.module);
+		json_string(json, "address", address);
+		json_bool(json, "inlined", frame->symbol.inlined);
+		json_bool(json, "own", frame->rank == RANK_OWN);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+void json_figures(struct json_writer *json, const struct figures *figures)
+{
+	json_number(json, "allocations", figures->allocations);
+	json_number(json, "frees", figures->frees);
+	json_number(json, "allocated_bytes", figures->allocated_bytes);
+	json_number(json, "peak_bytes", figures->peak_bytes);
+	json_number(json, "unfreed_bytes", figures->unfreed_bytes);
+	json_number(json, "unfreed_blocks", figures->unfreed_blocks);
+	json_number(json, "temporary", figures->temporary);
+}
+
+static void warnings_write(struct json_writer *json, const struct warning_list *list)
+{
+	for (guint i = 0; i < list->items->len; i++) {
+		json_open(json, NULL, '{');
+		json_string(json, "kind", warning_list_at(list, i)->kind);
+		json_string(json, "message", warning_list_at(list, i)->message);
+		json_close(json, '}');
+	}
+}
+
+void json_warnings(struct json_writer *json, const struct report *report)
+{
+	json_open(json, "warnings", '[');
+	warnings_write(json, &report->warnings);
+	warnings_write(json, &report->notes);
+	warnings_write(json, &report->library_notes);
+	json_close(json, ']');
+}

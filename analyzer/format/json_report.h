@@ -1,0 +1,27 @@
+/* The parts that JSON documents about a report share. docs/json.md describes them. */
+#pragma once
+
+#include "analyzer/format/json_writer.h"
+#include "analyzer/report/report.h"
+
+/** Numbers frames as they are first used, so that the list of them holds no others. */
+struct json_report {
+	struct json_writer json;
+	const struct report *report;
+	struct id_map frame_numbers;
+	GPtrArray *frames;
+};
+
+void json_report_init(struct json_report *writer, const struct report *report, FILE *out);
+void json_report_deinit(struct json_report *writer);
+
+/** Writes an index into the list of frames, or null. */
+void json_report_frame(struct json_report *writer, const char *key,
+		       const struct report_frame *frame);
+void json_report_stack(struct json_report *writer, const char *key, uint32_t stack);
+/** Writes that list. Nothing after it may refer to a frame. */
+void json_report_frames(struct json_report *writer);
+
+/** Writes @figures as members of the open object. */
+void json_figures(struct json_writer *json, const struct figures *figures);
+void json_warnings(struct json_writer *json, const struct report *report);

@@ -1,0 +1,395 @@
+/* The text report's ranked lists: lines, and under each its callers or its whole stacks. */
+#include <string.h>
+
+#include "analyzer/base/printable.h"
+#include "analyzer/format/text.h"
+#include "analyzer/report/growth.h"
+
+#define DEFAULT_TOP 8
+#define DEFAULT_GROWTH_TOP 3
+#define MIN_TOP 3
+#define MAX_BRANCHES 3
+#define MAX_CALLER_DEPTH 24
+/* The width of the columns before an entry's line. */
+#define ENTRY_INDENT 18
+#define CHAIN_WIDTH 72
+#define MAIN_WAY_SHARE 0.9
+
+/* Something in a list, by its place in an array, and its value. */
+struct ranked {
+	uint32_t index;
+	uint64_t value;
+};
+
+struct ranking {
+	FILE *out;
+	struct resolver *resolver;
+	const struct site_table *table;
+	enum measure measure;
+	const struct format_options *options;
+	/** The measure then only orders the callers, and is not shown. */
+	bool is_growth;
+};
+
+static int ranked_compare(const void *left, const void *right)
+{
+	const struct ranked *a = left;
+	const struct ranked *b = right;
+
+	return (a->value < b->value) - (a->value > b->value);
+}
+
+static struct ranked *ranked_at(const GArray *list, guint at)
+{
+	return &g_array_index(list, struct ranked, at);
+}
+
+static void ranked_add(GArray *list, uint32_t index, uint64_t value)
+{
+	struct ranked entry = {index, value};
+
+	if (value)
+		g_array_append_val(list, entry);
+}
+
+static uint64_t ranked_sum(const GArray *list, guint first)
+{
+	uint64_t sum = 0;
+
+	for (guint i = first; i < list->len; i++)
+		sum += ranked_at(list, i)->value;
+	return sum;
+}
+
+static GArray *sites_rank(const struct ranking *ranking, const struct line *line)
+{
+	GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct ranked));
+
+	for (uint32_t id = line->first_site; id != ID_NONE;) {
+		const struct site *site = site_at(ranking->table, id);
+
+		ranked_add(sites, id, measure_of(&site->figures, ranking->measure));
+		id = site->next_in_line;
+	}
+	g_array_sort(sites, ranked_compare);
+	return sites;
+}
+
+static struct blame site_blame(const struct ranking *ranking, uint32_t site)
+{
+	return resolver_blame(ranking->resolver, site_at(ranking->table, site)->stack);
+}
+
+/* A line's site, at some depth among its callers. */
+struct climber {
+	struct blame blame;
+	uint64_t value;
+	const struct report_frame *caller;
+};
+
+static void climber_step(struct climber *climber)
+{
+	const struct report_frame *callee = climber->caller ?: climber->blame.line;
+
+	do
+		climber->caller = blame_next_caller(&climber->blame);
+	while (climber->caller &&
+	       (callee->name ? climber->caller->name == callee->name : climber->caller == callee));
+}
+
+/* Steps every climber, and returns their callers, each by its heaviest climber, heaviest first. */
+static GArray *callers_rank(GArray *climbers)
+{
+	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct ranked));
+	struct id_map places = {0};
+
+	for (guint i = 0; i < climbers->len; i++) {
+		struct climber *climber = &g_array_index(climbers, struct climber, i);
+
+		climber_step(climber);
+
+		uint32_t at =
+			id_map_intern(&places, climber->caller ? climber->caller->line_id : ID_NONE,
+				      callers->len);
+
+		if (at == callers->len)
+			ranked_add(callers, i, climber->value);
+		else
+			ranked_at(callers, at)->value += climber->value;
+	}
+	id_map_clear(&places);
+	g_array_sort(callers, ranked_compare);
+	return callers;
+}
+
+static const struct report_frame *caller_at(const GArray *climbers, const GArray *callers, guint at)
+{
+	return g_array_index(climbers, struct climber, ranked_at(callers, at)->index).caller;
+}
+
+/* Returns those of @climbers that stand at @caller. */
+static GArray *climbers_through(const GArray *climbers, const struct report_frame *caller)
+{
+	GArray *chosen = g_array_new(FALSE, FALSE, sizeof(struct climber));
+
+	for (guint i = 0; i < climbers->len; i++) {
+		const struct climber *climber = &g_array_index(climbers, struct climber, i);
+
+		if (climber->caller && climber->caller->line_id == caller->line_id)
+			g_array_append_vals(chosen, climber, 1);
+	}
+	return chosen;
+}
+
+/* A line's callers, one after another, and how much came that way. */
+struct chain {
+	GString *text;
+	GPtrArray *lines;
+	uint64_t value;
+	bool is_open;
+};
+
+static void chain_clear(struct chain *chain)
+{
+	g_string_free(chain->text, TRUE);
+	g_ptr_array_unref(chain->lines);
+}
+
+static struct chain chain_make(uint64_t value)
+{
+	return (struct chain){g_string_new(NULL), g_ptr_array_new(), value, false};
+}
+
+/* Returns false if @caller does not fit. One that comes again is recursion, and is left out. */
+static bool chain_append(struct chain *chain, const struct report_frame *caller)
+{
+	void *line = GUINT_TO_POINTER(caller->line_id);
+	size_t length = chain->text->len;
+
+	if (g_ptr_array_find(chain->lines, line, NULL))
+		return true;
+	text_append_caller(g_string_append(chain->text, " <- "), caller);
+	if (length && chain->text->len > CHAIN_WIDTH) {
+		g_string_truncate(chain->text, length);
+		return false;
+	}
+	g_ptr_array_add(chain->lines, line);
+	return true;
+}
+
+/* Follows the callers at @at outwards, for as long as nearly all of them go one way. */
+static struct chain branch_follow(const GArray *climbers, const GArray *callers, guint at)
+{
+	const struct report_frame *caller = caller_at(climbers, callers, at);
+	uint64_t value = ranked_at(callers, at)->value;
+	struct chain chain = chain_make(value);
+	g_autoptr(GArray) branch = caller ? climbers_through(climbers, caller) : NULL;
+
+	for (int depth = 0; caller; depth++) {
+		chain.is_open =
+			depth == MAX_CALLER_DEPTH ||
+			(double)value < MAIN_WAY_SHARE * (double)ranked_at(callers, at)->value ||
+			!chain_append(&chain, caller);
+		if (chain.is_open)
+			break;
+		chain.value = value;
+
+		g_autoptr(GArray) passed = g_steal_pointer(&branch);
+		g_autoptr(GArray) next = callers_rank(passed);
+
+		caller = caller_at(passed, next, 0);
+		value = ranked_at(next, 0)->value;
+		if (caller)
+			branch = climbers_through(passed, caller);
+	}
+	return chain;
+}
+
+/* Puts in @trunk the callers that all of @climbers share. Returns those where they part, or NULL.
+ */
+static GArray *trunk_follow(struct chain *trunk, GArray *climbers)
+{
+	for (int depth = 0; depth < MAX_CALLER_DEPTH; depth++) {
+		g_autoptr(GArray) callers = callers_rank(climbers);
+		const struct report_frame *caller = caller_at(climbers, callers, 0);
+
+		if (callers->len > 1)
+			return g_steal_pointer(&callers);
+		if (!caller)
+			return NULL;
+		trunk->is_open = trunk->is_open || !chain_append(trunk, caller);
+	}
+	trunk->is_open = true;
+	return NULL;
+}
+
+static void detail_print(const struct ranking *ranking, uint64_t value, const char *text,
+			 bool is_open)
+{
+	fprintf(ranking->out, "%*s%10s%s%s\n", ENTRY_INDENT, "",
+		ranking->is_growth ? "" : measure_spell(ranking->measure, value).text, text,
+		is_open ? " <- ..." : "");
+}
+
+static void branches_print(const struct ranking *ranking, const GArray *climbers,
+			   const GArray *callers)
+{
+	uint64_t total = ranked_sum(callers, 0);
+	uint64_t rest = total;
+	bool is_large = total >= measure_of(&ranking->table->total, ranking->measure) / 10;
+	guint count = MIN(callers->len, is_large ? MAX_BRANCHES : 1);
+
+	for (guint at = 0; at < count && (!at || ranked_at(callers, at)->value > total / 50);
+	     at++) {
+		struct chain chain = branch_follow(climbers, callers, at);
+
+		detail_print(ranking, chain.value,
+			     chain.text->len ? chain.text->str : " with no further caller",
+			     chain.is_open);
+		rest -= chain.value;
+		chain_clear(&chain);
+	}
+	if (rest && !ranking->is_growth)
+		detail_print(ranking, rest, " by other ways", false);
+}
+
+static void callers_print(const struct ranking *ranking, const GArray *sites)
+{
+	g_autoptr(GArray) climbers = g_array_new(FALSE, FALSE, sizeof(struct climber));
+	struct chain trunk = chain_make(0);
+
+	for (guint i = 0; i < sites->len; i++) {
+		struct climber climber = {site_blame(ranking, ranked_at(sites, i)->index),
+					  ranked_at(sites, i)->value, NULL};
+
+		g_array_append_val(climbers, climber);
+	}
+
+	g_autoptr(GArray) callers = sites->len ? trunk_follow(&trunk, climbers) : NULL;
+
+	if (trunk.text->len)
+		fprintf(ranking->out, "%*s%s%s\n", ENTRY_INDENT + 1, "", trunk.text->str,
+			trunk.is_open ? " <- ..." : "");
+	if (callers)
+		branches_print(ranking, climbers, callers);
+	chain_clear(&trunk);
+}
+
+static void stacks_print(const struct ranking *ranking, const GArray *sites)
+{
+	guint count = ranking->options->top ? MIN(sites->len, MAX_BRANCHES) : sites->len;
+
+	for (guint i = 0; i < count; i++) {
+		if (sites->len > 1)
+			detail_print(ranking, ranked_at(sites, i)->value, " from", false);
+		text_print_stack(ranking->out, ranking->resolver,
+				 site_at(ranking->table, ranked_at(sites, i)->index)->stack,
+				 ENTRY_INDENT);
+	}
+	if (count < sites->len) {
+		g_autofree char *rest =
+			g_strconcat(" from ", COUNT_OF(sites->len - count, "other stack"), NULL);
+
+		detail_print(ranking, ranked_sum(sites, count), rest, false);
+	}
+}
+
+/* Prints @line after the columns in @text, and @remark after it. */
+static void entry_print(const struct ranking *ranking, const struct line *line, GString *text,
+			const char *remark)
+{
+	g_autoptr(GArray) sites = sites_rank(ranking, line);
+	uint32_t heaviest = sites->len ? ranked_at(sites, 0)->index : line->first_site;
+	struct blame blame = site_blame(ranking, heaviest);
+
+	text_append_line(text, line->frame);
+	g_string_append(text, "  via ");
+	text_append_through(text, &blame, site_at(ranking->table, heaviest)->op_type);
+	fprintf(ranking->out, "%s%s%s%s\n", text->str, *remark ? "  (" : "", remark,
+		*remark ? ")" : "");
+	if (line->frame && ranking->options->stacks)
+		stacks_print(ranking, sites);
+	else if (line->frame)
+		callers_print(ranking, sites);
+}
+
+static char *remark_make(const struct ranking *ranking, const struct figures *figures)
+{
+	switch (ranking->measure) {
+	case MEASURE_UNFREED:
+		return g_strdup(COUNT_OF(figures->unfreed_blocks, "block"));
+	case MEASURE_ALLOCATIONS:
+		return g_strdup(SIZE(figures->allocated_bytes));
+	case MEASURE_BYTES:
+		return g_strdup(COUNT_OF(figures->allocations, "allocation"));
+	case MEASURE_TEMPORARY:
+		return g_strdup_printf("%s of its allocations",
+				       SHARE(figures->temporary, figures->allocations));
+	default:
+		return g_strdup("");
+	}
+}
+
+void text_print_ranking(FILE *out, const struct report *report, const struct site_table *table,
+			enum measure measure, const struct format_options *options)
+{
+	const struct ranking ranking = {out, report->resolver, table, measure, options, false};
+	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct ranked));
+	uint64_t total = measure_of(&table->total, measure);
+
+	for (guint i = 0; i < table->lines->len; i++)
+		ranked_add(lines, i, measure_of(&line_at(table, i)->figures, measure));
+	g_array_sort(lines, ranked_compare);
+
+	guint count = MIN(lines->len, text_top(options, DEFAULT_TOP));
+
+	/* Crumbs are left out unless asked for, but a small leak is still a leak. */
+	while (options->top == FORMAT_TOP_DEFAULT && measure != MEASURE_UNFREED &&
+	       count > MIN_TOP && ranked_at(lines, count - 1)->value < total / 100)
+		count--;
+	for (guint i = 0; i < count; i++) {
+		const struct ranked *entry = ranked_at(lines, i);
+		const struct line *line = line_at(table, entry->index);
+		g_autofree char *remark = remark_make(&ranking, &line->figures);
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		g_string_printf(text, "%11s %4s  ", measure_spell(measure, entry->value).text,
+				SHARE(entry->value, total));
+		entry_print(&ranking, line, text, remark);
+	}
+	if (count < lines->len)
+		fprintf(out, "%11s %4s  %s\n",
+			measure_spell(measure, ranked_sum(lines, count)).text,
+			SHARE(ranked_sum(lines, count), total),
+			COUNT_OF(lines->len - count, "more line"));
+}
+
+void text_print_growth(FILE *out, const struct report *report, const struct format_options *options)
+{
+	const struct site_table *heap = report_heap(report);
+	const struct ranking ranking = {out, report->resolver, heap, MEASURE_PEAK, options, true};
+	g_autoptr(GArray) found = growth_find(heap);
+	guint count = MIN(found->len, text_top(options, DEFAULT_GROWTH_TOP));
+	uint64_t rest = 0;
+
+	if (found->len)
+		fputs("\nGROWTH: lines that held more and more as the program ran\n", out);
+	for (guint i = 0; i < found->len; i++) {
+		const struct growth *growth = &g_array_index(found, struct growth, i);
+
+		if (i >= count) {
+			rest += growth->bytes_per_second;
+			continue;
+		}
+
+		g_autofree char *remark = g_strdup_printf("from %s to %s", SIZE(growth->from_bytes),
+							  SIZE(growth->to_bytes));
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		g_string_printf(text, "%11s/s     ", SIZE(growth->bytes_per_second));
+		entry_print(&ranking, line_at(heap, growth->line), text, remark);
+	}
+	if (count < found->len)
+		fprintf(out, "%11s/s     %s\n", SIZE(rest),
+			COUNT_OF(found->len - count, "more line"));
+}
