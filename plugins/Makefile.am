@@ -23,3 +23,12 @@ plugins_babeltrace_plugin_ustack_la_SOURCES = \
 	plugins/stack_field.h \
 	plugins/symbolize.c \
 	plugins/symbolize.h
+
+# Nothing links with the plugin. Without its .la file, libtool cannot uninstall it.
+INSTALLED_PLUGIN = $(DESTDIR)$(babeltraceplugindir)/babeltrace-plugin-ustack
+install-data-hook:
+	rm -f '$(INSTALLED_PLUGIN).la'
+uninstall-local: uninstall-plugin
+uninstall-plugin:
+	rm -f '$(INSTALLED_PLUGIN).so'
+PHONY += uninstall-plugin

@@ -54,6 +54,10 @@ works_from() {
 		trace -c filter.ustack.symbolize)" write_receipt
 }
 
+@test "the plugin is installed alone" {
+	same "$(ls "$top/prefix/lib/own/babeltrace2/plugins")" babeltrace-plugin-ustack.so
+}
+
 @test "an installed tree can be moved" {
 	works_from "$top/moved" "$top/moved/lib/own"
 }
