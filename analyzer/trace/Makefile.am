@@ -29,6 +29,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/packed_decoder.h \
 	analyzer/trace/packed_stacks.c \
 	analyzer/trace/packed_stacks.h \
+	analyzer/trace/packet_header.c \
+	analyzer/trace/packet_header.h \
 	analyzer/trace/packet_index.c \
 	analyzer/trace/packet_index.h \
 	analyzer/trace/process.c \

@@ -1,7 +1,6 @@
 #include "analyzer/trace/metadata_file.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -14,7 +13,7 @@
 	"it is a CTF 2 trace, and ustack reads CTF 1.8: record it with `lttng create " \
 	"--trace-format=ctf-1.8`"
 
-struct __attribute__((packed)) packet_header {
+struct __attribute__((packed)) metadata_header {
 	uint32_t magic;
 	uint8_t uuid[16];
 	uint32_t checksum;
@@ -28,7 +27,7 @@ struct __attribute__((packed)) packet_header {
 /* Babeltrace 2.0 reads for ever where a packet claims more than the file has. */
 static const char *packets_fault(const char *bytes, size_t size, bool is_swapped)
 {
-	struct packet_header header;
+	struct metadata_header header;
 
 	for (size_t at = 0; at < size;) {
 		if (size - at < sizeof(header))
@@ -51,28 +50,51 @@ static const char *packets_fault(const char *bytes, size_t size, bool is_swapped
 	return NULL;
 }
 
-const char *metadata_file_fault(const char *folder)
+static GMappedFile *metadata_map(const char *folder)
 {
 	g_autofree char *path = g_build_filename(folder, "metadata", NULL);
-	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-					      ? g_mapped_file_new(path, FALSE, NULL)
-					      : NULL;
+
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL)
+							 : NULL;
+}
+
+/* Sets @is_swapped if its packets are in the other byte order. */
+static bool metadata_has_packets(GMappedFile *file, bool *is_swapped)
+{
+	uint32_t magic = 0;
+
+	if (g_mapped_file_get_length(file) >= sizeof(magic))
+		memcpy(&magic, g_mapped_file_get_contents(file), sizeof(magic));
+	*is_swapped = GUINT32_SWAP_LE_BE(magic) == PACKET_MAGIC;
+	return magic == PACKET_MAGIC || *is_swapped;
+}
+
+bool metadata_file_has_packets(const char *folder)
+{
+	g_autoptr(GMappedFile) file = metadata_map(folder);
+	bool is_swapped;
+
+	return file && metadata_has_packets(file, &is_swapped);
+}
+
+const char *metadata_file_fault(const char *folder)
+{
+	g_autoptr(GMappedFile) file = metadata_map(folder);
 
 	if (!file)
 		return "its `metadata` file is missing or cannot be read";
 
 	const char *bytes = g_mapped_file_get_contents(file);
 	size_t size = g_mapped_file_get_length(file);
-	uint32_t magic = 0;
+	bool is_swapped;
 
 	if (!size)
 		return "its `metadata` file is empty";
 	if (size > MAX_METADATA_MIB << 20)
 		return "its `metadata` file is over " G_STRINGIFY(
 			MAX_METADATA_MIB) " MiB, which is ustack's limit";
-	memcpy(&magic, bytes, MIN(size, sizeof(magic)));
-	if (magic == PACKET_MAGIC || GUINT32_SWAP_LE_BE(magic) == PACKET_MAGIC)
-		return packets_fault(bytes, size, magic != PACKET_MAGIC);
+	if (metadata_has_packets(file, &is_swapped))
+		return packets_fault(bytes, size, is_swapped);
 	if (bytes[0] == CTF_2_SIGNATURE)
 		return CTF_2;
 	if (size < strlen(TEXT_SIGNATURE) ||

@@ -1,6 +1,11 @@
 /* A first look at a trace's `metadata` file, for what Babeltrace would hang on or not explain. */
 #pragma once
 
+#include <stdbool.h>
+
+/** Whether the metadata in @folder is in packets, as LTTng writes it, and not plain text. */
+bool metadata_file_has_packets(const char *folder);
+
 /** Returns why the metadata in @folder is of no use, or NULL if only parsing it can tell. */
 const char *metadata_file_fault(const char *folder);
 

@@ -1,10 +1,12 @@
 #include "analyzer/trace/packet_index.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "analyzer/trace/packet_header.h"
 
 #define INDEX_MAGIC 0xc1f1dcc1
+/** How far into a stream its first sound header is looked for. */
+#define MAX_SEARCH_BYTES (32 << 20)
 
 /* Both are big-endian. */
 struct index_header {
@@ -26,54 +28,96 @@ struct index_entry {
 	uint64_t stream_id;
 };
 
-/* The start of a packet as LTTng writes it, in the traced machine's byte order. */
-struct packet_header {
-	uint8_t identity[32];
-	uint64_t begin;
-	uint64_t end;
-	uint64_t content_bits;
-	uint64_t packet_bits;
-	uint64_t sequence;
-	uint64_t events_discarded;
-};
-
-static bool values_agree(uint64_t value, uint64_t big_endian)
-{
-	return value == big_endian || value == GUINT64_SWAP_LE_BE(big_endian);
-}
-
 static bool header_agrees(const struct packet_header *header, const struct index_entry *entry)
 {
-	return values_agree(header->begin, entry->begin) && values_agree(header->end, entry->end) &&
-	       values_agree(header->content_bits, entry->content_bits) &&
-	       values_agree(header->packet_bits, entry->packet_bits) &&
-	       header->sequence != UINT64_MAX && header->events_discarded != UINT64_MAX;
+	return header->begin == GUINT64_FROM_BE(entry->begin) &&
+	       header->end == GUINT64_FROM_BE(entry->end) &&
+	       header->content_bits == GUINT64_FROM_BE(entry->content_bits) &&
+	       header->packet_bits == GUINT64_FROM_BE(entry->packet_bits);
 }
 
-/* Where no header agrees, they are laid out in another way, and none counts as damaged. */
-static void headers_check(GArray *packets, const char *path, const char *entries,
+/* Returns NULL for what is empty, or is no regular file. */
+static GMappedFile *stream_map(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+					      ? g_mapped_file_new(path, FALSE, NULL)
+					      : NULL;
+
+	return file && g_mapped_file_get_length(file) ? g_steal_pointer(&file) : NULL;
+}
+
+static void headers_check(GArray *packets, GMappedFile *file, const char *entries,
 			  size_t entry_bytes)
 {
-	int file =
-		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	bool any_agrees = false;
+	size_t size = g_mapped_file_get_length(file);
 
-	if (file < 0)
-		return;
 	for (guint i = 0; i < packets->len; i++) {
 		struct indexed_packet *packet = &g_array_index(packets, struct indexed_packet, i);
 		struct packet_header header;
 		struct index_entry entry;
 
-		if (pread(file, &header, sizeof(header), (off_t)packet->offset) != sizeof(header))
+		if (packet->offset + sizeof(header) > size)
 			break;
 		memcpy(&entry, entries + i * entry_bytes, offsetof(struct index_entry, stream_id));
-		packet->is_damaged = !header_agrees(&header, &entry);
-		any_agrees |= !packet->is_damaged;
+		packet->is_damaged = !packet_header_read(g_mapped_file_get_contents(file), size,
+							 packet->offset, &header) ||
+				     !header_agrees(&header, &entry);
 	}
-	close(file);
-	for (guint i = 0; !any_agrees && i < packets->len; i++)
-		g_array_index(packets, struct indexed_packet, i).is_damaged = false;
+}
+
+bool packet_index_applies(const char *folder, const GPtrArray *names)
+{
+	for (guint i = 0; i < names->len; i++) {
+		g_autoptr(GMappedFile) file = stream_map(folder, names->pdata[i]);
+		size_t size = file ? MIN(g_mapped_file_get_length(file), MAX_SEARCH_BYTES) : 0;
+
+		if (size && packet_header_find(g_mapped_file_get_contents(file), size, 0) < size)
+			return true;
+	}
+	return false;
+}
+
+/* The packet at @offset. What has no sound header reaches up to the next that has. */
+static struct indexed_packet packet_recover(const char *bytes, size_t size, size_t offset,
+					    uint64_t *last_begin)
+{
+	struct packet_header header, next;
+	bool is_sound =
+		packet_header_read(bytes, size, offset, &header) && header.begin >= *last_begin;
+	size_t end = offset + (is_sound ? header.packet_bits / 8 : 0);
+
+	if (!is_sound || (end != size && !packet_header_read(bytes, size, end, &next))) {
+		size_t found = packet_header_find(bytes, size, offset + 1);
+
+		if (!is_sound || (found < end && found < size))
+			return (struct indexed_packet){
+				.offset = offset, .size = found - offset, .is_damaged = true};
+	}
+	*last_begin = header.begin;
+	return (struct indexed_packet){
+		.offset = offset,
+		.size = header.packet_bits / 8,
+		.content_size = header.content_bits / 8,
+		.stream_class_id = header.stream_class_id,
+		.stream_id = header.stream_id,
+	};
+}
+
+GArray *packet_index_recover(const char *folder, const char *name)
+{
+	GArray *packets = g_array_new(FALSE, FALSE, sizeof(struct indexed_packet));
+	g_autoptr(GMappedFile) file = stream_map(folder, name);
+	size_t size = file ? g_mapped_file_get_length(file) : 0;
+	uint64_t last_begin = 0;
+
+	for (uint64_t offset = 0; offset < size; offset = packet_index_bytes(packets)) {
+		struct indexed_packet packet =
+			packet_recover(g_mapped_file_get_contents(file), size, offset, &last_begin);
+
+		g_array_append_val(packets, packet);
+	}
+	return packets;
 }
 
 bool packet_index_shows_damage(const GArray *packets, guint first, guint end)
@@ -95,7 +139,7 @@ uint64_t packet_index_bytes(const GArray *packets)
 	return last->offset + last->size;
 }
 
-GArray *packet_index_load(const char *folder, const char *name)
+GArray *packet_index_load(const char *folder, const char *name, bool checks_headers)
 {
 	g_autoptr(GArray) packets = g_array_new(FALSE, FALSE, sizeof(struct indexed_packet));
 	g_autofree char *path = g_strdup_printf("%s/index/%s.idx", folder, name);
@@ -138,8 +182,9 @@ GArray *packet_index_load(const char *folder, const char *name)
 		g_array_append_val(packets, packet);
 	}
 
-	g_autofree char *stream = g_build_filename(folder, name, NULL);
+	g_autoptr(GMappedFile) file = checks_headers ? stream_map(folder, name) : NULL;
 
-	headers_check(packets, stream, bytes + sizeof(header), entry_bytes);
+	if (file)
+		headers_check(packets, file, bytes + sizeof(header), entry_bytes);
 	return g_steal_pointer(&packets);
 }

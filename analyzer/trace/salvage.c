@@ -50,17 +50,43 @@ static uint64_t file_size(const char *folder, const char *name)
 	return stat(path, &status) ? 0 : status.st_size;
 }
 
+/* Returns NULL where neither an index nor the headers tell where all of the stream's packets are.
+ */
+static GArray *packets_list(const struct trace_folder *folder, const char *name)
+{
+	g_autoptr(GArray) packets =
+		packet_index_load(folder->path, name, folder->has_known_headers);
+
+	if (packets && packet_index_bytes(packets) >= file_size(folder->path, name))
+		return g_steal_pointer(&packets);
+	return folder->has_known_headers ? packet_index_recover(folder->path, name) : NULL;
+}
+
+/* Counts the packets. Returns false if the header of one is damaged. */
+static bool streams_check(struct trace_folder *folder)
+{
+	g_autoptr(GPtrArray) names = stream_files_list(folder->path);
+	bool is_sound = true;
+
+	folder->has_known_headers = metadata_file_has_packets(folder->path) &&
+				    packet_index_applies(folder->path, names);
+	for (guint i = 0; i < names->len; i++) {
+		g_autoptr(GArray) packets = packets_list(folder, names->pdata[i]);
+		uint64_t size = file_size(folder->path, names->pdata[i]);
+
+		folder->packets += packets ? packets->len : size / GUESSED_PACKET_BYTES + 1;
+		is_sound &= !packet_index_shows_damage(packets, 0, G_MAXUINT);
+	}
+	return is_sound;
+}
+
 /* Warns of streams that are shorter than their indexes say. Returns false if one is unsound. */
 static bool indexes_check(struct reader *reader, struct trace_folder *folder)
 {
 	g_autofree char *index_folder = g_build_filename(folder->path, "index", NULL);
 	g_autoptr(GPtrArray) indexes = stream_files_list(index_folder);
-	g_autoptr(GPtrArray) streams = stream_files_list(folder->path);
 	bool is_sound = true;
 
-	for (guint i = 0; !indexes->len && i < streams->len; i++)
-		folder->packets +=
-			file_size(folder->path, streams->pdata[i]) / GUESSED_PACKET_BYTES + 1;
 	for (guint i = 0; i < indexes->len; i++) {
 		char *name = indexes->pdata[i];
 
@@ -68,7 +94,7 @@ static bool indexes_check(struct reader *reader, struct trace_folder *folder)
 			continue;
 		name[strlen(name) - strlen(".idx")] = '\0';
 
-		g_autoptr(GArray) packets = packet_index_load(folder->path, name);
+		g_autoptr(GArray) packets = packet_index_load(folder->path, name, false);
 		uint64_t size = file_size(folder->path, name);
 
 		if (!packets) {
@@ -78,8 +104,6 @@ static bool indexes_check(struct reader *reader, struct trace_folder *folder)
 			is_sound = false;
 			continue;
 		}
-		folder->packets += packets->len;
-		is_sound &= !packet_index_shows_damage(packets, 0, G_MAXUINT);
 		if (size < packet_index_bytes(packets)) {
 			findings_add(&reader->findings, FINDING_DAMAGE, NULL,
 				     "%s/%s is cut short: it has %" PRIu64 " of its %" PRIu64
@@ -195,11 +219,18 @@ static void bounds_copy(struct rescue *rescue, const GArray *packets, uint64_t s
 	g_array_append_val(rescue->bounds, end);
 }
 
+static bool index_covers(const char *folder, const char *name)
+{
+	g_autoptr(GArray) packets = packet_index_load(folder, name, false);
+
+	return packets && packet_index_bytes(packets) >= file_size(folder, name);
+}
+
 static void stream_rescue(struct rescue *rescue, const char *name)
 {
 	const char *folder = rescue->folder->path;
 	g_autofree char *path = g_build_filename(folder, name, NULL);
-	g_autoptr(GArray) packets = packet_index_load(folder, name);
+	g_autoptr(GArray) packets = packets_list(rescue->folder, name);
 
 	if (!packet_index_shows_damage(packets, 0, G_MAXUINT) &&
 	    link_make(folder, name, rescue->trial) && trial_run(rescue, name))
@@ -222,11 +253,14 @@ static void stream_rescue(struct rescue *rescue, const char *name)
 	rescue->bounds = bounds;
 	rescue->packets = NULL;
 	rescue->trials = rescue->saved_bytes = 0;
-	if (packets && packet_index_bytes(packets) >= size)
+	if (packets)
 		bounds_copy(rescue, packets, size);
 	else
 		bounds_guess(rescue, size);
 	packets_rescue(rescue, 0, bounds->len - 1);
+	if (packets && size < packet_index_bytes(packets) && !index_covers(folder, name))
+		findings_add(&rescue->reader->findings, FINDING_DAMAGE, NULL,
+			     "%s is cut short inside a packet", path);
 	if (rescue->saved_bytes < size)
 		findings_add(&rescue->reader->findings, FINDING_DAMAGE, NULL,
 			     "%s is damaged or cut short: %" PRIu64 " of its %" PRIu64
@@ -312,7 +346,8 @@ bool salvage_folders(struct reader *reader, const bt_component_class_source *cla
 	for (guint i = 0; i < folders->len;) {
 		struct trace_folder *folder = folders->pdata[i];
 		GError *cause = NULL;
-		bool is_sound = indexes_check(reader, folder) &&
+		bool has_sound_headers = streams_check(folder);
+		bool is_sound = indexes_check(reader, folder) && has_sound_headers &&
 				(all_open ||
 				 ctf_source_can_open(class, (const char *const *)&folder->path, 1));
 

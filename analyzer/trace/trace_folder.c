@@ -63,7 +63,7 @@ void flat_folder_remove(const char *path)
 	rmdir(path);
 }
 
-void trace_folder_destroy(struct trace_folder *folder)
+static void trace_folder_destroy(struct trace_folder *folder)
 {
 	if (folder->copy)
 		flat_folder_remove(folder->copy);

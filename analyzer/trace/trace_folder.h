@@ -22,16 +22,16 @@ struct trace_folder {
 	GArray *cut_streams;
 	/** NULL in a hand-made session. */
 	const struct manifest *manifest;
+	/** Whether its packets start as LTTng's do, so that their headers can be checked. */
+	bool has_known_headers;
 	/** Roughly how many packets it has. */
 	uint64_t packets;
 };
 
-/** Also removes its copy. */
-void trace_folder_destroy(struct trace_folder *folder);
-
 /**
  * Returns the struct trace_folder below the NULL-terminated @paths, each once, and gives @reader
- * their manifests. Fails on a path that has neither a trace nor a manifest.
+ * their manifests. Fails on a path that has neither a trace nor a manifest. Freeing the array
+ * removes their copies.
  */
 GPtrArray *trace_folders_find(struct reader *reader, const char *const *paths, GError **error);
 

@@ -88,6 +88,7 @@ between() {
 		same "$(kinds t)" '[false,"damaged-trace"]'
 		rm "$INDEX"
 		between "$(allocations churn t)" 500 600
+		((size % 16384 == 0)) || same "$(kinds t)" '[false,"damaged-trace"]'
 	done
 	copy ustack
 	truncate -s 10000 "$STREAM"
@@ -124,6 +125,20 @@ between() {
 	dd if=/dev/zero of="$STREAM" bs=1 seek=$((9 * 16384 + 48)) count=16 conv=notrunc status=none
 	between "$(allocations churn t)" 930 960
 	contains "$(ask .warnings t)" "32768 of its"
+	rm -r "${INDEX%/*}"
+	between "$(allocations churn t)" 930 960
+	contains "$(ask .warnings t)" "32768 of its"
+}
+
+@test "without an index, damage to any word of a packet header is noticed" {
+	local offset
+	for offset in 0 32 40 48 56 64 72; do
+		copy ustack
+		rm -r "${INDEX%/*}"
+		overwrite "$STREAM" $((5 * 16384 + offset)) 8
+		between "$(allocations churn t)" 960 990
+		contains "$(kinds t)" 'false,"damaged-trace"'
+	done
 }
 
 @test "a sequence of absurd length is refused at once" {
@@ -155,6 +170,7 @@ between() {
 		for form in ustack ustack_packed; do
 			copy $form
 			python3 "$USTACK_SOURCE/tests/trace/damage.py" random "$seed" "$STREAM" "$INDEX" "$METADATA"
+			((seed % 2)) || rm -r "${INDEX%/*}"
 			run --separate-stderr ustack report --format json t
 			# shellcheck disable=SC2154
 			[[ $status == [02] ]] || same "$form $seed: $status $stderr" "0 or 2"
