@@ -1,8 +1,8 @@
 #include "plugins/stack_field.h"
 
 #include <inttypes.h>
-#include <string.h>
 
+#include "analyzer/base/path.h"
 #include "analyzer/base/printable.h"
 #include "plugins/class_copy.h"
 
@@ -61,9 +61,7 @@ void stack_writer_deinit(struct stack_writer *writer)
 
 static void path_append(const struct stack_writer *writer, GString *out, const char *path)
 {
-	const char *slash = writer->has_full_paths ? NULL : strrchr(path, '/');
-
-	printable_append(out, slash ? slash + 1 : path);
+	printable_append(out, writer->has_full_paths ? path : path_base(path));
 }
 
 static struct frame_text *frame_text_find(struct stack_writer *writer, const struct frame *frame)

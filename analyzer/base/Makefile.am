@@ -3,6 +3,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/base/id_map.h \
 	analyzer/base/output_file.c \
 	analyzer/base/output_file.h \
+	analyzer/base/path.h \
 	analyzer/base/printable.c \
 	analyzer/base/printable.h \
 	analyzer/base/quantity.c \

@@ -1,6 +1,7 @@
 /* `ustack bundle`. */
 #include "analyzer/cli/bundle.h"
 
+#include "analyzer/base/spelling.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/report/own_code.h"
 #include "analyzer/symbols/kallsyms.h"
@@ -95,11 +96,10 @@ bool bundle_trace(const struct input_options *options, const char *folder, GErro
 	}
 
 	bool is_whole = problems_print(modules, symbolizer);
-	g_autofree char *size = g_format_size_full(totals.bytes, G_FORMAT_SIZE_IEC_UNITS);
 
 	if (totals.files)
-		command_complain("copied %u file%s (%s) into %s", totals.files,
-				 totals.files == 1 ? "" : "s", size, folder);
+		command_complain("copied %s (%s) into %s", COUNT_OF(totals.files, "file"),
+				 SIZE(totals.bytes), folder);
 	else if (is_whole)
 		command_complain("%s needs no more files", folder);
 	if (!is_whole)

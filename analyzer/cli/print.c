@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "analyzer/base/path.h"
 #include "analyzer/base/printable.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/field_text.h"
@@ -56,9 +57,7 @@ static void frame_append(GString *out, guint number, const struct frame *frame)
 	}
 	g_string_append(out, " (");
 	if (frame->module && !frame->is_kernel) {
-		const char *slash = strrchr(frame->module, '/');
-
-		printable_append(out, slash ? slash + 1 : frame->module);
+		printable_append(out, path_base(frame->module));
 		g_string_append_c(out, '+');
 	}
 	g_string_append_printf(out, "0x%" PRIx64 ")\n", frame->address);

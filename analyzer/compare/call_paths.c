@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/base/path.h"
 #include "analyzer/base/printable.h"
 
 static void call_path_destroy(void *item)

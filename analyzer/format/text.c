@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/base/path.h"
 #include "analyzer/base/printable.h"
 #include "analyzer/report/backtrace.h"
 #include "analyzer/report/function_name.h"

@@ -51,7 +51,7 @@ static bool task_matches(const char *pattern, const char *name, int32_t id)
 	return g_pattern_match_simple(valid_pattern, valid_name);
 }
 
-bool thread_matches(const char *pattern, const void *subject)
+static bool thread_matches(const char *pattern, const void *subject)
 {
 	const struct trace_thread *thread = subject;
 

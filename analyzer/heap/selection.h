@@ -53,8 +53,7 @@ bool pattern_list_match(struct pattern_list *list,
 			bool (*matches)(const char *pattern, const void *subject),
 			const void *subject);
 
-/** @thread is a struct trace_thread, and @process a struct trace_process. */
-bool thread_matches(const char *pattern, const void *thread);
+/** @process is a struct trace_process. */
 bool process_matches(const char *pattern, const void *process);
 
 /** Adds the interned @name to @names, unless it is there or they are many. */

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "analyzer/base/path.h"
+
 static const char *const system_module_roots[] = {
 	"/usr/lib", "/lib/",  "/lib32/",   "/lib64/",  "/usr/bin/", "/usr/sbin/",
 	"/bin/",    "/sbin/", "/opt/ros/", "/opt/rh/", "[",         NULL,
@@ -48,13 +50,6 @@ static bool source_is_system(const char *file)
 	return starts_with_any(file, system_source_roots);
 }
 
-const char *path_base(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 bool module_is_system(const char *path)
 {
 	return starts_with_any(path, system_module_roots) ||
@@ -86,7 +81,8 @@ static bool frame_is_runtime(const struct frame *frame, const char *name)
 {
 	if (!frame->module || starts_with_any(path_base(frame->module), runtime_modules))
 		return true;
-	if (frame->file)
+	/* A trace that the filter wrote may have only the last part of each path. */
+	if (frame->file && strchr(frame->file, '/'))
 		return source_is_system(frame->file);
 	return name && (starts_with_any(name, runtime_scopes) || !strcmp(name, "_start"));
 }

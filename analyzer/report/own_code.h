@@ -26,6 +26,3 @@ bool module_is_system(const char *path);
  * that starts with a slash matches from the root. `libz` and `libz.so` match `libz.so.1`.
  */
 bool path_matches(const char *pattern, const void *path);
-
-/** Returns the part of @path after its last slash. */
-const char *path_base(const char *path);

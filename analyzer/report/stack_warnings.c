@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "analyzer/base/path.h"
 #include "analyzer/base/spelling.h"
 #include "analyzer/report/report_warnings.h"
 

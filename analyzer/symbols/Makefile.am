@@ -30,6 +30,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/kernel_image.h \
 	analyzer/symbols/line_table.c \
 	analyzer/symbols/line_table.h \
+	analyzer/symbols/module.c \
 	analyzer/symbols/module.h \
 	analyzer/symbols/module_image.c \
 	analyzer/symbols/module_image.h \

@@ -44,7 +44,8 @@ static bool is_cut_short(const GElf_Ehdr *header, size_t size)
 	       (uint64_t)header->e_shnum * header->e_shentsize > size - header->e_shoff;
 }
 
-struct elf_file *elf_file_from_bytes(const char *path, GBytes *content, GError **error)
+/* Takes @content. @path is only for messages. */
+static struct elf_file *elf_file_from_bytes(const char *path, GBytes *content, GError **error)
 {
 	struct elf_file *file = g_new0(struct elf_file, 1);
 	size_t size;

@@ -23,9 +23,6 @@ typedef struct elf_file ElfFile;
  */
 struct elf_file *elf_file_open(const char *path, GError **error);
 
-/** Takes @content. @path is only for messages. */
-struct elf_file *elf_file_from_bytes(const char *path, GBytes *content, GError **error);
-
 /** Returns a copy of this process's vDSO, or NULL. */
 struct elf_file *elf_file_open_vdso(void);
 

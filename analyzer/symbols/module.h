@@ -1,6 +1,7 @@
 /* What a trace says about one executable, library or kernel: enough to find its files. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -16,7 +17,7 @@ enum module_kind {
 	MODULE_KERNEL,
 };
 
-/** Immutable, and interned: equal modules of different processes are one object. */
+/** Interned: equal modules of different processes are one object. Only @saved_places changes. */
 struct module {
 	enum module_kind kind;
 	/** As the traced process saw it. Any bytes. In brackets if there is no file, as the vDSO.
@@ -33,6 +34,8 @@ struct module {
 	 */
 	uint64_t file_bytes;
 	uint64_t file_mtime_ns;
+	/** For module_saved_place(), or NULL. */
+	GHashTable *saved_places;
 };
 
 /** One place in code. Interned by the stack table. */
@@ -48,3 +51,26 @@ struct location {
 	/** Whether a function is only being entered, so that nothing inlined in it has begun. */
 	bool is_entry;
 };
+
+/** For a GHashTable whose keys start with a struct location. */
+guint location_hash(const void *key);
+gboolean location_equal(const void *left, const void *right);
+
+/** A frame as the filter named it when it wrote the trace. Strings are NULL where unknown. */
+struct saved_frame {
+	const char *function;
+	const char *file;
+	uint32_t line;
+};
+
+struct saved_place {
+	struct location location;
+	/** The location's address as the module's file numbers it. */
+	uint64_t address;
+	size_t count;
+	/** Innermost first. */
+	struct saved_frame frames[];
+};
+
+/** Returns the names that the trace itself has for @location, which has a module, or NULL. */
+const struct saved_place *module_saved_place(const struct location *location);

@@ -20,9 +20,17 @@ static gboolean module_equal(const void *left, const void *right)
 	       a->file_mtime_ns == b->file_mtime_ns;
 }
 
+static void module_destroy(void *item)
+{
+	struct module *module = item;
+
+	g_clear_pointer(&module->saved_places, g_hash_table_unref);
+	g_free(module);
+}
+
 void module_set_init(struct module_set *set)
 {
-	set->modules = g_hash_table_new_full(module_hash, module_equal, g_free, NULL);
+	set->modules = g_hash_table_new_full(module_hash, module_equal, module_destroy, NULL);
 	set->strings = g_string_chunk_new(4096);
 }
 
@@ -32,7 +40,7 @@ void module_set_deinit(struct module_set *set)
 	g_string_chunk_free(set->strings);
 }
 
-static const char *string_keep(struct module_set *set, const char *text)
+const char *module_set_keep(struct module_set *set, const char *text)
 {
 	return text ? g_string_chunk_insert_const(set->strings, text) : NULL;
 }
@@ -44,11 +52,28 @@ const struct module *module_set_intern(struct module_set *set, const struct modu
 	if (copy)
 		return copy;
 	copy = g_memdup2(module, sizeof(*module));
-	copy->path = string_keep(set, module->path);
-	copy->build_id = string_keep(set, module->build_id);
-	copy->debug_link = string_keep(set, module->debug_link);
+	copy->path = module_set_keep(set, module->path);
+	copy->build_id = module_set_keep(set, module->build_id);
+	copy->debug_link = module_set_keep(set, module->debug_link);
+	copy->saved_places = NULL;
 	g_hash_table_add(set->modules, copy);
 	return copy;
+}
+
+void module_set_save_place(struct module_set *set, const struct location *location,
+			   uint64_t address, const struct saved_frame *frames, size_t count)
+{
+	struct module *module = g_hash_table_lookup(set->modules, location->module);
+	struct saved_place *place = g_malloc(sizeof(*place) + count * sizeof(*frames));
+
+	place->location = *location;
+	place->address = address;
+	place->count = count;
+	memcpy(place->frames, frames, count * sizeof(*frames));
+	if (!module->saved_places)
+		module->saved_places =
+			g_hash_table_new_full(location_hash, location_equal, g_free, NULL);
+	g_hash_table_add(module->saved_places, place);
 }
 
 void module_map_init(struct module_map *map)

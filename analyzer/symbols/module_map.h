@@ -17,6 +17,13 @@ void module_set_deinit(struct module_set *set);
 /** Returns the set's own copy of @module, which lives as long as the set. */
 const struct module *module_set_intern(struct module_set *set, const struct module *module);
 
+/** Returns the set's own copy of @text, which may be NULL. */
+const char *module_set_keep(struct module_set *set, const char *text);
+
+/** Adds to what module_saved_place() finds. The module and the strings must be the set's own. */
+void module_set_save_place(struct module_set *set, const struct location *location,
+			   uint64_t address, const struct saved_frame *frames, size_t count);
+
 /** Who told of a mapping, from the least trusted to the most. */
 enum mapping_source {
 	MAPPING_FROM_DL_EVENT,

@@ -35,21 +35,6 @@ struct symbolizer {
 	GArray *scratch_frames;
 };
 
-static guint location_hash(const void *key)
-{
-	const struct location *location = key;
-
-	return g_int64_hash(&location->address) * 31 + g_direct_hash(location->module);
-}
-
-static gboolean location_equal(const void *left, const void *right)
-{
-	const struct location *a = left, *b = right;
-
-	return a->module == b->module && a->address == b->address &&
-	       a->is_instruction == b->is_instruction && a->is_entry == b->is_entry;
-}
-
 static void known_module_destroy(void *data)
 {
 	struct known_module *known = data;
@@ -104,6 +89,26 @@ static struct known_module *module_get(struct symbolizer *symbolizer, const stru
 	return known;
 }
 
+static const char *saved_text(struct symbolizer *symbolizer, const char *text)
+{
+	return text ? g_string_chunk_insert_const(symbolizer->strings, text) : NULL;
+}
+
+static void saved_frames_append(struct symbolizer *symbolizer, const struct saved_place *saved,
+				GArray *frames)
+{
+	for (size_t i = 0; i < saved->count; i++) {
+		struct frame frame = {
+			.function = saved_text(symbolizer, saved->frames[i].function),
+			.file = saved_text(symbolizer, saved->frames[i].file),
+			.line = saved->frames[i].line,
+			.inlined = i + 1 < saved->count,
+		};
+
+		g_array_append_val(frames, frame);
+	}
+}
+
 static void frames_find(struct symbolizer *symbolizer, const struct location *location,
 			GArray *frames)
 {
@@ -119,9 +124,14 @@ static void frames_find(struct symbolizer *symbolizer, const struct location *lo
 		return;
 	}
 
-	uint64_t address = location->address + known->image->address_shift;
+	const struct saved_place *saved = known->image->dwarf ? NULL : module_saved_place(location);
+	uint64_t address = saved ? saved->address : location->address + known->image->address_shift;
 
-	module_image_resolve(known->image, address - !location->is_instruction, frames);
+	/* Where the saved frames lack lines too, the module's own files can say why. */
+	if (saved && (saved->frames[0].file || !known->image->binary))
+		saved_frames_append(symbolizer, saved, frames);
+	else
+		module_image_resolve(known->image, address - !location->is_instruction, frames);
 	for (guint i = 0; i < frames->len; i++) {
 		g_array_index(frames, struct frame, i).module = known->path;
 		g_array_index(frames, struct frame, i).address = address;

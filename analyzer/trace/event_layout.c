@@ -52,6 +52,7 @@ static const char *const field_names[EVENT_FIELD_COUNT] = {
 	[FIELD_SAMPLE_BYTES] = "sample_bytes",
 	[FIELD_SEQUENCE] = "sequence",
 	[FIELD_SINCE] = "since",
+	[FIELD_STACK] = "stack",
 	[FIELD_START] = "start",
 	[FIELD_STATUS] = "status",
 	[FIELD_STOP] = "stop",
@@ -117,6 +118,8 @@ static enum field_shape class_shape(const bt_field_class *class)
 	const bt_field_class *element =
 		bt_field_class_array_borrow_element_field_class_const(class);
 
+	if (bt_field_class_get_type(element) == BT_FIELD_CLASS_TYPE_STRUCTURE)
+		return SHAPE_STRUCTURES;
 	if (!bt_field_class_type_is(bt_field_class_get_type(element),
 				    BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
 		return SHAPE_ABSENT;
@@ -147,9 +150,10 @@ static struct field_place member_find(const bt_field_class *structure, const cha
 	return (struct field_place){SHAPE_ABSENT, 0};
 }
 
-static void field_require_words(struct event_layout *layout, enum event_field field)
+static void field_require(struct event_layout *layout, enum event_field field,
+			  enum field_shape shape)
 {
-	if (layout->fields[field].shape != SHAPE_WORDS)
+	if (layout->fields[field].shape != shape)
 		layout->fields[field].shape = SHAPE_ABSENT;
 }
 
@@ -166,9 +170,10 @@ static void fields_find(struct event_layout *layout, const bt_field_class *conte
 	if (!event_layout_has(layout, CONTEXT_TID))
 		layout->fields[CONTEXT_TID] = member_find(context, "tid");
 	layout->fields[FIELD_NUMBER] = member_find(payload, NULL);
-	field_require_words(layout, FIELD_FRAMES);
-	field_require_words(layout, CONTEXT_CALLSTACK_KERNEL);
-	field_require_words(layout, CONTEXT_CALLSTACK_USER);
+	field_require(layout, FIELD_STACK, SHAPE_STRUCTURES);
+	field_require(layout, FIELD_FRAMES, SHAPE_WORDS);
+	field_require(layout, CONTEXT_CALLSTACK_KERNEL, SHAPE_WORDS);
+	field_require(layout, CONTEXT_CALLSTACK_USER, SHAPE_WORDS);
 }
 
 static bool op_fields_find(struct event_layout *layout, const struct op_event *op,
@@ -244,7 +249,7 @@ void event_layout_init(struct event_layout *layout, const bt_event_class *class)
 	layout->has_stack = stack_is_present(layout);
 }
 
-static const bt_field *field_borrow(const struct event_view *event, enum event_field field)
+const bt_field *event_field_borrow(const struct event_view *event, enum event_field field)
 {
 	return bt_field_structure_borrow_member_field_by_index_const(
 		field < FIELD_FIRST_IN_PAYLOAD ? event->context : event->payload,
@@ -255,9 +260,9 @@ uint64_t event_integer(const struct event_view *event, enum event_field field)
 {
 	switch (event->layout->fields[field].shape) {
 	case SHAPE_UNSIGNED:
-		return bt_field_integer_unsigned_get_value(field_borrow(event, field));
+		return bt_field_integer_unsigned_get_value(event_field_borrow(event, field));
 	case SHAPE_SIGNED:
-		return bt_field_integer_signed_get_value(field_borrow(event, field));
+		return bt_field_integer_signed_get_value(event_field_borrow(event, field));
 	default:
 		return 0;
 	}
@@ -267,16 +272,16 @@ const char *event_string(const struct event_view *event, enum event_field field)
 {
 	if (event->layout->fields[field].shape != SHAPE_STRING)
 		return "";
-	return field_string(field_borrow(event, field));
+	return field_string(event_field_borrow(event, field));
 }
 
-uint64_t event_array_length(const struct event_view *event, enum event_field field)
+static uint64_t event_array_length(const struct event_view *event, enum event_field field)
 {
 	enum field_shape shape = event->layout->fields[field].shape;
 
 	if (shape != SHAPE_BYTES && shape != SHAPE_WORDS)
 		return 0;
-	return bt_field_array_get_length(field_borrow(event, field));
+	return bt_field_array_get_length(event_field_borrow(event, field));
 }
 
 static uint64_t element_read(const bt_field *array, uint64_t index)
@@ -289,7 +294,7 @@ size_t event_addresses(const struct event_view *event, enum event_field field, u
 		       size_t capacity)
 {
 	uint64_t length = event_array_length(event, field);
-	const bt_field *array = length ? field_borrow(event, field) : NULL;
+	const bt_field *array = length ? event_field_borrow(event, field) : NULL;
 	size_t count = 0;
 
 	for (; count < MIN(length, capacity); count++) {
@@ -304,7 +309,7 @@ bool event_bytes(const struct event_view *event, enum event_field field, uint8_t
 		 size_t capacity, size_t *size)
 {
 	uint64_t length = event_array_length(event, field);
-	const bt_field *array = length ? field_borrow(event, field) : NULL;
+	const bt_field *array = length ? event_field_borrow(event, field) : NULL;
 	size_t width = event->layout->fields[field].shape == SHAPE_WORDS ? sizeof(uint64_t) : 1;
 
 	if (length > capacity / width)

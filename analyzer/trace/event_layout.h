@@ -119,6 +119,7 @@ enum event_field {
 	FIELD_SAMPLE_BYTES,
 	FIELD_SEQUENCE,
 	FIELD_SINCE,
+	FIELD_STACK,
 	FIELD_START,
 	FIELD_STATUS,
 	FIELD_STOP,
@@ -138,6 +139,8 @@ enum field_shape {
 	/** Arrays of unsigned integers: of at most 8 bits, and wider. */
 	SHAPE_BYTES,
 	SHAPE_WORDS,
+	/** An array of structures. */
+	SHAPE_STRUCTURES,
 };
 
 struct field_place {
@@ -181,10 +184,12 @@ static inline bool event_has(const struct event_view *event, enum event_field fi
 	return event_layout_has(event->layout, field);
 }
 
+/** @field must be present. */
+const bt_field *event_field_borrow(const struct event_view *event, enum event_field field);
+
 /** A signed value comes back converted. */
 uint64_t event_integer(const struct event_view *event, enum event_field field);
 const char *event_string(const struct event_view *event, enum event_field field);
-uint64_t event_array_length(const struct event_view *event, enum event_field field);
 
 /** Reads up to @capacity elements, stopping before a 0. Returns how many. */
 size_t event_addresses(const struct event_view *event, enum event_field field, uint64_t *addresses,

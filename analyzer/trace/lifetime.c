@@ -211,7 +211,6 @@ static void announcement_take(struct reader *reader, struct process *process,
 	process->is_announced = shown->is_traced = true;
 	process->instance = event_integer(event, FIELD_INSTANCE);
 	process->is_late = event_integer(event, FIELD_LATE);
-	shown->has_older_blocks = process->is_late || event_integer(event, FIELD_FORKED);
 	shown->parent_pid = (int32_t)event_integer(event, FIELD_PARENT_PID);
 	shown->sample_bytes = event_integer(event, FIELD_SAMPLE_BYTES);
 	shown->name = process_set_intern(&reader->processes, event_string(event, FIELD_NAME));

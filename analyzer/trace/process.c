@@ -83,7 +83,6 @@ struct process *process_set_add(struct process_set *set, const char *host, uint6
 		.pid = pid,
 		.name = "",
 		.path = "",
-		.has_older_blocks = true,
 	};
 	process->shown.pid_ns = pid_ns;
 	process->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_destroy);

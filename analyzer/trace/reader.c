@@ -9,6 +9,7 @@
 #include "analyzer/trace/message.h"
 #include "analyzer/trace/provider_events.h"
 #include "analyzer/trace/recording.h"
+#include "analyzer/trace/saved_stack.h"
 
 #define MAX_PROCESSES (1 << 20)
 
@@ -81,6 +82,7 @@ void reader_destroy(struct reader *reader)
 	process_set_deinit(&reader->processes);
 	g_hash_table_unref(reader->sources);
 	g_hash_table_unref(reader->manifests);
+	id_map_clear(&reader->saved_stacks);
 	module_set_deinit(&reader->modules);
 	stack_table_destroy(reader->stacks);
 	losses_deinit(&reader->losses);
@@ -315,6 +317,8 @@ static void event_add(struct reader *reader, struct process *process,
 			&process_thread(process, (int32_t)event_integer(event, FIELD_TID))->shown;
 		call_event_take(reader->stacks, layout->type, &record);
 	}
+	if (event_has(event, FIELD_STACK) && !event_has(event, CONTEXT_CALLSTACK_KERNEL))
+		saved_stack_take(reader, event, record.stack);
 	if (layout->type == EVENT_WINDOW_MARK)
 		record.label = g_intern_string(event_string(event, FIELD_NAME));
 	if (record.kind == RECORD_EVENT || reader->options.keep_messages)

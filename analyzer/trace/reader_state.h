@@ -1,6 +1,7 @@
 /* The inside of a reader, for the files that make it up. */
 #pragma once
 
+#include "analyzer/base/id_map.h"
 #include "analyzer/trace/findings.h"
 #include "analyzer/trace/manifest.h"
 #include "analyzer/trace/timeline.h"
@@ -42,6 +43,9 @@ struct reader {
 	struct module_set modules;
 	struct process_set processes;
 	struct timeline *timeline;
+
+	/** The stacks whose saved names have been taken. */
+	struct id_map saved_stacks;
 
 	/** From an event class to its struct event_source. */
 	GHashTable *sources;

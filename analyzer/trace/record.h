@@ -34,8 +34,6 @@ struct trace_process {
 	/** Whether the provider or LTTng's libc wrapper traced it, rather than only other events.
 	 */
 	bool is_traced;
-	/** Whether it may free blocks that the trace never saw: it was forked, or joined late. */
-	bool has_older_blocks;
 	/** Whether some of its operations may be missing, so that an unfreed block is not certain.
 	 */
 	bool may_lack_operations;

@@ -23,22 +23,6 @@ struct stack_table {
 	bool overflowed;
 };
 
-static guint location_hash(const void *key)
-{
-	const struct location *location = key;
-
-	return g_int64_hash(&location->address) * 31 + g_direct_hash(location->module);
-}
-
-static gboolean location_equal(const void *left, const void *right)
-{
-	const struct location *a = left;
-	const struct location *b = right;
-
-	return a->module == b->module && a->address == b->address &&
-	       a->is_instruction == b->is_instruction && a->is_entry == b->is_entry;
-}
-
 struct stack_table *stack_table_create(void)
 {
 	struct stack_table *table = g_new0(struct stack_table, 1);
@@ -91,11 +75,6 @@ uint32_t stack_table_parent(const struct stack_table *table, uint32_t stack)
 enum wire_stop stack_table_stop(const struct stack_table *table, uint32_t stack)
 {
 	return node_at(table, stack)->stop;
-}
-
-uint32_t stack_table_depth(const struct stack_table *table, uint32_t stack)
-{
-	return node_at(table, stack)->depth;
 }
 
 const struct location *stack_table_location(const struct stack_table *table, uint32_t location)

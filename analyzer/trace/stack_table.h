@@ -36,9 +36,6 @@ enum wire_stop stack_table_stop(const struct stack_table *table, uint32_t stack)
 /** Valid until the table next grows. */
 const struct location *stack_table_location(const struct stack_table *table, uint32_t location);
 
-/** The number of locations in @stack. At most STACK_MAX_DEPTH. */
-uint32_t stack_table_depth(const struct stack_table *table, uint32_t stack);
-
 /* The rest is for the reader, which fills the table. */
 
 #define STACK_MAX_DEPTH 1024

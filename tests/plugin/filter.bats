@@ -90,6 +90,22 @@ written() {
 	done
 }
 
+@test "what the filter wrote reports and prints the same once the binaries are gone" {
+	local form stacks='[.frames as $f | .sites[] | [.allocations, [$f[.stack[]]]]] | sort'
+	cc -g -O2 -o program "$PROGRAMS/trace/worker.c" -pthread
+	for form in ustack ustack_packed; do
+		cp program copy
+		traced $form "$form:*" "$PROVIDER" ./copy keep=123 descend=3 descend=50 churn=5
+		symbolized $form --params=full-path=yes -c sink.ctf.fs --params="path=\"$form-named\""
+		ustack print $form-named >before
+		ask "$stacks" $form-named >>before
+		rm copy
+		diff before <(ustack print $form-named && ask "$stacks" $form-named)
+		same "$(allocations churn $form-named) $(kinds $form-named)" "5 [true]"
+		same "$(allocations churn $form)" 0
+	done
+}
+
 @test "losses keep their place, so that the output can be written" {
 	lttng create t --output="$PWD/t"
 	lttng enable-channel -u --subbuf-size=8k --num-subbuf=2 --read-timer=100000 main

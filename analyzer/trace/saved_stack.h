@@ -1,0 +1,7 @@
+/* The `stack` field that the filter adds, read back as names for modules whose files are gone. */
+#pragma once
+
+#include "analyzer/trace/reader_state.h"
+
+/** Gives the modules of @stack, the user stack of @event, the names that its field has for them. */
+void saved_stack_take(struct reader *reader, const struct event_view *event, uint32_t stack);
