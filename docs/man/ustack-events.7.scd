@@ -98,7 +98,7 @@ These are named *ustack_packed:*_NAME_.
 
 # EVENTS OF BOTH FORMS
 
-*process* (version, instance, parent_pid, forked, late, sample_bytes, name, path)
+*process* (version, instance, parent_pid, forked, late, pauses, sample_bytes, name, path)
 	Precedes a process's other events.
 
 *process_end* (reason, status, emitted, path)

@@ -66,6 +66,15 @@ offered() {
 	done
 }
 
+@test "ustack-events(7) has each field of those events" {
+	fields=$(cat "$USTACK_SOURCE"/provider/emit/{event_fields,packed_events,per_call_events}.h |
+		grep -oE '(NUMBER\([a-z0-9_]+, |(ADDRESS|TEXT|WORDS|BYTES)\()[a-z_]+' | grep -oE '[a-z_]+$')
+	contains "$fields" sample_bytes
+	for field in $fields; do
+		page ustack-events.7 | grep -qE "[ (_]${field}[,)_]" || same "no $field" ''
+	done
+}
+
 @test "ustack-events(7) and the guide have each variable of the provider" {
 	variables=$(grep -rhoE '"USTACK_[A-Z_]+"' "$USTACK_SOURCE/provider" --include='*.[ch]' | tr -d '"')
 	contains "$variables" USTACK_SAMPLE

@@ -10,11 +10,6 @@ setup_file() {
 	cc -O2 -g -DREQUESTS=10 -o program "$PROGRAMS/docs/service.c"
 	sed -e "s|@includedir@|$USTACK_SOURCE/provider|" -e "s|@libdir@|${PROVIDER%/*}|" \
 		"$USTACK_SOURCE/.packaging/ustack.pc.in" >ustack.pc
-	daemon_start
-}
-
-teardown_file() {
-	daemon_stop
 }
 
 # As if ustack were installed, and this were a clone with the reader's programs in it.
@@ -26,10 +21,12 @@ setup() {
 	export ASAN_RUNTIME
 	export -f babeltrace2 wait_until
 	unset MAKEFLAGS MAKELEVEL MFLAGS
+	# One for each recipe: they leave sessions behind, and end relay daemons that are in use.
+	daemon_start
 }
 
 teardown() {
-	lttng destroy --all >/dev/null
+	daemon_stop
 }
 
 # blocks PAGE HEADING [LANGUAGE]: the code under that heading, but for what sets the machine up.
