@@ -34,6 +34,7 @@ provider_libunwinder_la_SOURCES = \
 	provider/unwind/mapped_path.h \
 	provider/unwind/modules.c \
 	provider/unwind/modules.h \
+	provider/unwind/shortcuts.h \
 	provider/unwind/stack_bounds.h \
 	provider/unwind/walker.c \
 	provider/unwind/walker.h

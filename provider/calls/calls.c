@@ -34,6 +34,8 @@ const struct calls_services *ustack_calls_start(void)
 	if (plan_fetch())
 		forwarders_install();
 	if (plan.slot_count) {
+		/* A breakpoint may be on one of them, so they must really be called. */
+		next.operators_are_plain = false;
 		descriptors_make_room();
 		hits_start();
 		slots_open();

@@ -34,8 +34,8 @@ ALWAYS_INLINE void recorder_add(struct wire_op op, const void *frame)
 			ring_append(thread, op);
 			return;
 		}
-		if (LIKELY(walker_capture(&thread->walker, frame, WIRE_MAX_DEPTH))) {
-			op.stack = stack_id_of(&thread->walker);
+		op.stack = stack_id_above(&thread->walker, frame);
+		if (LIKELY(op.stack)) {
 			ring_append(thread, op);
 			return;
 		}

@@ -154,6 +154,19 @@ uint32_t stack_id_slowly(struct walker *walker)
 	return id;
 }
 
+uint32_t stack_id_by_walking(struct walker *walker, struct shortcut *shortcut, const void *frame)
+{
+	if (!walker_capture(walker, frame, WIRE_MAX_DEPTH))
+		return 0;
+
+	uint32_t id = stack_id_of(walker);
+
+	if (shortcut->rival_id == id && id >= WIRE_FIRST_STACK)
+		shortcut_learn(walker, shortcut, id);
+	shortcut->rival_id = id;
+	return id;
+}
+
 uint32_t stack_ids_end(void)
 {
 	return LOAD_ACQUIRE(end);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "unwind/walker.h"
+#include "unwind/shortcuts.h"
 
 struct stack_node {
 	uint64_t hash;
@@ -49,6 +49,21 @@ ALWAYS_INLINE uint32_t stack_id_of(struct walker *walker)
 		   slot->address_bits == (uint32_t)frame->return_address))
 		return frame->stack_id = id;
 	return stack_id_slowly(walker);
+}
+
+uint32_t stack_id_by_walking(struct walker *walker, struct shortcut *shortcut, const void *frame);
+
+/** The id of the stack above the CALLER_FRAME() @frame. 0 if it has no frames, or is LTTng's. */
+ALWAYS_INLINE uint32_t stack_id_above(struct walker *walker, const void *frame)
+{
+	struct shortcut *shortcut = shortcut_for(walker, frame);
+	uint32_t id = shortcut_take(walker, shortcut, frame);
+
+	if (id)
+		shortcut->rival_id = 0;
+	else
+		id = stack_id_by_walking(walker, shortcut, frame);
+	return walker->last_stack_id = id;
 }
 
 /** Every id is below this. */

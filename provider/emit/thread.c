@@ -73,6 +73,7 @@ static void thread_reset(struct thread *thread)
 	thread->ring.limit = thread->ring.head;
 	thread->ring.sequence = 0;
 	thread->walker.reusable_in = 0;
+	thread->walker.shortcut_epoch++;
 	thread->walker.bounds = (struct stack_bounds){0};
 }
 

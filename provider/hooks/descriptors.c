@@ -9,7 +9,6 @@
 #include "process/descriptors.h"
 #include "process/next.h"
 #include "process/resident.h"
-#include "process/tracer_threads.h"
 
 /* LTTng passes each descriptor that it gets through here, and uses the one that comes back. */
 USTACK_EXPORT int lttng_ust_add_fd_to_tracker(int fd)
@@ -17,7 +16,6 @@ USTACK_EXPORT int lttng_ust_add_fd_to_tracker(int fd)
 	next_resolve();
 	fd = next.lttng_ust_add_fd_to_tracker(descriptor_move_up(fd));
 	descriptor_protect(fd, true);
-	tracer_thread_note_settled();
 	return fd;
 }
 

@@ -57,8 +57,8 @@ static NOINLINE void *aligned_new_traced(uintptr_t size, uintptr_t alignment, ui
 	return new_hook(size, alignment, third, form, WIRE_OP_ALIGNED_ALLOC);
 }
 
-static NOINLINE void *delete_traced(uintptr_t block, uintptr_t second, uintptr_t third,
-				    enum operator_form form)
+static NOINLINE void delete_traced(uintptr_t block, uintptr_t second, uintptr_t third,
+				   enum operator_form form)
 {
 	const void *outer = self.deleting;
 
@@ -66,30 +66,72 @@ static NOINLINE void *delete_traced(uintptr_t block, uintptr_t second, uintptr_t
 	self.deleting = (const void *)block;
 	operator_next(form)(block, second, third);
 	self.deleting = outer;
-	return NULL;
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator, not an expression
-#define OPERATOR_SIGNATURE(name) \
-	USTACK_EXPORT void *name(uintptr_t first, uintptr_t second, uintptr_t third)
+/*
+ * The next two do what libstdc++'s operators would, and spare the way round through them and back
+ * into our malloc and free. A failure is still left to them.
+ */
+static NOINLINE void *plain_new_traced(uintptr_t size, uintptr_t second, enum operator_form form)
+{
+	bool is_recorded = hook_enter_allocation();
+	void *block = next.malloc(size ? size : 1);
 
-#define NEW_DEFINE(name, aligned)                                                            \
-	OPERATOR_SIGNATURE(name);                                                            \
-	OPERATOR_SIGNATURE(name)                                                             \
-	{                                                                                    \
-		if (recorder_is_dormant((aligned) ? WIRE_OP_ALIGNED_ALLOC : WIRE_OP_MALLOC)) \
-			return operator_next(OPERATOR##name)(first, second, third);          \
-		return ((aligned) ? aligned_new_traced : new_traced)(first, second, third,   \
-								     OPERATOR##name);        \
+	if (is_recorded)
+		hook_finish_allocation((struct wire_op){.type = WIRE_OP_MALLOC,
+							.ptr = (uintptr_t)block,
+							.size = size},
+				       CALLER_FRAME());
+	return LIKELY(block) ? block : next.operators[form](size, second, 0);
+}
+
+static NOINLINE void plain_delete_traced(void *block)
+{
+	hook_record_free(block, CALLER_FRAME());
+	next.free(block);
+}
+
+ALWAYS_INLINE void *new_enter(uintptr_t size, uintptr_t second, uintptr_t third,
+			      enum operator_form form, bool is_aligned)
+{
+	if (!is_aligned && LIKELY(next.operators_are_plain)) {
+		if (!hook_skips_allocation(WIRE_OP_MALLOC, size))
+			return plain_new_traced(size, second, form);
+
+		void *block = next.malloc(size ? size : 1);
+
+		return LIKELY(block) ? block : next.operators[form](size, second, 0);
+	}
+	if (recorder_is_dormant(is_aligned ? WIRE_OP_ALIGNED_ALLOC : WIRE_OP_MALLOC))
+		return operator_next(form)(size, second, third);
+	return (is_aligned ? aligned_new_traced : new_traced)(size, second, third, form);
+}
+
+ALWAYS_INLINE void delete_enter(void *block, uintptr_t second, uintptr_t third,
+				enum operator_form form)
+{
+	bool is_skipped = hook_skips_free(block);
+
+	if (LIKELY(next.operators_are_plain))
+		(is_skipped ? next.free : plain_delete_traced)(block);
+	else if (is_skipped)
+		operator_next(form)((uintptr_t)block, second, third);
+	else
+		delete_traced((uintptr_t)block, second, third, form);
+}
+
+#define NEW_DEFINE(name, aligned)                                               \
+	USTACK_EXPORT void *name(uintptr_t, uintptr_t, uintptr_t);              \
+	void *name(uintptr_t size, uintptr_t second, uintptr_t third)           \
+	{                                                                       \
+		return new_enter(size, second, third, OPERATOR##name, aligned); \
 	}
 
-#define DELETE_DEFINE(name, aligned)                                                \
-	OPERATOR_SIGNATURE(name);                                                   \
-	OPERATOR_SIGNATURE(name)                                                    \
-	{                                                                           \
-		if (hook_skips_free((const void *)first))                           \
-			return operator_next(OPERATOR##name)(first, second, third); \
-		return delete_traced(first, second, third, OPERATOR##name);         \
+#define DELETE_DEFINE(name, aligned)                                \
+	USTACK_EXPORT void name(void *, uintptr_t, uintptr_t);      \
+	void name(void *block, uintptr_t second, uintptr_t third)   \
+	{                                                           \
+		delete_enter(block, second, third, OPERATOR##name); \
 	}
 
 OPERATORS_NEW(NEW_DEFINE)

@@ -23,7 +23,7 @@ USTACK_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attrib
 {
 	next_resolve();
 	if (is_lttng_code(body))
-		return tracer_thread_create(thread, attributes, body, argument, argument != NULL);
+		return tracer_thread_create(thread, attributes, body, argument);
 	return next.pthread_create(thread, attributes, body, argument);
 }
 

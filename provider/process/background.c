@@ -100,8 +100,8 @@ void background_start(void)
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 	/* The program's thread-local data may not fit in that stack. */
-	if (tracer_thread_create(&thread, &attributes, background_run, NULL, false) != 0 &&
-	    tracer_thread_create(&thread, NULL, background_run, NULL, false) != 0)
+	if (tracer_thread_create(&thread, &attributes, background_run, NULL) != 0 &&
+	    tracer_thread_create(&thread, NULL, background_run, NULL) != 0)
 		notice_add("no-background-thread", false, "the provider could not start its thread",
 			   "", ", so operations of idle threads come late and out of order");
 	pthread_attr_destroy(&attributes);

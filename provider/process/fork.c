@@ -16,7 +16,6 @@
 #include "process/lttng_settings.h"
 #include "process/next.h"
 #include "process/process.h"
-#include "process/tracer_threads.h"
 
 #define LOCK_WAIT_NS (100 * NS_PER_MS)
 
@@ -119,7 +118,6 @@ static void child_register(void)
 		lttng_settings_swap();
 		lttng_ust_after_fork_child(&forking.lttng_mask);
 		lttng_settings_swap();
-		tracer_threads_await_settled();
 	}
 	phase_set(PHASE_IDLE);
 	pthread_setspecific(main_thread_key, &main_thread_key);

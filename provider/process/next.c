@@ -53,16 +53,28 @@ static void *optional_find(const char *name)
 	return NULL;
 }
 
+static bool is_cxx_library_address(const void *address)
+{
+	struct elf_image image;
+
+	return elf_image_at((uintptr_t)address, &image) &&
+	       !strcmp(elf_image_soname(&image), "libstdc++.so.6");
+}
+
 static void operators_resolve(void)
 {
 	bool is_overridden = false;
+	bool are_plain = is_provider_address(dlsym(RTLD_DEFAULT, "malloc")) &&
+			 is_provider_address(dlsym(RTLD_DEFAULT, "free"));
 
 	for (int form = 0; form < OPERATOR_COUNT; form++) {
 		next.operators[form] = (operator_function)optional_find(operator_name(form));
 		is_overridden |= !is_provider_address(dlsym(RTLD_DEFAULT, operator_name(form)));
 		if (!next.operators[form])
 			operator_withdraw(form);
+		are_plain = are_plain && is_cxx_library_address(next.operators[form]);
 	}
+	next.operators_are_plain = are_plain && !is_overridden;
 	/*
 	 * Where the program has operators of its own, a block from one of ours may go to its
 	 * delete unseen. Only what reaches the allocator pairs up then.

@@ -62,6 +62,8 @@ struct next {
 	operator_function operators[OPERATOR_COUNT];
 	/** Whether to record this operator new itself, rather than the calls that it makes. */
 	bool records_new[OPERATOR_COUNT];
+	/** Whether the operators are the C++ library's own, which only call our malloc and free. */
+	bool operators_are_plain;
 };
 
 extern struct next next HIDDEN;

@@ -9,7 +9,6 @@
 #include "process/fork.h"
 #include "process/next.h"
 #include "process/process.h"
-#include "process/tracer_threads.h"
 
 static uint8_t saved_guard;
 static int saved_errno;
@@ -61,7 +60,6 @@ __attribute__((constructor)) static void provider_start(void)
 			"", "; link the allocator as a shared library, and preload ustack first");
 	fork_follow();
 	process_start();
-	tracer_threads_await_settled();
 	calls_resume();
 	self_leave(saved_guard);
 	errno = saved_errno;

@@ -8,38 +8,32 @@
 #include "process/descriptors.h"
 #include "process/next.h"
 
-#define SETTLE_SLICE_NS NS_PER_MS
-#define SETTLE_SLICES 10
 /* In /proc/PID/stat, counted from the state, which follows the name. */
 #define THREAD_COUNT_FIELD 17
 
 struct start {
 	void *(*body)(void *);
 	void *argument;
-	bool is_listener;
 };
 
 /* LTTng starts two listeners and perhaps a timer thread, and we start one or two. */
 static struct start starts[8];
-static uint32_t started, running, unsettled;
-static __thread bool is_unsettled __attribute__((tls_model("initial-exec")));
+static uint32_t started, running;
 
 static void *tracer_thread_run(void *data)
 {
 	const struct start *start = data;
 
 	self.guard |= GUARD_TRACER;
-	is_unsettled = start->is_listener;
 
 	void *result = start->body(start->argument);
 
-	tracer_thread_note_settled();
 	__atomic_fetch_sub(&running, 1, __ATOMIC_RELAXED);
 	return result;
 }
 
 int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
-			 void *argument, bool is_listener)
+			 void *argument)
 {
 	uint32_t index = __atomic_fetch_add(&started, 1, __ATOMIC_RELAXED);
 	struct start *start = &starts[index % COUNT_OF(starts)];
@@ -47,34 +41,14 @@ int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, vo
 
 	if (!index)
 		descriptors_make_room();
-	*start = (struct start){body, argument, is_listener};
-	__atomic_fetch_add(&unsettled, is_listener, __ATOMIC_RELAXED);
+	*start = (struct start){body, argument};
 
 	int error = next.pthread_create(thread, attributes, tracer_thread_run, start);
 
-	if (error)
-		__atomic_fetch_sub(&unsettled, is_listener, __ATOMIC_RELAXED);
-	else
+	if (!error)
 		__atomic_fetch_add(&running, 1, __ATOMIC_RELAXED);
 	self_leave(guard);
 	return error;
-}
-
-void tracer_thread_note_settled(void)
-{
-	if (!is_unsettled)
-		return;
-	is_unsettled = false;
-	if (!__atomic_sub_fetch(&unsettled, 1, __ATOMIC_RELEASE))
-		futex_wake(&unsettled);
-}
-
-void tracer_threads_await_settled(void)
-{
-	uint32_t count;
-
-	for (int i = 0; i < SETTLE_SLICES && (count = LOAD_ACQUIRE(unsettled)); i++)
-		futex_wait(&unsettled, count, SETTLE_SLICE_NS);
 }
 
 bool tracer_threads_are_alone(void)
@@ -99,5 +73,5 @@ bool tracer_threads_are_alone(void)
 
 void tracer_threads_reset_in_child(void)
 {
-	started = running = unsettled = 0;
+	started = running = 0;
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "unwind/rule_cache.h"
+#include "unwind/shortcuts.h"
 #include "unwind/walk_full.h"
 #include "unwind/walker.h"
 
@@ -210,6 +211,41 @@ ALWAYS_INLINE bool walk(struct walker *walker, struct cursor cursor, const ucont
 		if (UNLIKELY(!cursor_step(&cursor, rule, near->size)))
 			return walk_end(walker, step, WIRE_STOP_BAD_STACK, 0);
 	}
+}
+
+static bool shortcut_add_word(struct shortcut *shortcut, uintptr_t slot, uintptr_t value)
+{
+	uintptr_t index = (slot - shortcut->sp) / 8;
+
+	if (shortcut->word_count == SHORTCUT_WORDS || value >> SHORTCUT_VALUE_BITS ||
+	    index >> (64 - SHORTCUT_VALUE_BITS))
+		return false;
+	shortcut->words[shortcut->word_count++] = index << SHORTCUT_VALUE_BITS | value;
+	return true;
+}
+
+void shortcut_learn(const struct walker *walker, struct shortcut *shortcut, uint32_t stack_id)
+{
+	const struct walked_frame *frame = &walker->frames[walker->depth];
+	bool fits = true;
+
+	if (!walker->reusable_in || !walker->depth || walker->depth > SHORTCUT_WORDS)
+		return;
+	shortcut->return_address = frame->return_address;
+	shortcut->sp = frame->sp;
+	shortcut->bp = walker->bps[walker->depth];
+	shortcut->bp_mask = frame->rule & BP_MATTERS ? UINTPTR_MAX : 0;
+	shortcut->generation = walker->reusable_in - 1 + walker->shortcut_epoch;
+	shortcut->word_count = 0;
+	for (const struct walked_frame *caller = frame - 1; fits && caller != walker->frames;
+	     frame = caller--) {
+		fits = rule_kind(frame->rule) != RULE_REALIGNED &&
+		       shortcut_add_word(shortcut, caller->sp - 8, caller->return_address);
+		if (fits && (caller->rule & BP_MATTERS) && rule_bp_offset(frame->rule))
+			fits = shortcut_add_word(shortcut, caller->sp - rule_bp_offset(frame->rule),
+						 walker->bps[caller - walker->frames]);
+	}
+	shortcut->stack_id = fits ? stack_id : 0;
 }
 
 bool walker_capture(struct walker *walker, const void *frame, uint32_t max_depth)

@@ -1,4 +1,5 @@
 /* The walker of architectures that have no fast walk. */
+#include "unwind/shortcuts.h"
 #include "unwind/walk_library.h"
 
 bool walker_capture(struct walker *walker, const void *frame, uint32_t max_depth)
@@ -11,6 +12,14 @@ bool walker_capture_context(struct walker *walker, const ucontext_t *context, ui
 {
 	(void)context;
 	return walk_library(walker, true, max_depth);
+}
+
+void shortcut_learn(const struct walker *walker, struct shortcut *shortcut, uint32_t stack_id)
+{
+	/* This walk does not know which words it has read. */
+	(void)walker;
+	(void)shortcut;
+	(void)stack_id;
 }
 
 void walker_forget(struct range code)

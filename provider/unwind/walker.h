@@ -43,6 +43,24 @@ struct walk_step {
 	uint32_t rule;
 };
 
+#define SHORTCUTS 256
+#define SHORTCUT_WORDS 58
+
+/** A whole stack that keeps coming back, with every word that a walk of it would read. */
+struct shortcut {
+	uintptr_t return_address;
+	uintptr_t sp;
+	/** What rbp must be, in the bits of @bp_mask. */
+	uintptr_t bp, bp_mask;
+	uint32_t generation;
+	uint32_t stack_id;
+	/** The stack that last came instead. If it comes twice running, it takes over. */
+	uint32_t rival_id;
+	uint32_t word_count;
+	/** Innermost first: the slot's distance from @sp in words, above 48 bits of its value. */
+	uint64_t words[SHORTCUT_WORDS];
+};
+
 /** Zeroed, it is ready. */
 struct walker {
 	/** The result is frames[1] (outermost) to frames[depth]; frames[0] stands for `stop`. */
@@ -50,6 +68,9 @@ struct walker {
 	enum wire_stop stop;
 	/** modules_generation + 1 if the result may be reused, or else 0. */
 	uint32_t reusable_in;
+	/** Added to modules_generation in shortcuts. Raise it to drop them all. */
+	uint32_t shortcut_epoch;
+	uint32_t last_stack_id;
 	struct stack_bounds bounds;
 	/** modules_generation + 1 when near_rules was last emptied. */
 	uint32_t near_rules_generation;
@@ -59,6 +80,7 @@ struct walker {
 	uintptr_t bps[1 + WIRE_MAX_DEPTH];
 	/** The shared cache is too spread out for the processor's own. */
 	struct near_rule near_rules[NEAR_RULES] __attribute__((aligned(16)));
+	struct shortcut shortcuts[SHORTCUTS] __attribute__((aligned(64)));
 };
 
 /**

@@ -1,10 +1,11 @@
 /*
- * Preloaded, it takes the stack of every allocation with the fast walk and with the compiler's
- * unwinder, and aborts where they differ. At exit it prints how many stacks it compared.
+ * Preloaded, it takes the stack of every allocation with the fast walk, its shortcuts and with the
+ * compiler's unwinder, and aborts where they differ. At exit it prints how many stacks it compared.
  */
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "unwind/shortcuts.h"
 #include "unwind/walk_library.h"
 
 void *__libc_malloc(size_t size);
@@ -13,7 +14,7 @@ void *__libc_realloc(void *old, size_t size);
 
 /* The programs that it is used on have one thread. */
 static struct walker fast, library;
-static unsigned long compared;
+static unsigned long compared, recognised;
 static bool is_busy;
 
 static bool walkers_agree(void)
@@ -33,6 +34,23 @@ static void walker_print(const char *name, const struct walker *walker)
 	fputc('\n', stderr);
 }
 
+static uint32_t walker_id(const struct walker *walker)
+{
+	return walker->frames[walker->depth].hash | WIRE_FIRST_STACK;
+}
+
+/* Learns every stack, not just those that recur, so as to make as many wrong guesses as it can. */
+static void shortcut_compare(const void *frame)
+{
+	struct shortcut *shortcut = shortcut_for(&fast, frame);
+	uint32_t id = shortcut_take(&fast, shortcut, frame);
+
+	if (id && id != walker_id(&library))
+		abort();
+	recognised += id != 0;
+	shortcut_learn(&fast, shortcut, walker_id(&fast));
+}
+
 ALWAYS_INLINE void stacks_compare(void)
 {
 	if (is_busy)
@@ -47,6 +65,8 @@ ALWAYS_INLINE void stacks_compare(void)
 		walker_print("library", &library);
 		abort();
 	}
+	if (has_fast)
+		shortcut_compare(CALLER_FRAME());
 	compared += has_fast;
 	is_busy = false;
 }
@@ -71,5 +91,5 @@ USTACK_EXPORT void *realloc(void *old, size_t size)
 
 __attribute__((destructor)) static void count_print(void)
 {
-	fprintf(stderr, "compared %lu\n", compared);
+	fprintf(stderr, "recognised %lu compared %lu\n", recognised, compared);
 }

@@ -21,6 +21,7 @@ agrees_with_fallback() {
 @test "the fast walk agrees with the fallback under alloca, realignment and longjmp" {
 	for program in stacks stacks-with-pointers stacks-by-clang; do
 		agrees_with_fallback 30000 "./$program" tangled
+		[[ $stderr =~ recognised\ [1-9][0-9]{2} ]]
 	done
 }
 
