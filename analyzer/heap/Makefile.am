@@ -1,4 +1,6 @@
 analyzer_libanalyzer_la_SOURCES += \
+	analyzer/heap/block_shards.c \
+	analyzer/heap/block_shards.h \
 	analyzer/heap/block_table.c \
 	analyzer/heap/block_table.h \
 	analyzer/heap/call_log.c \

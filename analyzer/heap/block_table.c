@@ -1,280 +1,94 @@
 #include "analyzer/heap/block_table.h"
 
-#include "analyzer/heap/prefetch.h"
+#define PAGE_SLOTS (BLOCK_PAGE_BYTES / BLOCK_ALIGNMENT)
+/* 12 MiB of slots, for 16 MiB of the traced heap. */
+#define MAX_PAGES 4096
+/* Most processes of a build or a script never get this far, and are spared the directory. */
+#define BUSY_PUTS 4096
 
-#define SIZE_IS_LARGE UINT16_MAX
-#define MIN_CAPACITY 16
-/* Below this a shard is kept sparse, which is faster and costs a bounded amount. */
-#define SPARSE_CAPACITY 1024
-#define RECENT_BITS 11
-#define NO_BLOCK UINT32_MAX
-
-struct __attribute__((packed, aligned(4))) block_slot {
-	/** 0 in an empty slot. */
-	uint64_t address;
-	uint64_t birth_tick : 48;
-	uint64_t size : 16;
-	uint32_t cell;
-};
-
-/* An address that is in the cache is in no shard. */
-struct recent_address {
-	uint64_t address;
-	/** Its cell is NO_BLOCK while the address is free. */
-	struct block block;
-};
-
-struct large_size {
-	uint64_t address;
-	uint64_t size;
-};
-
-static inline uint64_t address_hash(uint64_t address)
+static struct page_slot *slot_claim(struct block_table *table, uint64_t address)
 {
-	uint64_t hash = address * UINT64_C(0x9e3779b97f4a7c15);
+	struct block_page *page = block_page_at(table, address);
 
-	return (hash ^ (hash >> 32)) * UINT64_C(0xd6e8feb86659fd93);
-}
-
-static inline struct block_shard *shard_of(struct block_table *table, uint64_t hash)
-{
-	return &table->shards[hash >> (64 - BLOCK_SHARD_BITS)];
-}
-
-static inline uint32_t shard_home(const struct block_shard *shard, uint64_t hash)
-{
-	return ((uint64_t)(uint32_t)(hash >> (32 - BLOCK_SHARD_BITS)) * shard->capacity) >> 32;
-}
-
-static inline uint32_t shard_next(const struct block_shard *shard, uint32_t at)
-{
-	return at + 1 == shard->capacity ? 0 : at + 1;
-}
-
-/* Returns the slot that holds @address, or the empty one where it belongs. */
-static inline uint32_t shard_find(const struct block_shard *shard, uint64_t address, uint64_t hash)
-{
-	uint32_t at = shard_home(shard, hash);
-
-	while (shard->slots[at].address && shard->slots[at].address != address)
-		at = shard_next(shard, at);
-	return at;
-}
-
-static inline bool shard_is_full(const struct block_shard *shard)
-{
-	if (shard->capacity < SPARSE_CAPACITY)
-		return shard->count >= shard->capacity / 2;
-	return (uint64_t)shard->count * 5 >= (uint64_t)shard->capacity * 4;
-}
-
-static void shard_grow(struct block_shard *shard)
-{
-	struct block_shard old = *shard;
-
-	if (old.capacity < SPARSE_CAPACITY)
-		shard->capacity = MAX(MIN_CAPACITY, old.capacity * 2);
-	else
-		shard->capacity += old.capacity / 3;
-	shard->slots = g_new0(struct block_slot, shard->capacity);
-	for (uint32_t i = 0; i < old.capacity; i++) {
-		uint64_t address = old.slots[i].address;
-
-		if (address)
-			shard->slots[shard_find(shard, address, address_hash(address))] =
-				old.slots[i];
+	if (!page->tag && table->page_count < MAX_PAGES && address % BLOCK_ALIGNMENT == 0) {
+		page->tag = address - address % BLOCK_PAGE_BYTES + BLOCK_PAGE_BYTES / 2;
+		page->slots = g_new0(struct page_slot, PAGE_SLOTS);
+		table->page_count++;
 	}
-	g_free(old.slots);
+	return block_slot_at(table, address);
 }
 
-/* Closes the gap by moving later slots back, so that churn leaves no tombstones behind. */
-static inline void shard_remove(struct block_shard *shard, uint32_t gap)
+static bool block_place(struct block_table *table, uint64_t address, const struct block *block,
+			struct block *old)
 {
-	for (uint32_t at = shard_next(shard, gap); shard->slots[at].address;
-	     at = shard_next(shard, at)) {
-		uint32_t home = shard_home(shard, address_hash(shard->slots[at].address));
+	struct page_slot *slot = table->directory ? slot_claim(table, address) : NULL;
 
-		/* Unsigned differences order the slots by how far they lie behind this one. */
-		if (at - home >= at - gap) {
-			shard->slots[gap] = shard->slots[at];
-			gap = at;
-		}
-	}
-	shard->slots[gap].address = 0;
-	shard->count--;
-}
+	if (!slot)
+		return block_shards_put(&table->shards, address, block, old);
 
-static inline struct block slot_read(const struct block_table *table, const struct block_slot *slot)
-{
-	struct block block = {slot->size, slot->birth_tick, slot->cell};
+	bool was_taken = block_table_take(table, address, old);
 
-	if (G_UNLIKELY(block.size == SIZE_IS_LARGE)) {
-		uint64_t address = slot->address;
-		const struct large_size *large = g_hash_table_lookup(table->large_sizes, &address);
-
-		block.size = large->size;
-	}
-	return block;
-}
-
-static inline struct block slot_release(struct block_table *table, const struct block_slot *slot)
-{
-	struct block block = slot_read(table, slot);
-	uint64_t address = slot->address;
-
-	if (G_UNLIKELY(block.size >= SIZE_IS_LARGE))
-		g_hash_table_remove(table->large_sizes, &address);
-	return block;
-}
-
-static void large_size_add(struct block_table *table, uint64_t address, uint64_t size)
-{
-	struct large_size large = {address, size};
-
-	if (!table->large_sizes)
-		table->large_sizes =
-			g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-	g_hash_table_add(table->large_sizes, g_memdup2(&large, sizeof(large)));
-}
-
-static bool shards_put(struct block_table *table, uint64_t address, const struct block *block,
-		       struct block *old)
-{
-	uint64_t hash = address_hash(address);
-	struct block_shard *shard = shard_of(table, hash);
-
-	if (G_UNLIKELY(shard_is_full(shard)))
-		shard_grow(shard);
-
-	struct block_slot *slot = &shard->slots[shard_find(shard, address, hash)];
-	bool was_taken = slot->address != 0;
-
-	if (G_UNLIKELY(was_taken))
-		*old = slot_release(table, slot);
-	else
-		shard->count++;
-	if (G_UNLIKELY(block->size >= SIZE_IS_LARGE))
-		large_size_add(table, address, block->size);
-	*slot = (struct block_slot){address, block->birth_tick & BLOCK_TICK_MASK,
-				    MIN(block->size, SIZE_IS_LARGE), block->cell};
+	*slot = (struct page_slot){block->birth_tick & BLOCK_TICK_MASK,
+				   MIN(block->size, UINT16_MAX), block->cell + 1};
+	if (block->size >= UINT16_MAX)
+		block_shards_put(&table->shards, address, block, old);
 	return was_taken;
 }
 
-static bool shards_take(struct block_table *table, uint64_t address, struct block *block)
+static void block_move(uint64_t address, const struct block *block, void *table)
 {
-	uint64_t hash = address_hash(address);
-	struct block_shard *shard = shard_of(table, hash);
-
-	if (!shard->count)
-		return false;
-
-	uint32_t at = shard_find(shard, address, hash);
-
-	if (!shard->slots[at].address)
-		return false;
-	*block = slot_release(table, &shard->slots[at]);
-	shard_remove(shard, at);
-	return true;
-}
-
-static inline struct recent_address *recent_find(const struct block_table *table, uint64_t address)
-{
-	if (!table->recent)
-		return NULL;
-	return &table->recent[(address * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - RECENT_BITS)];
-}
-
-static inline bool recent_has_block(const struct recent_address *recent)
-{
-	return recent->address && recent->block.cell != NO_BLOCK;
-}
-
-bool block_table_put(struct block_table *table, uint64_t address, const struct block *block,
-		     struct block *old)
-{
-	struct recent_address *recent = recent_find(table, address);
-
-	if (!recent || recent->address != address)
-		return shards_put(table, address, block, old);
-
-	bool was_taken = recent_has_block(recent);
-
-	if (was_taken)
-		*old = recent->block;
-	recent->block = *block;
-	return was_taken;
-}
-
-bool block_table_take(struct block_table *table, uint64_t address, struct block *block)
-{
-	struct recent_address *recent = recent_find(table, address);
 	struct block none;
 
-	if (!recent) {
-		if (++table->takes > 1 << RECENT_BITS)
-			table->recent = g_new0(struct recent_address, 1 << RECENT_BITS);
-		return shards_take(table, address, block);
-	}
-
-	struct recent_address before = *recent;
-
-	recent->address = address;
-	recent->block.cell = NO_BLOCK;
-	if (before.address == address) {
-		if (recent_has_block(&before))
-			*block = before.block;
-		return recent_has_block(&before);
-	}
-	if (recent_has_block(&before))
-		shards_put(table, before.address, &before.block, &none);
-	return shards_take(table, address, block);
+	block_place(table, address, block, &none);
 }
 
-static inline void shards_prefetch(struct block_table *table, uint64_t address)
+bool block_table_put_slowly(struct block_table *table, uint64_t address, const struct block *block,
+			    struct block *old)
 {
-	uint64_t hash = address_hash(address);
-	const struct block_shard *shard = shard_of(table, hash);
+	if (!table->directory && ++table->puts == BUSY_PUTS) {
+		struct block_shards before = table->shards;
 
-	if (shard->capacity)
-		prefetch_two_lines(&shard->slots[shard_home(shard, hash)]);
+		table->shards = (struct block_shards){0};
+		table->directory = g_new0(struct block_page, BLOCK_DIRECTORY_PAGES);
+		block_shards_each(&before, block_move, table);
+		block_shards_clear(&before);
+	}
+	return block_place(table, address, block, old);
 }
 
-void block_table_prefetch(struct block_table *table, uint64_t address)
-{
-	const struct recent_address *recent = recent_find(table, address);
+struct visit {
+	void (*visit)(const struct block *block, void *data);
+	void *data;
+};
 
-	if (recent && recent->address == address)
-		return;
-	shards_prefetch(table, address);
-	if (recent && recent_has_block(recent))
-		shards_prefetch(table, recent->address);
+static void block_visit(uint64_t address, const struct block *block, void *data)
+{
+	const struct visit *visit = data;
+
+	(void)address;
+	visit->visit(block, visit->data);
 }
 
 void block_table_each(const struct block_table *table,
 		      void (*visit)(const struct block *block, void *data), void *data)
 {
-	for (size_t i = 0; table->recent && i < 1 << RECENT_BITS; i++)
-		if (recent_has_block(&table->recent[i]))
-			visit(&table->recent[i].block, data);
-	for (size_t i = 0; i < G_N_ELEMENTS(table->shards); i++) {
-		const struct block_shard *shard = &table->shards[i];
+	for (size_t i = 0; table->directory && i < BLOCK_DIRECTORY_PAGES; i++) {
+		const struct page_slot *slots = table->directory[i].slots;
 
-		for (uint32_t at = 0; at < shard->capacity; at++) {
-			if (!shard->slots[at].address)
-				continue;
-
-			struct block block = slot_read(table, &shard->slots[at]);
-
-			visit(&block, data);
-		}
+		for (const struct page_slot *slot = slots; slots && slot < slots + PAGE_SLOTS;
+		     slot++)
+			if (slot->cell && slot->size < UINT16_MAX)
+				visit(&(struct block){slot->size, slot->birth_tick, slot->cell - 1},
+				      data);
 	}
+	block_shards_each(&table->shards, block_visit, &(struct visit){visit, data});
 }
 
 void block_table_clear(struct block_table *table)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(table->shards); i++)
-		g_free(table->shards[i].slots);
-	g_free(table->recent);
-	g_clear_pointer(&table->large_sizes, g_hash_table_unref);
+	for (size_t i = 0; table->directory && i < BLOCK_DIRECTORY_PAGES; i++)
+		g_free(table->directory[i].slots);
+	g_free(table->directory);
+	block_shards_clear(&table->shards);
 	*table = (struct block_table){0};
 }

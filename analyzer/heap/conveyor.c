@@ -107,6 +107,8 @@ void conveyor_take(const struct record *record, void *data)
 	struct conveyor *conveyor = data;
 	struct chunk *chunk = conveyor->open;
 
+	/* The other thread had these lines last. */
+	__builtin_prefetch(&chunk->entries[(chunk->count + 2 * LOOKAHEAD) % CHUNK_ENTRIES], 1);
 	chunk->entries[chunk->count++] = (struct entry){
 		.time_ns = record->time_ns,
 		.process = record->process,

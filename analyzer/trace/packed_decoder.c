@@ -13,6 +13,7 @@
 struct batch {
 	const uint8_t *data;
 	size_t bit;
+	uint64_t ready;
 	bool is_damaged;
 	struct packed_history *history;
 	uint32_t site_count;
@@ -21,19 +22,20 @@ struct batch {
 	uint32_t previous_new_stack;
 };
 
-/* The next 57 bits or more. */
-INLINED uint64_t bits_peek(const struct batch *batch)
+/* Makes the next 57 bits ready. That is enough for all of an operation but its wide numbers. */
+INLINED void bits_fill(struct batch *batch)
 {
 	uint64_t word;
 
 	memcpy(&word, batch->data + batch->bit / 8, sizeof(word));
-	return le64toh(word) >> batch->bit % 8;
+	batch->ready = le64toh(word) >> batch->bit % 8;
 }
 
 INLINED uint64_t bits_take(struct batch *batch, unsigned count)
 {
-	uint64_t value = bits_peek(batch) & ((1ULL << count) - 1);
+	uint64_t value = batch->ready & ((1ULL << count) - 1);
 
+	batch->ready >>= count;
 	batch->bit += count;
 	return value;
 }
@@ -41,13 +43,18 @@ INLINED uint64_t bits_take(struct batch *batch, unsigned count)
 INLINED uint64_t wide_take(struct batch *batch)
 {
 	unsigned width = bits_take(batch, PACKED_LENGTH_BITS) + 1;
+	uint64_t value;
 
-	if (width <= 56)
-		return bits_take(batch, width);
-
-	uint64_t low = bits_take(batch, 32);
-
-	return low | bits_take(batch, width - 32) << 32;
+	bits_fill(batch);
+	if (width <= 56) {
+		value = bits_take(batch, width);
+	} else {
+		value = bits_take(batch, 32);
+		bits_fill(batch);
+		value |= bits_take(batch, width - 32) << 32;
+	}
+	bits_fill(batch);
+	return value;
 }
 
 INLINED uint64_t number_take(struct batch *batch, uint32_t widths)
@@ -70,6 +77,7 @@ INLINED uint8_t site_define(struct batch *batch)
 	batch->is_damaged |= site.type >= WIRE_OP_COUNT || stack >= WIRE_MAX_STACKS;
 	batch->previous_new_stack = site.stack;
 	batch->history->sites[index] = site;
+	bits_fill(batch);
 	return index;
 }
 
@@ -80,9 +88,10 @@ INLINED const struct packed_site *site_take(struct batch *batch, enum packed_for
 
 	if (form == PACKED_NEW_SITE)
 		index = site_define(batch);
-	else if (form == PACKED_KNOWN_SITE)
-		index = bits_take(batch, PACKED_SITE_BITS);
-	if (index >= batch->site_count) {
+	else /* Arithmetic, as which of the two it is cannot be predicted. */
+		index = (index & -(form == PACKED_EXPECTED_SITE)) |
+			bits_take(batch, (form - PACKED_EXPECTED_SITE) * PACKED_SITE_BITS);
+	if (__builtin_expect(index >= batch->site_count, 0)) {
 		batch->is_damaged = true;
 		index = 0;
 	}
@@ -102,8 +111,9 @@ INLINED uint64_t pointer_take(struct batch *batch, uint64_t base)
 	} else if (choice == PACKED_NEARBY) {
 		pointer = base + packed_distance(bits_take(batch, PACKED_NEARBY_BITS));
 	} else {
-		uint32_t age = bits_take(batch, choice == PACKED_RECENT ? PACKED_RECENT_BITS
-									: PACKED_VERY_RECENT_BITS);
+		uint32_t age = bits_take(
+			batch, PACKED_VERY_RECENT_BITS +
+				       choice * (PACKED_RECENT_BITS - PACKED_VERY_RECENT_BITS));
 
 		if (age < batch->pointer_count)
 			pointer = pointers[(batch->pointer_count - 1 - age) % PACKED_POINTERS];
@@ -130,11 +140,15 @@ bool packed_decode_batch(const uint8_t *data, size_t size, uint32_t count, uint6
 	memset(padded + size, 0, PADDING_BYTES);
 	history.sites[0] = (struct packed_site){0};
 
+	bits_fill(&batch);
+
 	bool is_coarse = bits_take(&batch, 1);
 	uint32_t time_widths = is_coarse ? PACKED_COARSE_TIME_WIDTHS : PACKED_TIME_WIDTHS;
 	uint64_t ticks = is_coarse ? PACKED_COARSE_TICKS : 1;
 
 	for (struct wire_op *op = ops; op < ops + count; op++) {
+		bits_fill(&batch);
+
 		enum packed_form form = bits_take(&batch, 2);
 		bool is_plain_free = form == PACKED_PLAIN_FREE;
 		const struct packed_site *site =

@@ -180,7 +180,9 @@ static void test_block_table_agrees_with_an_array(void)
 
 	for (int step = 0; step < 3 * COUNT; step++) {
 		int at = g_rand_int_range(rand, 0, COUNT);
-		uint64_t address = UINT64_C(0xf400007f00000000) + 16 * (uint64_t)at;
+		/* More pages than get slots of their own, and some addresses not aligned. */
+		uint64_t address =
+			UINT64_C(0xf400007f00000000) + 208 * (uint64_t)at + (at % 9 ? 0 : 8);
 		struct block fresh = {.size = step % 100 ? 1U + step % 65535 : UINT64_C(1) << 40,
 				      .cell = at};
 		struct block old = {.cell = at};
@@ -192,9 +194,9 @@ static void test_block_table_agrees_with_an_array(void)
 		g_assert_cmpuint(old.cell, ==, at);
 		sizes[at] = step % 4 ? fresh.size : 0;
 	}
-	for (size_t i = 0; i < G_N_ELEMENTS(table.shards); i++) {
-		slots += table.shards[i].capacity;
-		blocks += table.shards[i].count;
+	for (size_t i = 0; i < G_N_ELEMENTS(table.shards.shards); i++) {
+		slots += table.shards.shards[i].capacity;
+		blocks += table.shards.shards[i].count;
 	}
 	g_assert_cmpuint(slots * 3, <=, blocks * 5 + 20000);
 	block_table_clear(&table);

@@ -67,8 +67,8 @@ static void resolve(struct symbolizer *symbolizer, const struct module *module)
 	struct kernel_span span = {.count = addresses->len};
 
 	for (guint i = 0; i < addresses->len; i++)
-		locations[i] =
-			(struct location){module, g_array_index(addresses, uint64_t, i), false};
+		locations[i] = (struct location){.module = module,
+						 .address = g_array_index(addresses, uint64_t, i)};
 	if (module->kind == MODULE_KERNEL)
 		span = symbolizer_kernel_span(symbolizer, locations, addresses->len);
 	for (size_t i = 0; i < span.count; i++)

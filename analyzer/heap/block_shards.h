@@ -1,0 +1,43 @@
+/*
+ * A hash table of blocks by address. A slot takes 20 bytes and at least three in five are in use.
+ * It grows one shard at a time, so that it is never held twice. block_table.h has the contracts.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/** A block's time of birth is kept to this many nanoseconds, and wraps after 52 days. */
+#define BLOCK_TICK_NS 16
+#define BLOCK_TICK_MASK ((UINT64_C(1) << 48) - 1)
+#define BLOCK_SHARD_BITS 6
+
+struct block {
+	uint64_t size;
+	uint64_t birth_tick;
+	/** The ledger's cell that it is counted in. Not UINT32_MAX. */
+	uint32_t cell;
+};
+
+struct block_shard {
+	struct block_slot *slots;
+	uint32_t capacity;
+	uint32_t count;
+};
+
+/** All zeroes is empty. */
+struct block_shards {
+	struct block_shard shards[1 << BLOCK_SHARD_BITS];
+	/** The sizes that do not fit a slot, by address. */
+	GHashTable *large_sizes;
+};
+
+typedef void (*block_visitor)(uint64_t address, const struct block *block, void *data);
+
+void block_shards_clear(struct block_shards *table);
+bool block_shards_put(struct block_shards *table, uint64_t address, const struct block *block,
+		      struct block *old);
+bool block_shards_take(struct block_shards *table, uint64_t address, struct block *block);
+void block_shards_prefetch(struct block_shards *table, uint64_t address);
+void block_shards_each(const struct block_shards *table, block_visitor visit, void *data);
