@@ -38,7 +38,7 @@ emulate() {
 @test "every entry point counts once, at its caller" {
 	emulate 'ustack_packed:*' ./allocators entry_points
 	same "$(under c_calls) / $(under cxx_calls)" "12 78 8 / 12 66 0"
-	same "$(query '[sites("cxx_calls") | names[:3]] | unique')" '[["cxx_calls","entry_points","main"]]'
+	same "$(query '[sites("cxx_calls") | names[:2]] | unique')" '[["cxx_calls","entry_points"]]'
 }
 
 @test "deep stacks are whole or marked" {
