@@ -71,6 +71,8 @@ include provider/calls/Makefile.am
 # start.c stays last: its constructor must follow those that LTTng generates.
 provider_libustack_la_SOURCES = \
 	$(CALLS_SOURCES) \
+	provider/base/spare_stack.c \
+	provider/base/spare_stack.h \
 	provider/emit/announce.c \
 	provider/emit/announce.h \
 	provider/emit/cycles.h \

@@ -59,3 +59,11 @@ SIGNAL_DEFINE(ssignal, signal)
 SIGNAL_DEFINE(sysv_signal, __sysv_signal)
 SIGNAL_DEFINE(__sysv_signal, __sysv_signal)
 SIGNAL_DEFINE(sigset, sigset)
+
+USTACK_EXPORT void abort(void)
+{
+	next_resolve();
+	fatal_signal_precede_abort();
+	next.abort();
+	__builtin_unreachable();
+}

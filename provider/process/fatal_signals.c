@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/spare_stack.h"
 #include "process/next.h"
 #include "process/process.h"
 
@@ -102,6 +103,19 @@ void fatal_signal_adopt(int number)
 	program_actions[number] = action;
 	next.sigaction(number, &ours, NULL);
 	errno = saved_errno;
+}
+
+void fatal_signal_precede_abort(void)
+{
+	struct sigaction action;
+
+	if (!thread_is_on_signal_stack() || next.sigaction(SIGABRT, NULL, &action) != 0 ||
+	    action.sa_sigaction != on_default)
+		return;
+	action.sa_handler = SIG_DFL;
+	if (!self.critical)
+		process_end(WIRE_END_SIGNAL, SIGABRT, "");
+	next.sigaction(SIGABRT, &action, NULL);
 }
 
 void fatal_signals_arm(void)

@@ -37,7 +37,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 	X(valloc) X(pvalloc)                                                                     \
 	X(mmap) X(munmap) X(mremap)                                                              \
 	X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)               \
-	X(_exit) X(quick_exit) X(daemon) X(__register_atfork)                                                        \
+	X(_exit) X(quick_exit) X(abort) X(daemon) X(__register_atfork)                           \
 	X(close) X(close_range) X(closefrom)                                                     \
 	X(sigaction) X(signal) X(__sysv_signal)                                                  \
 	X(pthread_create) X(pthread_setname_np)                                                  \

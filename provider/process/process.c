@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/options.h"
+#include "base/spare_stack.h"
 #include "base/system.h"
 #include "calls/calls.h"
 #include "emit/announce.h"
@@ -159,35 +160,51 @@ static void end_emit(struct thread *thread, enum wire_end reason, int status, co
 	emit_process_end(&event);
 }
 
-/* Returns whether this thread now holds the gate. */
-static bool end_announce(enum wire_end reason, int status, const char *path)
-{
-	if (phase_get() != PHASE_ACTIVE || !process_is_self() || !events_are_enabled())
-		return false;
+struct end {
+	enum wire_end reason;
+	int status;
+	const char *path;
+	bool is_holding;
+};
 
-	int saved_errno = errno;
-	uint64_t mask = signals_block();
+static void end_perform(void *data)
+{
+	struct end *end = data;
 	uint8_t guard = self_enter();
 
 	if (!(guard & GUARD_BUSY))
 		loader_blocks_release(false);
 
 	struct thread *thread = thread_current();
-	bool is_holding = thread && events_await_flow() && gate_hold(thread);
 
-	if ((guard & GUARD_BUSY) && reason == WIRE_END_EXIT)
+	end->is_holding = thread && events_await_flow() && gate_hold(thread);
+
+	if ((guard & GUARD_BUSY) && end->reason == WIRE_END_EXIT)
 		notice_add("events-lost", true,
 			   "the program exited from a signal handler that had interrupted the "
 			   "allocator, so its last frees were not seen",
 			   "", "");
-	if (is_holding && gate_enter(thread)) {
-		end_emit(thread, reason, status, path);
+	if (end->is_holding && gate_enter(thread)) {
+		end_emit(thread, end->reason, end->status, end->path);
 		gate_leave(thread);
 	}
 	self_leave(guard);
+}
+
+/* Returns whether this thread now holds the gate. */
+static bool end_announce(enum wire_end reason, int status, const char *path)
+{
+	if (phase_get() != PHASE_ACTIVE || !process_is_self() || !events_are_enabled())
+		return false;
+
+	struct end end = {reason, status, path, false};
+	int saved_errno = errno;
+	uint64_t mask = signals_block();
+
+	spare_stack_call(end_perform, &end);
 	signals_restore(mask);
 	errno = saved_errno;
-	return is_holding;
+	return end.is_holding;
 }
 
 void process_end(enum wire_end reason, int status, const char *path)

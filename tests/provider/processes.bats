@@ -6,7 +6,7 @@ load helpers
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	ulimit -c 0
-	build processes processes.c
+	build processes processes.c -Wl,-z,now
 	daemon_start
 }
 
@@ -101,6 +101,14 @@ ending() {
 	ending ends_by_fault
 	ending ends_by_term
 	ending ends_by_reset_handler
+}
+
+@test "a handler on a small alternate stack can end the process" {
+	for scenario in aborts_on_small_stack:134 exits_on_small_stack:7; do
+		record packed -- ./processes "${scenario%:*}"
+		same "$status / $(under in_sleeper)" "${scenario#*:} / 1 400 400"
+		is_complete
+	done
 }
 
 @test "other threads lose nothing at an exec" {

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -193,6 +194,40 @@ static void on_signal_raise(int number)
 	raise(number);
 }
 
+static void on_signal_measure(int number)
+{
+	(void)number;
+	kept = __builtin_frame_address(0);
+}
+
+static void on_signal_end(int number)
+{
+	if (number == SIGUSR1)
+		abort();
+	_exit(7);
+}
+
+/* Its handler gets a stack with little more room than the kernel needs. */
+static void raise_on_small_stack(int number)
+{
+	char *pages =
+		mmap(NULL, 2 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	stack_t stack = {.ss_sp = pages + (1 << 16), .ss_size = 1 << 16};
+	struct sigaction action = {.sa_handler = on_signal_measure, .sa_flags = SA_ONSTACK};
+
+	mprotect(pages, 1 << 16, PROT_NONE);
+	sigaltstack(&stack, NULL);
+	sigaction(number, &action, NULL);
+	raise(number);
+	stack.ss_size -= (char *)kept - (char *)stack.ss_sp - 1536;
+	sigaltstack(&stack, NULL);
+	action.sa_handler = on_signal_end;
+	sigaction(number, &action, NULL);
+	raise(number);
+}
+
+ENDING(aborts_on_small_stack, raise_on_small_stack(SIGUSR1))
+ENDING(exits_on_small_stack, raise_on_small_stack(SIGUSR2))
 ENDING(ends_by_exit, exit(4))
 ENDING(ends_by_underscore_exit, _exit(5))
 ENDING(ends_by_quick_exit, quick_exit(6))
@@ -295,11 +330,11 @@ static int steps(void)
 	return 0;
 }
 
-SCENARIOS(SCENARIO(successor), SCENARIO(steps), SCENARIO(is_suspended),
-	  SCENARIO(forks_when_cancelled), SCENARIO(forks_confined), SCENARIO(forks_with_title),
-	  SCENARIO(forks), SCENARIO(spawns), SCENARIO(execs), SCENARIO(execs_untraced),
-	  SCENARIO(clones), SCENARIO(daemonizes), SCENARIO(forks_among_threads),
-	  SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit), SCENARIO(ends_by_quick_exit),
-	  SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort), SCENARIO(ends_by_fault),
-	  SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler), SCENARIO(ends_by_exec),
-	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions))
+SCENARIOS(SCENARIO(successor), SCENARIO(aborts_on_small_stack), SCENARIO(exits_on_small_stack),
+	  SCENARIO(steps), SCENARIO(is_suspended), SCENARIO(forks_when_cancelled),
+	  SCENARIO(forks_confined), SCENARIO(forks_with_title), SCENARIO(forks), SCENARIO(spawns),
+	  SCENARIO(execs), SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
+	  SCENARIO(forks_among_threads), SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit),
+	  SCENARIO(ends_by_quick_exit), SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort),
+	  SCENARIO(ends_by_fault), SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler),
+	  SCENARIO(ends_by_exec), SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions))
