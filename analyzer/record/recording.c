@@ -220,10 +220,9 @@ static void disk_check(struct recording *recording)
 {
 	if (recording->has_folder && !recording->summary->failed &&
 	    trace_folder_disk_is_full(&recording->folder))
-		failure_note(
-			recording, "disk-full",
-			"the disk is full; free some room, pick another with -o, or record less "
-			"with --sample");
+		failure_note(recording, "disk-full",
+			     "the disk is full or over quota; free some room, pick another with "
+			     "-o, or record less with --sample");
 }
 
 /** Ends a session that can no longer write, so that the program does not wait for it. */
@@ -351,6 +350,11 @@ static void recording_finish(struct recording *recording)
 
 	session_end(recording);
 	disk_check(recording);
+	if (recording->has_folder && !summary->failed &&
+	    trace_folder_has_cut_stream(&recording->folder))
+		failure_note(recording, "disk-full",
+			     "LTTng could not write all of it; the disk was full or over quota for "
+			     "a time, or is faulty");
 	if (recording->watcher && !watcher_finish(recording->watcher, recording->folder.path))
 		summary->failed = true;
 	summary->recorded = true;

@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "analyzer/record/record_error.h"
+#include "analyzer/record/session.h"
+#include "analyzer/trace/packet_index.h"
 
 /* Made exclusively, so that of two recordings only one gets a folder. It also keeps room for the
  * manifest to say that the disk filled up. */
@@ -170,15 +172,52 @@ void trace_folder_discard(const struct trace_folder *folder)
 	folders_unmake(folder);
 }
 
+/* A quota, or a lack of inodes, shows only to one who asks for room. */
+static bool room_is_refused(const struct trace_folder *folder)
+{
+	int fd = open(folder->path, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	bool has_failed = fd < 0 || fallocate(fd, 0, 0, RESERVE_BYTES) != 0;
+	bool is_refused = has_failed && (errno == ENOSPC || errno == EDQUOT);
+
+	if (fd >= 0)
+		close(fd);
+	return is_refused;
+}
+
 bool trace_folder_disk_is_full(const struct trace_folder *folder)
 {
 	struct statvfs space;
 
+	if (room_is_refused(folder))
+		return true;
 	/* Some file systems have no limit to tell, and show no blocks at all. */
 	if (statvfs(folder->path, &space) || !space.f_blocks)
 		return false;
 	return (uint64_t)(getuid() ? space.f_bavail : space.f_bfree) * space.f_frsize <
 	       FULL_DISK_BYTES;
+}
+
+static bool stream_is_cut(const FTSENT *entry)
+{
+	g_autofree char *parent = g_path_get_dirname(entry->fts_path);
+	g_autoptr(GArray) packets = packet_index_load(parent, entry->fts_name, false);
+
+	return !packets || packet_index_bytes(packets) != (uint64_t)entry->fts_statp->st_size;
+}
+
+bool trace_folder_has_cut_stream(const struct trace_folder *folder)
+{
+	FTS *walk = walk_begin(folder);
+	bool is_cut = false;
+
+	if (!walk)
+		return false;
+	for (const FTSENT *entry; !is_cut && (entry = fts_read(walk));)
+		is_cut = entry->fts_info == FTS_F &&
+			 g_str_has_prefix(entry->fts_name, SESSION_CHANNEL "_") &&
+			 !g_str_has_suffix(entry->fts_name, ".idx") && stream_is_cut(entry);
+	fts_close(walk);
+	return is_cut;
 }
 
 uint64_t trace_folder_bytes(const struct trace_folder *folder)

@@ -27,4 +27,7 @@ void trace_folder_discard(const struct trace_folder *folder);
 
 bool trace_folder_disk_is_full(const struct trace_folder *folder);
 
+/** For a stopped session: whether a write failed part way. LTTng counts no event as lost then. */
+bool trace_folder_has_cut_stream(const struct trace_folder *folder);
+
 uint64_t trace_folder_bytes(const struct trace_folder *folder);

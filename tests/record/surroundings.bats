@@ -152,6 +152,16 @@ needs_root() {
 	warns kept/first disk-full
 }
 
+@test "a disk that was full only for a moment is named too" {
+	needs_namespaces
+	mkdir disk
+	run -0 in_namespaces --mount -- 'mount -t tmpfs -o size=8m tmpfs disk
+		head -c 7500K /dev/zero >disk/filler
+		ustack record -o disk/trace --per-call -- \
+			sh -c "subject allocate=20000; sleep 0.2; rm disk/filler" || echo "=$?"'
+	[[ $output == *'full or over quota'*'=125' && $output != *'no events lost'* ]]
+}
+
 @test "a limit on the size of files is named" {
 	fails 125 '`ulimit -f` limits files to 64 KiB' prlimit --fsize=65536 ustack record -o trace -- true
 	run -125 prlimit --core=0 --fsize=1048576 ustack record -o trace --per-call -- \
