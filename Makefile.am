@@ -11,6 +11,7 @@ PHONY =
 EXTRA_DIST = README.md docs
 EXTRA_PROGRAMS =
 TESTS =
+UNINSTALL_TARGETS =
 # NAME.test is a GLib test program and NAME.bats a bats file. Both speak TAP.
 TEST_EXTENSIONS = .test .bats
 bin_PROGRAMS =

@@ -15,7 +15,7 @@ install-pkgconfig:
 		$(top_srcdir)/.packaging/ustack.pc.in >'$(DESTDIR)$(pkgconfigdir)/ustack.pc'
 	chmod 644 '$(DESTDIR)$(pkgconfigdir)/ustack.pc'
 
-uninstall-local: uninstall-pkgconfig
+uninstall-local: uninstall-pkgconfig $(UNINSTALL_TARGETS)
 uninstall-pkgconfig:
 	rm -f '$(DESTDIR)$(pkgconfigdir)/ustack.pc'
 

@@ -28,7 +28,7 @@ plugins_babeltrace_plugin_ustack_la_SOURCES = \
 INSTALLED_PLUGIN = $(DESTDIR)$(babeltraceplugindir)/babeltrace-plugin-ustack
 install-data-hook:
 	rm -f '$(INSTALLED_PLUGIN).la'
-uninstall-local: uninstall-plugin
+UNINSTALL_TARGETS += uninstall-plugin
 uninstall-plugin:
 	rm -f '$(INSTALLED_PLUGIN).so'
 PHONY += uninstall-plugin
