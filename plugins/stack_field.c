@@ -4,6 +4,7 @@
 
 #include "analyzer/base/path.h"
 #include "analyzer/base/printable.h"
+#include "analyzer/trace/saved_stack.h"
 #include "plugins/class_copy.h"
 
 #define MAX_CACHED_FRAMES (4 << 20)
@@ -82,10 +83,9 @@ static struct frame_text *frame_text_find(struct stack_writer *writer, const str
 	g_string_append_printf(bin, "0x%" PRIx64, frame->address);
 	if (frame->function && frame->is_kernel)
 		kernel_frame_append(func, frame);
-	else if (frame->function)
-		printable_append(func, frame->function);
-	if (frame->file)
-		path_append(writer, src, frame->file);
+	else
+		printable_append(func, frame->function ?: SAVED_STACK_UNKNOWN);
+	path_append(writer, src, frame->file ?: SAVED_STACK_UNKNOWN);
 	if (frame->file && frame->line)
 		g_string_append_printf(src, ":%" PRIu32, frame->line);
 
@@ -126,7 +126,7 @@ static GPtrArray *stack_texts(struct stack_writer *writer, uint32_t stack)
 
 static void frames_write(bt_field *field, uint64_t first, const GPtrArray *texts, guint count)
 {
-	static const struct frame_text cut_mark = {{"", "...", ""}};
+	static const struct frame_text cut_mark = {{"...", "...", "..."}};
 
 	for (guint i = 0; i < count; i++) {
 		const struct frame_text *text = texts->pdata[i] ?: &cut_mark;

@@ -8,7 +8,7 @@
 
 #define MAX_INLINED_FRAMES 256
 
-/* Returns "" if @list has no such entry, or that has no such string. */
+/* Returns "" if @list has no such entry, or that does not know @name. */
 static const char *entry_text(const bt_field *list, uint64_t index, const char *name)
 {
 	if (index >= bt_field_array_get_length(list))
@@ -17,9 +17,9 @@ static const char *entry_text(const bt_field *list, uint64_t index, const char *
 	const bt_field *member = bt_field_structure_borrow_member_field_by_name_const(
 		bt_field_array_borrow_element_field_by_index_const(list, index), name);
 
-	return member && bt_field_get_class_type(member) == BT_FIELD_CLASS_TYPE_STRING
-		       ? field_string(member)
-		       : "";
+	if (!member || bt_field_get_class_type(member) != BT_FIELD_CLASS_TYPE_STRING)
+		return "";
+	return strcmp(field_string(member), SAVED_STACK_UNKNOWN) != 0 ? field_string(member) : "";
 }
 
 static bool entries_match(const bt_field *list, uint64_t a, uint64_t b, const char *name)

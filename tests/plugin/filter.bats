@@ -99,6 +99,8 @@ written() {
 		symbolized $form --params=full-path=yes -c sink.ctf.fs --params="path=\"$form-named\""
 		ustack print $form-named >before
 		ask "$stacks" $form-named >>before
+		diff <(symbolized $form --params=full-path=yes | grep -o ' stack = .*') \
+			<(babeltrace2 $form-named | grep -o ' stack = .*')
 		rm copy
 		diff before <(ustack print $form-named && ask "$stacks" $form-named)
 		same "$(allocations churn $form-named) $(kinds $form-named)" "5 [true]"
@@ -124,7 +126,7 @@ written() {
 	mv copy moved
 	symbolized t >out 2>warnings
 	same "$(grep -c '^ustack: warning: .*copy' warnings)" 1
-	grep 'size = 5,.*{ bin = "copy+0x[0-9a-f]*", func = "", src = "" }' out
+	grep 'size = 5,.*{ bin = "copy+0x[0-9a-f]*", func = "-", src = "-" }' out
 	symbolized t --params="debug-dir=[\"$PWD/moved\"],full-path=yes" |
 		grep "size = 5,.*bin = \"$PWD/copy+.*src = \"/[^\"]*/worker.c:$(line_of "keep_block's line" worker.c)\""
 }

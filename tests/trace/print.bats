@@ -59,7 +59,7 @@ kernel_print() {
 		"do_waker+0x5 [dm_thin_pool] process_one_work+0x1c7 worker_thread+0x4d kthread+0xda ret_from_fork+0x22"
 	babeltrace2 "$KERNEL/module-stack" -c filter.ustack.symbolize \
 		--params="kallsyms=\"$KERNEL/module-stack.kallsyms\"" |
-		grep 'stack = \[ \[0\] = {[^}]*func = "do_waker+0x5 \[dm_thin_pool\]".*\[4\] = {[^}]*"ret_from_fork+0x22", src = "" } \]'
+		grep 'stack = \[ \[0\] = {[^}]*func = "do_waker+0x5 \[dm_thin_pool\]".*\[4\] = {[^}]*"ret_from_fork+0x22", src = "-" } \]'
 }
 
 @test "a blocked write has ftrace's kernel stack, then its user stack" {
