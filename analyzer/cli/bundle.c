@@ -142,6 +142,6 @@ static int bundle_run(int argc, char **argv)
 
 const struct command bundle_command = {
 	"bundle",
-	"copy the files that name a trace's frames into it",
+	"Copy the files that name a trace's frames into it",
 	bundle_run,
 };

@@ -1,11 +1,11 @@
 /* `ustack print`: a trace's events, each with its stack laid out like a debugger's backtrace. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "analyzer/base/output_file.h"
 #include "analyzer/base/path.h"
 #include "analyzer/base/printable.h"
 #include "analyzer/cli/command.h"
@@ -233,8 +233,9 @@ static bool traces_print(struct printer *printer, const struct input_options *in
 	g_autoptr(Symbolizer) symbolizer = input_symbolizer_create(input, paths, error);
 	g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GString) line = g_string_new(NULL);
+	g_auto(OutputFile) output = {0};
 
-	if (!symbolizer)
+	if (!symbolizer || !output_file_open(&output, NULL, error))
 		return false;
 	printer->texts = texts;
 	printer->line = line;
@@ -249,11 +250,7 @@ static bool traces_print(struct printer *printer, const struct input_options *in
 			       ? reader_read_paths(reader, paths, NULL, NULL, error)
 			       : input_read(reader, paths, error);
 
-	if (is_read && (fflush(stdout) || ferror(stdout))) {
-		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO, "cannot write the output: %s",
-			    g_strerror(errno));
-		is_read = false;
-	}
+	is_read = is_read && output_file_commit(&output, error);
 	if (is_read) {
 		input_print_warnings(reader_warnings(reader));
 		backtracer_warn(&printer->backtracer);
@@ -300,5 +297,5 @@ static int print_run(int argc, char **argv)
 		       : command_fail(error);
 }
 
-const struct command print_command = {"print", "list a trace's events with their stacks",
+const struct command print_command = {"print", "List a trace's events with their stacks",
 				      print_run};

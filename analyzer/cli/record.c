@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/base/quantity.h"
+#include "analyzer/base/spelling.h"
 #include "analyzer/cli/bundle.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/record/command_line.h"
@@ -245,12 +246,12 @@ static void summary_print(const struct recording_options *options,
 		return;
 	}
 
-	g_autofree char *size = g_format_size_full(summary->trace_bytes, G_FORMAT_SIZE_IEC_UNITS);
 	g_autofree char *path =
 		g_strconcat(*summary->location == '-' ? "./" : "", summary->location, NULL);
 	g_autofree char *word = command_line_quote((char *[]){path, NULL});
 
-	command_complain("recorded %.2f s to %s (%s%s)", seconds, word, size, losses);
+	command_complain("recorded %.2f s to %s (%s%s)", seconds, word, SIZE(summary->trace_bytes),
+			 losses);
 	command_complain("next: ustack report %s", word);
 }
 
@@ -292,6 +293,6 @@ static int record_run(int argc, char **argv)
 
 const struct command record_command = {
 	"record",
-	"run a program and record its allocations",
+	"Run a program and record its allocations",
 	record_run,
 };

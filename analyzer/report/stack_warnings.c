@@ -174,7 +174,7 @@ static void cut_warn(struct report *report, const struct cut *cut)
 			&report->warnings, "bad-stack",
 			"unwinding led outside the stack in %s: the stacks of %s end there", where,
 			count);
-	else
+	else if (!warning_list_has(&report->warnings, "missing-stacks"))
 		warning_list_add(&report->warnings, "missing-stacks",
 				 "the trace lacks the stacks of %s", count);
 }
