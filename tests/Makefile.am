@@ -11,6 +11,7 @@ EXTRA_DIST += tests/bench
 include tests/bench/Makefile.am
 include tests/cross/Makefile.am
 include tests/docs/Makefile.am
+include tests/design/Makefile.am
 include tests/install/Makefile.am
 include tests/provider/Makefile.am
 include tests/symbols/Makefile.am

@@ -1,4 +1,6 @@
 analyzer_libanalyzer_la_SOURCES += \
+	analyzer/format/calls.c \
+	analyzer/format/calls.h \
 	analyzer/format/footprint.c \
 	analyzer/format/footprint.h \
 	analyzer/format/format.c \

@@ -1,8 +1,8 @@
 /* The report as JSON, which docs/json.md describes. */
+#include "analyzer/format/calls.h"
 #include "analyzer/format/footprint.h"
 #include "analyzer/format/format.h"
 #include "analyzer/format/json_report.h"
-#include "analyzer/report/calls.h"
 #include "analyzer/report/growth.h"
 #include "analyzer/report/window_lines.h"
 

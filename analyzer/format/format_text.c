@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "analyzer/base/printable.h"
+#include "analyzer/format/calls.h"
 #include "analyzer/format/text.h"
 #include "analyzer/format/text_mappings.h"
-#include "analyzer/report/calls.h"
 
 #define MAX_COMMAND_LENGTH 60
 #define MAX_THREAD_NAMES 6

@@ -18,6 +18,7 @@ void call_log_init(struct call_log *log, const struct selection *selection)
 		.probes = g_array_new(FALSE, FALSE, sizeof(struct probe_site)),
 		.slow_calls = g_ptr_array_new_with_free_func(slow_call_destroy),
 		.open_calls = g_hash_table_new_full(NULL, NULL, NULL, slow_call_destroy),
+		.counts_kernel_events = !selection->begin_event,
 	};
 	selector_init(&log->selector, selection);
 }
@@ -31,10 +32,10 @@ void call_log_deinit(struct call_log *log)
 	selector_deinit(&log->selector);
 }
 
-static void probe_count(struct call_log *log, const char *name, uint32_t stack)
+static void probe_count(struct call_log *log, const char *name, uint32_t stack, bool is_kernel)
 {
 	GQuark quark = g_quark_from_string(name);
-	struct probe_site fresh = {g_quark_to_string(quark), stack, 0};
+	struct probe_site fresh = {g_quark_to_string(quark), stack, is_kernel, 0};
 	uint32_t at = id_map_intern(&log->probe_places, id_pair(quark, stack), log->probes->len);
 
 	if (at == log->probes->len)
@@ -85,12 +86,27 @@ static void slow_call_open(struct call_log *log, const struct record *record,
 	log->slow_count++;
 }
 
+/* A kernel event may lack the contexts that tell its thread. */
+static bool record_is_selected(struct call_log *log, const struct record *record)
+{
+	struct selector *selector = &log->selector;
+
+	return selector_has_time(selector, record->time_ns) &&
+	       (record->thread ? selector_judge(selector, record->thread).is_selected
+			       : !selector->threads.count && !selector->processes.count);
+}
+
 void call_log_add(struct call_log *log, const struct record *record)
 {
 	if (!log->has_begun)
 		log->selector.begin_ns = record->time_ns;
 	log->has_begun = true;
-	if (record->kind != RECORD_EVENT || !record->call || !record->thread)
+	if (record->kind != RECORD_EVENT)
+		return;
+	if (!record->call && log->counts_kernel_events && stack_has_frames(record->kernel_stack) &&
+	    record_is_selected(log, record))
+		probe_count(log, record->event_name, record->kernel_stack, true);
+	if (!record->call || !record->thread)
 		return;
 
 	struct call_fields fields = call_fields_read(record);
@@ -104,11 +120,10 @@ void call_log_add(struct call_log *log, const struct record *record)
 		g_hash_table_steal(log->open_calls, record->thread);
 		slow_call_keep(NULL, open, log);
 	}
-	if (!selector_judge(&log->selector, record->thread).is_selected ||
-	    !selector_has_time(&log->selector, record->time_ns))
+	if (!record_is_selected(log, record))
 		return;
 	if (record->call == CALL_PROBE)
-		probe_count(log, fields.name, record->stack);
+		probe_count(log, fields.name, record->stack, false);
 	else if (record->call == CALL_SLOW)
 		slow_call_open(log, record, &fields);
 }
@@ -120,7 +135,7 @@ static int probe_compare(const void *left, const void *right)
 	return strcmp(a->name, b->name) ?: (a->hits < b->hits) - (a->hits > b->hits);
 }
 
-static int sample_compare(const void *left, const void *right)
+int slow_sample_compare(const void *left, const void *right)
 {
 	const struct slow_sample *a = left, *b = right;
 
@@ -144,7 +159,7 @@ static void samples_rank(GArray *samples)
 			all[at].time_ns += all[i].time_ns;
 	}
 	id_map_clear(&places);
-	g_array_sort(g_array_set_size(samples, count), sample_compare);
+	g_array_sort(g_array_set_size(samples, count), slow_sample_compare);
 }
 
 void call_log_finish(struct call_log *log, bool (*selects)(uint32_t stack, void *data), void *data)

@@ -1,8 +1,12 @@
-/* Replays the calls of watched functions: probes counted by stack, and the slowest calls. */
+/*
+ * Replays the calls of watched functions: probes counted by stack, and the slowest calls. Where no
+ * windows are asked for, the events of the kernel's tracer count as probes.
+ */
 #pragma once
 
 #include "analyzer/base/id_map.h"
 #include "analyzer/heap/selection.h"
+#include "analyzer/trace/stack_table.h"
 
 /** Slow calls beyond this many are only counted, the fastest first. */
 #define CALL_LOG_MAX_SLOW_CALLS 10000
@@ -11,6 +15,7 @@ struct probe_site {
 	/** Interned. */
 	const char *name;
 	uint32_t stack;
+	bool is_kernel;
 	uint64_t hits;
 };
 
@@ -19,6 +24,9 @@ struct slow_sample {
 	enum wire_sample_state state;
 	uint64_t time_ns;
 };
+
+/** Orders struct slow_sample, the longest first. */
+int slow_sample_compare(const void *left, const void *right);
 
 struct slow_call {
 	/** Interned, as is the next. */
@@ -44,6 +52,7 @@ struct call_log {
 
 	struct selector selector;
 	bool has_begun;
+	bool counts_kernel_events;
 	/** From a name and a stack to a place in @probes. */
 	struct id_map probe_places;
 	/** From a thread to its last slow call, whose samples follow it. */
@@ -59,7 +68,8 @@ void call_log_add(struct call_log *log, const struct record *record);
 /** Takes any record. */
 static inline void call_log_take(struct call_log *log, const struct record *record)
 {
-	if (G_UNLIKELY(!log->has_begun || (record->kind == RECORD_EVENT && record->call)))
+	if (G_UNLIKELY(!log->has_begun || (record->kind == RECORD_EVENT &&
+					   (record->call || record->kernel_stack != STACK_NONE))))
 		call_log_add(log, record);
 }
 

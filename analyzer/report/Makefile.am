@@ -3,8 +3,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/analysis.h \
 	analyzer/report/backtrace.c \
 	analyzer/report/backtrace.h \
-	analyzer/report/calls.c \
-	analyzer/report/calls.h \
 	analyzer/report/function_name.c \
 	analyzer/report/function_name.h \
 	analyzer/report/growth.c \

@@ -107,6 +107,8 @@ struct reader *analysis_reader(struct analysis *analysis)
 
 static bool stack_is_selected(uint32_t stack, void *resolver)
 {
+	/* This checks that kernel symbols are of the traced boot, before any names a frame. */
+	frame_cursor_at_event(resolver, stack);
 	return resolver_selects(resolver, stack);
 }
 

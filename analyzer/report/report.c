@@ -1,7 +1,6 @@
 #include "analyzer/report/report.h"
 
 #include "analyzer/base/spelling.h"
-#include "analyzer/report/calls.h"
 #include "analyzer/report/report_warnings.h"
 
 static bool process_is_selected(const struct profile *profile, const struct trace_process *process)
@@ -86,6 +85,29 @@ static void slow_stacks_resolve(const struct report *report)
 				report->resolver,
 				g_array_index(window->waits, struct window_wait, at).kernel_stack);
 	}
+}
+
+static void calls_review(struct report *report)
+{
+	const struct call_log *log = report->calls;
+
+	for (guint i = 0; i < log->probes->len; i++)
+		stack_resolve(report->resolver,
+			      g_array_index(log->probes, struct probe_site, i).stack);
+	for (guint i = 0; i < log->slow_calls->len; i++) {
+		const struct slow_call *call = log->slow_calls->pdata[i];
+
+		stack_resolve(report->resolver, call->stack);
+		for (guint j = 0; j < call->samples->len; j++)
+			stack_resolve(
+				report->resolver,
+				g_array_index(call->samples, struct slow_sample, j).kernel_stack);
+	}
+	if (log->slow_count > log->slow_calls->len)
+		warning_list_add(&report->notes, "slow-calls-left-out",
+				 "only the longest %s of %s are listed; `ustack print` shows all",
+				 COUNT(log->slow_calls->len),
+				 COUNT_OF(log->slow_count, "slow call"));
 }
 
 void report_build(struct report *report, const struct suppressions *suppressions)

@@ -132,6 +132,8 @@ static void windows_warn(struct report *report)
 static void emptiness_warn(struct report *report)
 {
 	const struct profile *profile = report->profile;
+	bool has_other_events =
+		report->calls->probes->len || (profile->windows && profile->windows->has_switches);
 	const char *cause =
 		"no process had the provider loaded and its events enabled. A static or setuid "
 		"program ignores LD_PRELOAD";
@@ -149,7 +151,7 @@ static void emptiness_warn(struct report *report)
 			warning_list_add(&report->warnings, "nothing-selected",
 					 "the filters leave none of the trace's %s",
 					 COUNT_OF(profile->recorded_allocations, "allocation"));
-	} else if (profile->windows && profile->windows->has_switches && !report->processes->len) {
+	} else if (has_other_events && !report->processes->len) {
 		warning_list_add(&report->notes, "no-allocations",
 				 "the trace holds no allocations, only other events");
 	} else {

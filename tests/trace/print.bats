@@ -62,6 +62,16 @@ kernel_print() {
 		grep 'stack = \[ \[0\] = {[^}]*func = "do_waker+0x5 \[dm_thin_pool\]".*\[4\] = {[^}]*"ret_from_fork+0x22", src = "-" } \]'
 }
 
+@test "the report counts kernel events by stack, and names none from another boot" {
+	local own=(--kallsyms "$KERNEL/module-stack.kallsyms" "$KERNEL/module-stack")
+	local counts='[.frames as $f | .probes[] | [.name, .hits, $f[.stack[0, -1]].function]] | last'
+	contains "$(ustack report "${own[@]}")" "KERNEL EVENT do_waker: 4 events from 1 stack"
+	same "$(ask "$counts" "${own[@]}")" '["do_waker",4,"do_waker","ret_from_fork"]'
+	own[1]=$KERNEL/slow-write.kallsyms
+	same "$(ask '[.frames[].function] | unique' "${own[@]}")" '[null]'
+	contains "$(kinds "${own[@]}")" kallsyms-mismatch
+}
+
 @test "a blocked write has ftrace's kernel stack, then its user stack" {
 	local expected=(
 		__schedule+0x4f8 schedule+0x5a io_schedule+0x42 folio_wait_bit_common+0x13a

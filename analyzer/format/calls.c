@@ -1,9 +1,10 @@
-#include "analyzer/report/calls.h"
+#include "analyzer/format/calls.h"
 
 #include "analyzer/base/printable.h"
 #include "analyzer/format/text.h"
 
 #define DEFAULT_PROBE_STACKS 10
+#define DEFAULT_KERNEL_STACKS 3
 #define DEFAULT_SLOW_CALLS 10
 #define DEFAULT_SAMPLES 3
 #define STACK_INDENT 4
@@ -23,34 +24,6 @@ static uint64_t slow_call_begin_ns(const struct report *report, const struct slo
 	uint64_t end_ns = (uint64_t)call->end_ns - (uint64_t)report->profile->begin_ns;
 
 	return end_ns - MIN(end_ns, call->duration_ns);
-}
-
-static void stack_resolve(struct resolver *resolver, uint32_t stack)
-{
-	struct frame_cursor cursor = frame_cursor_at_event(resolver, stack);
-
-	while (frame_cursor_next(&cursor))
-		continue;
-}
-
-void calls_review(struct report *report)
-{
-	const struct call_log *log = report->calls;
-
-	for (guint i = 0; i < log->probes->len; i++)
-		stack_resolve(report->resolver, probe_at(log, i)->stack);
-	for (guint i = 0; i < log->slow_calls->len; i++) {
-		const struct slow_call *call = log->slow_calls->pdata[i];
-
-		stack_resolve(report->resolver, call->stack);
-		for (guint j = 0; j < call->samples->len; j++)
-			stack_resolve(report->resolver, sample_at(call->samples, j)->kernel_stack);
-	}
-	if (log->slow_count > log->slow_calls->len)
-		warning_list_add(&report->notes, "slow-calls-left-out",
-				 "only the longest %s of %s are listed; `ustack print` shows all",
-				 COUNT(log->slow_calls->len),
-				 COUNT_OF(log->slow_count, "slow call"));
 }
 
 static void slow_call_write(struct json_report *writer, const struct slow_call *call)
@@ -106,9 +79,13 @@ void calls_write_json(struct json_report *writer)
 }
 
 /* Prints the probe whose sites start at @first, and returns where the next one's do. */
-static guint probe_print(FILE *out, const struct report *report, guint first, guint top)
+static guint probe_print(FILE *out, const struct report *report, guint first,
+			 const struct format_options *options)
 {
 	const struct call_log *log = report->calls;
+	bool is_kernel = probe_at(log, first)->is_kernel;
+	const char *noun = is_kernel ? "event" : "call";
+	guint top = text_top(options, is_kernel ? DEFAULT_KERNEL_STACKS : DEFAULT_PROBE_STACKS);
 	g_autofree char *name = printable_dup(probe_at(log, first)->name);
 	uint64_t total = 0, shown = 0;
 	guint end = first;
@@ -116,27 +93,19 @@ static guint probe_print(FILE *out, const struct report *report, guint first, gu
 	for (; end < log->probes->len && probe_at(log, end)->name == probe_at(log, first)->name;
 	     end++)
 		total += probe_at(log, end)->hits;
-	fprintf(out, "\nPROBE %s: %s from %s\n", name, COUNT_OF(total, "call"),
-		COUNT_OF(end - first, "stack"));
+	fprintf(out, "\n%s %s: %s from %s\n", is_kernel ? "KERNEL EVENT" : "PROBE", name,
+		COUNT_OF(total, noun), COUNT_OF(end - first, "stack"));
 	for (guint i = first; i < end && i - first < top; i++) {
 		const struct probe_site *site = probe_at(log, i);
 
-		fprintf(out, "  %s (%s)\n", COUNT_OF(site->hits, "call"), SHARE(site->hits, total));
+		fprintf(out, "  %s (%s)\n", COUNT_OF(site->hits, noun), SHARE(site->hits, total));
 		text_print_stack(out, report->resolver, site->stack, STACK_INDENT);
 		shown += site->hits;
 	}
 	if (end - first > top)
-		fprintf(out, "  %s from %s (--top 0 shows all)\n", COUNT_OF(total - shown, "call"),
+		fprintf(out, "  %s from %s (--top 0 shows all)\n", COUNT_OF(total - shown, noun),
 			COUNT_OF(end - first - top, "other stack"));
 	return end;
-}
-
-static int sample_compare(const void *left, const void *right)
-{
-	uint64_t a = ((const struct slow_sample *)left)->time_ns;
-	uint64_t b = ((const struct slow_sample *)right)->time_ns;
-
-	return (a < b) - (a > b);
 }
 
 /* A running thread is seldom at one instruction twice, so people want its time by function. */
@@ -162,7 +131,7 @@ static GArray *samples_merge(struct resolver *resolver, const GArray *samples)
 	}
 	id_map_clear(&paths);
 	id_map_clear(&places);
-	g_array_sort(merged, sample_compare);
+	g_array_sort(merged, slow_sample_compare);
 	return merged;
 }
 
@@ -239,7 +208,7 @@ static void idle_probe_print(FILE *out, const struct call_log *log, const char *
 void calls_print_text(FILE *out, const struct report *report, const struct format_options *options)
 {
 	for (guint first = 0; first < report->calls->probes->len;)
-		first = probe_print(out, report, first, text_top(options, DEFAULT_PROBE_STACKS));
+		first = probe_print(out, report, first, options);
 	for (char *const *name = report->facts->probes; name && *name; name++)
 		idle_probe_print(out, report->calls, *name);
 	if (report->calls->slow_calls->len)
