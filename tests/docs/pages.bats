@@ -40,3 +40,16 @@ anchors() {
 	done <<<"$parts"
 	same "$unknown" ''
 }
+
+@test "each kind of warning is under troubleshooting" {
+	kinds=$(find analyzer plugins provider -name '*.c' -exec cat {} + | tr -d '\n\t' |
+		grep -oE '((notice_add|_note|warn|warnings,)[a-z_ ,(]*|\.kind = |FINDING_[A-Z_]*\] = \{)"[a-z]+(-[a-z]+)+"' |
+		cut -d'"' -f2 | sort -u)
+	contains "$kinds" bad-setting
+	contains "$kinds" no-windows
+	unknown=
+	for kind in $kinds; do
+		grep -qF "\`$kind\`" docs/troubleshooting.md || unknown+="$kind "
+	done
+	same "$unknown" ''
+}
