@@ -16,7 +16,7 @@ else an *ip* context. The trace needs the *vpid* context, and the module events
 of *ustack-events*(7) or LTTng's state dump.
 
 *stack* has an entry for each frame, innermost first, with inlined calls
-expanded. A member that is unknown is empty.
+expanded. A member that is unknown is "-".
 
 *bin*
 	The module and the return address, as libfoo.so+0x1234.
