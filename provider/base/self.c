@@ -1,6 +1,7 @@
 #include "base/self.h"
 
 #include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 __thread struct self self;
@@ -22,5 +23,10 @@ void critical_leave(void)
 
 		self.deferred_signal = 0;
 		raise(number);
+	}
+	if (UNLIKELY(self.postponed_signals) && !self.critical) {
+		uint64_t mask = __atomic_exchange_n(&self.postponed_signals, 0, __ATOMIC_RELAXED);
+
+		syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, NULL, sizeof(mask));
 	}
 }

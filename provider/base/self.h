@@ -41,6 +41,8 @@ struct self {
 	const void *deleting;
 	/** The cached thread id, or 0. */
 	int32_t tid;
+	/** The kernel's mask of the handled signals that are blocked until `critical` is 0. */
+	uint32_t postponed_signals;
 };
 
 extern __thread struct self self HIDDEN __attribute__((tls_model("initial-exec")));
@@ -69,5 +71,5 @@ ALWAYS_INLINE void critical_enter(void)
 	SIGNAL_FENCE();
 }
 
-/** Raises again a fatal signal that came during the section. */
+/** Lets in the signals that came during the section. */
 void critical_leave(void);

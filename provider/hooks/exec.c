@@ -138,6 +138,9 @@ SPAWN_DEFINE(posix_spawnp)
 USTACK_EXPORT void _exit(int status)
 {
 	next_resolve();
+	/* From a handler that interrupted a hook: unlike exit(), this has no more calls to miss. */
+	if (!self.critical && process_is_self())
+		self.guard &= ~GUARD_BUSY;
 	process_end(WIRE_END_EXIT, status & 0xff, "");
 	next._exit(status);
 	__builtin_unreachable();

@@ -19,6 +19,12 @@ static bool is_armed;
 /* What the program has set, for each signal where the kernel has a handler of ours. */
 static struct sigaction program_actions[STANDARD_SIGNALS];
 
+static void signal_send_again(int number, siginfo_t *info)
+{
+	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info) != 0)
+		raise(number);
+}
+
 static void on_default(int number, siginfo_t *info, void *context)
 {
 	int saved_errno = errno;
@@ -35,8 +41,28 @@ static void on_default(int number, siginfo_t *info, void *context)
 	 */
 	next.sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 	sigdelset(&((ucontext_t *)context)->uc_sigmask, number);
-	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info) != 0)
-		raise(number);
+	signal_send_again(number, info);
+	errno = saved_errno;
+}
+
+static void on_handled(int number, siginfo_t *info, void *context);
+
+/* A handler that never came back would leave half an event, which wedges LTTng's buffer. */
+static void handler_postpone(int number, siginfo_t *info, ucontext_t *context,
+			     struct sigaction *action)
+{
+	int saved_errno = errno;
+	uint64_t bit = 1ULL << (number - 1);
+
+	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &bit, NULL, sizeof(bit));
+	sigaddset(&context->uc_sigmask, number);
+	__atomic_fetch_or(&self.postponed_signals, bit, __ATOMIC_RELAXED);
+	if (action->sa_flags & SA_RESETHAND) {
+		action->sa_sigaction = on_handled;
+		action->sa_flags |= SA_SIGINFO;
+		next.sigaction(number, action, NULL);
+	}
+	signal_send_again(number, info);
 	errno = saved_errno;
 }
 
@@ -44,6 +70,15 @@ static void on_handled(int number, siginfo_t *info, void *context)
 {
 	struct sigaction action = program_actions[number];
 
+	/* Another thread has just taken the handler away. */
+	if (action.sa_handler == SIG_DFL) {
+		on_default(number, info, context);
+		return;
+	}
+	if (self.critical && number != SIGABRT && !(FAULTS & BIT(number))) {
+		handler_postpone(number, info, context, &action);
+		return;
+	}
 	/* The kernel has just put the default back. */
 	if (action.sa_flags & SA_RESETHAND) {
 		lock_take(&signal_actions_lock);
@@ -68,8 +103,12 @@ void fatal_signal_disguise(int number, struct sigaction *action)
 {
 	if (!is_ours(action))
 		return;
+
+	/* siginterrupt() changes this one without passing a hook. */
+	int kept = action->sa_sigaction == on_handled ? SA_RESTART : 0;
+
 	action->sa_sigaction = program_actions[number].sa_sigaction;
-	action->sa_flags = program_actions[number].sa_flags;
+	action->sa_flags = (program_actions[number].sa_flags & ~kept) | (action->sa_flags & kept);
 	action->sa_mask = program_actions[number].sa_mask;
 }
 
@@ -94,7 +133,7 @@ void fatal_signal_adopt(int number)
 		 */
 		ours.sa_flags = SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0);
 		sigfillset(&ours.sa_mask);
-	} else if (number == SIGABRT || (action.sa_flags & SA_RESETHAND)) {
+	} else if (!(FAULTS & BIT(number)) || (action.sa_flags & SA_RESETHAND)) {
 		ours.sa_sigaction = on_handled;
 		ours.sa_flags |= SA_SIGINFO;
 	} else {

@@ -1,6 +1,6 @@
 /*
- * Flushes before a signal ends the process. Our handler stands in only where the program has the
- * default action, or has a handler that hands over to the default. The program never sees it.
+ * Flushes before a signal ends the process, and makes the program's handlers of such signals wait
+ * while the provider holds a lock or writes an event. The program never sees our handlers.
  */
 #pragma once
 

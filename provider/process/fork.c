@@ -61,8 +61,9 @@ static void locks_take(void)
 
 static void fork_prepare(void)
 {
-	/* LTTng itself forks, to create a file. */
-	is_followed = !(self.guard & GUARD_TRACER) && process_is_ready();
+	/* LTTng itself forks, to create a file. It cannot restart under a handler that interrupted
+	 * it. */
+	is_followed = !(self.guard & GUARD_TRACER) && !self.critical && process_is_ready();
 	if (!is_followed)
 		return;
 

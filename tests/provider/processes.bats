@@ -111,6 +111,14 @@ ending() {
 	done
 }
 
+@test "a handler that exits leaves no event half written" {
+	for form in "${FORMS[@]}"; do
+		record_unchanged "$form" ./processes exits_in_handlers
+		same "$(under in_child)" "10 2000 2000"
+		is_complete
+	done
+}
+
 @test "other threads lose nothing at an exec" {
 	record_unchanged packed ./processes ends_by_exec
 	same "$(under in_sleeper) / $(under in_successor)" "1 400 0 / 1 300 300"

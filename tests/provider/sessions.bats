@@ -25,7 +25,7 @@ steps_end() {
 	wait "$steps_pid"
 }
 
-@test "a program that is stopped in the middle of an event loses nothing" {
+@test "a program that forks and sleeps in the middle of an event loses nothing" {
 	session_start suspended 'ustack:*'
 	USTACK_STALL_MS=600 preloaded ./processes is_suspended
 	session_end suspended

@@ -6,11 +6,13 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -291,30 +293,58 @@ static int forks_when_cancelled(void)
 
 static volatile sig_atomic_t has_slept;
 
-static void on_signal_sleep(int number)
+static bool has_interrupted_lttng(void)
 {
 	void *frames[32];
 	int depth = backtrace(frames, 32);
 	Dl_info module;
 
+	for (int i = 0; i < depth; i++)
+		if (dladdr(frames[i], &module) && strstr(module.dli_fname, "liblttng-ust.so"))
+			return true;
+	return false;
+}
+
+static void on_signal_sleep(int number)
+{
 	(void)number;
-	for (int i = 0; i < depth && !has_slept; i++) {
-		if (dladdr(frames[i], &module) && strstr(module.dli_fname, "liblttng-ust.so")) {
-			usleep(650000);
-			has_slept = 1;
+	if (has_slept || !has_interrupted_lttng())
+		return;
+	if (fork() == 0)
+		_exit(0);
+	wait(NULL);
+	usleep(650000);
+	has_slept = 1;
+}
+
+static int exits_in_handlers(void)
+{
+	for (int i = 0; i < 10; i++) {
+		if (fork() == 0) {
+			in_child();
+			(i % 2 ? signal : sysv_signal)(SIGALRM, on_signal_end);
+			ualarm(500, 0);
+			for (;;)
+				churn();
 		}
 	}
+	return children_await();
 }
 
 static int is_suspended(void)
 {
 	struct sigaction action = {.sa_handler = on_signal_sleep};
 	void *frame;
+	timer_t timer;
 
 	/* Its first call loads a library. */
 	backtrace(&frame, 1);
-	sigaction(SIGALRM, &action, NULL);
-	ualarm(200, 200);
+	/* Unlike the standard signals, this one is never made to wait. */
+	sigaction(SIGRTMIN, &action, NULL);
+	timer_create(CLOCK_MONOTONIC,
+		     &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN},
+		     &timer);
+	timer_settime(timer, 0, &(struct itimerspec){{0, 200000}, {0, 200000}}, NULL);
 	for (int i = 0; i < 100000 && !has_slept; i++)
 		churn();
 	churn();
@@ -330,11 +360,12 @@ static int steps(void)
 	return 0;
 }
 
-SCENARIOS(SCENARIO(successor), SCENARIO(aborts_on_small_stack), SCENARIO(exits_on_small_stack),
-	  SCENARIO(steps), SCENARIO(is_suspended), SCENARIO(forks_when_cancelled),
-	  SCENARIO(forks_confined), SCENARIO(forks_with_title), SCENARIO(forks), SCENARIO(spawns),
-	  SCENARIO(execs), SCENARIO(execs_untraced), SCENARIO(clones), SCENARIO(daemonizes),
-	  SCENARIO(forks_among_threads), SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit),
-	  SCENARIO(ends_by_quick_exit), SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort),
-	  SCENARIO(ends_by_fault), SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler),
-	  SCENARIO(ends_by_exec), SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions))
+SCENARIOS(SCENARIO(successor), SCENARIO(exits_in_handlers), SCENARIO(aborts_on_small_stack),
+	  SCENARIO(exits_on_small_stack), SCENARIO(steps), SCENARIO(is_suspended),
+	  SCENARIO(forks_when_cancelled), SCENARIO(forks_confined), SCENARIO(forks_with_title),
+	  SCENARIO(forks), SCENARIO(spawns), SCENARIO(execs), SCENARIO(execs_untraced),
+	  SCENARIO(clones), SCENARIO(daemonizes), SCENARIO(forks_among_threads),
+	  SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit), SCENARIO(ends_by_quick_exit),
+	  SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort), SCENARIO(ends_by_fault),
+	  SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler), SCENARIO(ends_by_exec),
+	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions))

@@ -178,14 +178,14 @@ static int stops_the_world(void)
 	pthread_t threads[4];
 
 	sem_init(&suspended, 0, 0);
-	signal(SIGUSR1, on_suspend);
+	signal(SIGRTMIN, on_suspend);
 	for (int i = 0; i < 4; i++)
 		pthread_create(&threads[i], NULL, mutator, NULL);
 	alarm(20);
 	for (; collections < 20; collections++) {
 		usleep(500);
 		for (int i = 0; i < 4; i++)
-			pthread_kill(threads[i], SIGUSR1);
+			pthread_kill(threads[i], SIGRTMIN);
 		for (int i = 0; i < 4; i++)
 			sem_wait(&suspended);
 	}
