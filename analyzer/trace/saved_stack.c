@@ -110,15 +110,21 @@ void saved_stack_take(struct reader *reader, const struct event_view *event, uin
 		const struct location *location = stack_table_location(stacks, leaf);
 		uint64_t calls = 0;
 
-		for (; stack_has_frames(stack) && stack_table_leaf(stacks, stack) == leaf; calls++)
+		do {
 			stack = stack_table_parent(stacks, stack);
+			calls++;
+		} while (stack_has_frames(stack) && stack_table_leaf(stacks, stack) == leaf);
 		while (end < length && entries_match(list, first, end, "bin"))
 			end++;
+
+		uint64_t count = (end - first) / calls;
+
 		if (stack == WIRE_STOP_DEPTH && event->layout->form == FORM_EXPANDED)
-			calls = (end - first) / entries_period(list, first, end - first);
-		if ((end - first) % calls ||
-		    (location->module &&
-		     !frames_save(&reader->modules, location, list, first, (end - first) / calls)))
+			count = entries_period(list, first, end - first);
+		else if (count * calls != end - first)
+			return;
+		if (location->module &&
+		    !frames_save(&reader->modules, location, list, first, count))
 			return;
 	}
 }

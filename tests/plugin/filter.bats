@@ -91,6 +91,7 @@ written() {
 }
 
 @test "what the filter wrote reports and prints the same once the binaries are gone" {
+	# shellcheck disable=SC2016
 	local form stacks='[.frames as $f | .sites[] | [.allocations, [$f[.stack[]]]]] | sort'
 	cc -g -O2 -o program "$PROGRAMS/trace/worker.c" -pthread
 	for form in ustack ustack_packed; do

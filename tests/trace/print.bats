@@ -64,6 +64,7 @@ kernel_print() {
 
 @test "the report counts kernel events by stack, and names none from another boot" {
 	local own=(--kallsyms "$KERNEL/module-stack.kallsyms" "$KERNEL/module-stack")
+	# shellcheck disable=SC2016
 	local counts='[.frames as $f | .probes[] | [.name, .hits, $f[.stack[0, -1]].function]] | last'
 	contains "$(ustack report "${own[@]}")" "KERNEL EVENT do_waker: 4 events from 1 stack"
 	same "$(ask "$counts" "${own[@]}")" '["do_waker",4,"do_waker","ret_from_fork"]'
