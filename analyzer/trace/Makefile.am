@@ -48,6 +48,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/salvage.h \
 	analyzer/trace/saved_stack.c \
 	analyzer/trace/saved_stack.h \
+	analyzer/trace/snapshot.c \
+	analyzer/trace/snapshot.h \
 	analyzer/trace/stack_table.c \
 	analyzer/trace/stack_table.h \
 	analyzer/trace/stream_merge.c \

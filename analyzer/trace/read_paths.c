@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include "analyzer/trace/salvage.h"
+#include "analyzer/trace/snapshot.h"
 #include "analyzer/trace/stream_merge.h"
 
 /* Babeltrace keeps a file open for each stream, and there is one per CPU, channel and host. */
@@ -25,9 +26,12 @@ bool reader_read_paths(struct reader *reader, const char *const *paths, progress
 		return false;
 	open_files_allow();
 
-	bool is_read = salvage_folders(reader, class, folders, error) &&
-		       stream_merge_run(reader, class, folders, progress, progress_data, error);
+	bool is_read = salvage_folders(reader, class, folders, error);
 
+	if (is_read) {
+		snapshots_review(reader, folders);
+		is_read = stream_merge_run(reader, class, folders, progress, progress_data, error);
+	}
 	bt_component_class_source_put_ref(class);
 	return is_read;
 }

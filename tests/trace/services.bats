@@ -54,9 +54,13 @@ flight_recorder_start() {
 	lttng add-context -u -t vpid -t vtid -t ip
 	lttng start
 	worker_start
+	lttng snapshot record "$PWD/early"
+	same "$(ask .complete early)" true
 	tell churn=2000 keep=321
 	lttng snapshot record
 	worker_stop
+	same "$(kinds t)" '[false,"events-lost"]'
+	run -3 ustack check --max-allocations 1999 t
 	same "$(callers 321 t)" keep_block
 	same "$(ask '.summary.allocations < 2000' t)" true
 	same "$(kinds t | grep -c missing-modules)" 0
