@@ -325,6 +325,9 @@ static bool program_follow(struct recording *recording, GError **error)
 	while (!recording->program.ended)
 		recording_step(recording, DEADLINE_NEVER);
 	recording->summary->status = recording->manifest->status = recording->program.status;
+	/* Its last batches went with it. */
+	recording->summary->partial |=
+		!options->per_call && recording->program.status == 128 + SIGKILL;
 	survivors_follow(recording);
 	return true;
 }

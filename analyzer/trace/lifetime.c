@@ -51,6 +51,26 @@ static void unfinished_warn(struct reader *reader, struct process *process)
 		     extent);
 }
 
+/*
+ * A kill in the middle of a per-call event wedges the buffer, and hides what any process writes to
+ * it later. `ustack record` looks for that only if it sees the kill, which is of its own child.
+ */
+static bool kill_may_hide_events(const struct reader *reader, const struct process *process)
+{
+	const struct manifest *manifest = process->manifest;
+
+	if (!manifest || manifest->attached || !process->is_announced)
+		return false;
+	for (guint i = 0; i < reader->processes.all->len; i++) {
+		const struct process *other = reader->processes.all->pdata[i];
+
+		if (other->manifest == manifest && other->is_announced &&
+		    other->shown.pid == process->shown.parent_pid)
+			return true;
+	}
+	return false;
+}
+
 /* @unseen_end is its end if it has announced none. */
 static void process_close(struct reader *reader, struct process *process,
 			  enum process_end unseen_end)
@@ -66,6 +86,12 @@ static void process_close(struct reader *reader, struct process *process,
 	if (is_unseen && (is_batched || (process->form == FORM_EXPANDED && process->is_packed)) &&
 	    !is_cut)
 		unfinished_warn(reader, process);
+	else if (is_unseen && unseen_end == PROCESS_UNFINISHED &&
+		 kill_may_hide_events(reader, process))
+		findings_add(
+			&reader->findings, FINDING_UNFINISHED, &process->shown,
+			"the trace does not show its end\nIt outlived the session, or was killed "
+			"by SIGKILL, which can hide other processes' later events too.");
 	if (losses_may_hit(&reader->losses, process))
 		process->shown.may_lack_operations = true;
 	if (process->end == PROCESS_EXITED)

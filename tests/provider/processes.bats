@@ -127,8 +127,15 @@ ending() {
 
 @test "after SIGKILL all before the last watermark is there, and the report says so" {
 	record_unchanged packed ./processes ends_by_kill
+	# shellcheck disable=SC2154
+	[[ $stderr != *'no events lost'* ]]
 	same "$(under in_parent) / $(under in_sleeper)" "1 100 100 / 1 400 400"
 	same "$(query .complete)" false
+}
+
+@test "a killed descendant makes a per-call trace incomplete" {
+	record per-call -- sh -c 'sh -c "kill -KILL \$\$"; true'
+	has_warning unfinished-process
 }
 
 @test "the program sees only the signal actions that it set" {
