@@ -12,7 +12,7 @@ setup_file() {
 # steps_start: a program that allocates once for each `step`, until `steps_end`.
 steps_start() {
 	coproc STEPS { preloaded ./processes steps 3>&-; }
-	steps_pid=$STEPS_PID
+	steps_pid=$!
 }
 
 step() {

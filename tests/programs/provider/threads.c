@@ -1,6 +1,7 @@
 /* Threads that are many, short, small, cancelled, or last. */
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -144,7 +145,7 @@ static void on_suspend(int number)
 	(void)number;
 	sem_post(&suspended);
 	while (collections == collection)
-		usleep(100);
+		poll(NULL, 0, 1);
 }
 
 /* Each @path has a stack of its own. */
