@@ -166,29 +166,29 @@ FRAME static void descend(unsigned path)
 	(void)turn;
 }
 
-static void *mutator(void *unused)
+static void *mutator(void *varies)
 {
 	for (;;)
-		descend(random());
-	return unused;
+		descend(varies ? random() : 1);
+	return NULL;
 }
 
-/* As a garbage collector does. */
+/* As a garbage collector does. The second thread has time to need what the first one holds. */
 static int stops_the_world(void)
 {
-	pthread_t threads[4];
+	pthread_t threads[2];
 
 	sem_init(&suspended, 0, 0);
 	signal(SIGRTMIN, on_suspend);
-	for (int i = 0; i < 4; i++)
-		pthread_create(&threads[i], NULL, mutator, NULL);
-	alarm(20);
-	for (; collections < 20; collections++) {
-		usleep(500);
-		for (int i = 0; i < 4; i++)
+	for (int i = 0; i < 2; i++)
+		pthread_create(&threads[i], NULL, mutator, i ? NULL : threads);
+	alarm(30);
+	for (; collections < 15; collections++) {
+		for (int i = 0; i < 2; i++) {
+			usleep(2000);
 			pthread_kill(threads[i], SIGRTMIN);
-		for (int i = 0; i < 4; i++)
 			sem_wait(&suspended);
+		}
 	}
 	return 0;
 }
