@@ -260,11 +260,12 @@ static void *drainer_run(void *fd)
 
 static OPAQUE void jam(void)
 {
+	static const char page[4096];
 	pthread_t drainer;
 	int ends[2];
 
 	REQUIRE(pipe2(ends, O_NONBLOCK) == 0);
-	while (write(ends[1], &object, sizeof(object)) > 0)
+	while (write(ends[1], page, sizeof(page)) > 0)
 		continue;
 	fcntl(ends[1], F_SETFL, 0);
 	pthread_create(&drainer, NULL, drainer_run, ends);
