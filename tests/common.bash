@@ -56,6 +56,17 @@ session_end() {
 	lttng destroy "$1" >/dev/null
 }
 
+# free_ports: prints three ports that nothing uses. They are below those that the kernel gives to
+# outgoing connections, any of which could take one before the server has bound it.
+free_ports() {
+	local first
+	while first=$((20000 + SRANDOM % 4000 * 3)); do
+		grep -qsE "$(printf ':(%X|%X|%X) ' "$first" $((first + 1)) $((first + 2)))" \
+			/proc/net/tcp /proc/net/tcp6 || break
+	done
+	echo "$first $((first + 1)) $((first + 2))"
+}
+
 # preloaded COMMAND...
 preloaded() {
 	LTTNG_UST_ALLOW_BLOCKING=1 LD_PRELOAD=$PROVIDER "$@"

@@ -101,15 +101,15 @@ static struct range notes_find_build_id(struct range notes, uintptr_t alignment)
 {
 	uintptr_t at = notes.start;
 
-	while (at && at + sizeof(ElfW(Nhdr)) <= notes.end) {
+	while (at + sizeof(ElfW(Nhdr)) <= notes.end) {
 		const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
-		uintptr_t name = at + sizeof(*note);
-		uintptr_t value = (name + note->n_namesz + alignment - 1) & -alignment;
+		const char *name = (const char *)(note + 1);
+		uintptr_t value = ((uintptr_t)name + note->n_namesz + alignment - 1) & -alignment;
 
-		if (value + note->n_descsz > notes.end)
+		if (!name || value + note->n_descsz > notes.end)
 			break;
 		if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof("GNU") &&
-		    !memcmp((const char *)name, "GNU", sizeof("GNU")))
+		    !memcmp(name, "GNU", sizeof("GNU")))
 			return (struct range){value, value + note->n_descsz};
 		at = (value + note->n_descsz + alignment - 1) & -alignment;
 	}

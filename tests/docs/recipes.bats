@@ -48,9 +48,7 @@ blocks() {
 # follow SCRIPT...: runs these in one shell, with free ports for the relay daemon's.
 follow() {
 	local control data live
-	read -r control data live < <(python3 -c 'import socket
-held = [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]
-print(*(each.getsockname()[1] for each in held))')
+	read -r control data live < <(free_ports)
 	printf '%s\n' 'trap "kill \$(jobs -p) 2>/dev/null || true; wait" EXIT' "$@" |
 		sed -E "s/:5342\b/:$control/; s/:5343\b/:$data/; s/:5344\b/:$live/" >recipe
 	timeout 100 bash -e -o pipefail recipe >out 2>&1 3>&- || {

@@ -21,9 +21,7 @@ attach() {
 
 # ports_pick: sets $control, $data and $live to free ports on loopback.
 ports_pick() {
-	read -r control data live < <(python3 -c 'import socket
-sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]
-print(*(s.getsockname()[1] for s in sockets))')
+	read -r control data live < <(free_ports)
 	url=net://127.0.0.1:$control:$data
 }
 

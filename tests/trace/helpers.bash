@@ -102,10 +102,7 @@ line_of() {
 
 # A daemon that listens on loopback alone, on three ports that are free.
 relay_start() {
-	read -r CONTROL_PORT DATA_PORT LIVE_PORT < <(python3 -c '
-import socket
-sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]
-print(*(s.getsockname()[1] for s in sockets))')
+	read -r CONTROL_PORT DATA_PORT LIVE_PORT < <(free_ports)
 	lttng-relayd -C "tcp://127.0.0.1:$CONTROL_PORT" -D "tcp://127.0.0.1:$DATA_PORT" \
 		-L "tcp://127.0.0.1:$LIVE_PORT" -o "$BATS_FILE_TMPDIR/relayed" \
 		>"$BATS_FILE_TMPDIR/relayd.log" 2>&1 3>&- &
