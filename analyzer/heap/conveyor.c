@@ -1,28 +1,51 @@
 #include "analyzer/heap/conveyor.h"
 
-#define CHUNKS 4
-#define CHUNK_ENTRIES 4096
-#define LOOKAHEAD 8
+#include "analyzer/heap/prefetch.h"
 
-/* What the model needs of a record, in one cache line. */
-struct entry {
-	int64_t time_ns;
-	struct trace_process *process;
-	struct trace_thread *thread;
-	uint64_t ptr;
-	/** Or the resident bytes. */
-	uint64_t size;
-	uint64_t detail;
-	uint64_t other;
-	uint32_t stack;
-	uint16_t type;
-	uint16_t kind;
+#define CHUNKS 8
+#define CHUNK_ENTRIES 8192
+#define LOOKAHEAD 8
+#define SIZE_BITS 24
+/* The most entries that one record takes. */
+#define RECORD_ENTRIES 3
+
+/* Beside the types of operations: what an entry is. */
+enum {
+	ENTRY_EXTRA = WIRE_OP_COUNT,
+	ENTRY_OTHER_KIND,
 };
 
-/* One that is not full is the last. */
+/*
+ * Moving cache lines between processors is most of the cost here, so the usual operation takes half
+ * of one. Whatever else a record has goes in entries of its own, in front.
+ */
+struct entry {
+	union {
+		struct {
+			int64_t time_ns;
+			uint64_t ptr;
+			struct trace_thread *thread;
+		};
+		struct {
+			/** Or the resident bytes. */
+			uint64_t size;
+			uint64_t detail;
+			uint64_t other;
+		} extra;
+		struct {
+			enum record_kind kind;
+			struct trace_process *process;
+		} other_kind;
+	};
+	uint32_t stack;
+	uint32_t small_size : SIZE_BITS;
+	uint32_t type : 8;
+};
+
 struct chunk {
 	struct entry entries[CHUNK_ENTRIES];
 	size_t count;
+	bool is_last;
 };
 
 struct conveyor {
@@ -33,30 +56,45 @@ struct conveyor {
 	struct chunk *open;
 };
 
+static const struct entry *rare_parts_read(const struct entry *entry, struct record *record)
+{
+	if (entry->type == ENTRY_OTHER_KIND) {
+		record->kind = entry->other_kind.kind;
+		record->process = entry->other_kind.process;
+		entry++;
+	}
+	record->resident_bytes = record->op.size = entry->extra.size;
+	record->op.detail = entry->extra.detail;
+	record->op.other = entry->extra.other;
+	return entry + 1;
+}
+
 static void chunk_replay(const struct chunk *chunk, struct model *model)
 {
+	const struct entry *end = chunk->entries + chunk->count;
 	struct record record = {0};
 
-	for (size_t i = 0; i < chunk->count; i++) {
-		const struct entry *entry = &chunk->entries[i];
+	for (const struct entry *entry = chunk->entries; entry < end; entry++) {
+		if (end - entry > LOOKAHEAD) {
+			const struct entry *ahead = entry + LOOKAHEAD;
 
-		if (i + 2 * LOOKAHEAD < chunk->count) {
-			__builtin_prefetch(&entry[2 * LOOKAHEAD]);
-			if (entry[LOOKAHEAD].kind == RECORD_OP)
-				model_prefetch(model, entry[LOOKAHEAD].process,
-					       entry[LOOKAHEAD].ptr, entry[LOOKAHEAD].stack);
+			__builtin_prefetch((const char *)entry + 8 * LOOKAHEAD * sizeof(*entry));
+			if (ahead->type < WIRE_OP_COUNT && ahead->thread)
+				model_prefetch(model, ahead->thread->process, ahead->ptr,
+					       ahead->stack);
 		}
-		record.kind = entry->kind;
+		record.kind = RECORD_OP;
+		record.op.size = entry->small_size;
+		record.op.detail = record.op.other = 0;
+		if (G_UNLIKELY(entry->type >= WIRE_OP_COUNT))
+			entry = rare_parts_read(entry, &record);
+		if (G_LIKELY(record.kind == RECORD_OP))
+			record.process = entry->thread->process;
 		record.time_ns = entry->time_ns;
-		record.process = entry->process;
 		record.thread = entry->thread;
 		record.stack = entry->stack;
-		record.resident_bytes = entry->size;
 		record.op.type = entry->type;
 		record.op.ptr = entry->ptr;
-		record.op.size = entry->size;
-		record.op.detail = entry->detail;
-		record.op.other = entry->other;
 		model_take(&record, model);
 	}
 }
@@ -69,7 +107,7 @@ static void *conveyor_run(void *data)
 		struct chunk *chunk = g_async_queue_pop(conveyor->filled);
 
 		chunk_replay(chunk, conveyor->model);
-		is_last = chunk->count < CHUNK_ENTRIES;
+		is_last = chunk->is_last;
 		chunk->count = 0;
 		g_async_queue_push(conveyor->spare, chunk);
 	}
@@ -94,6 +132,7 @@ struct conveyor *conveyor_create(struct model *model)
 
 void conveyor_destroy(struct conveyor *conveyor)
 {
+	conveyor->open->is_last = true;
 	g_async_queue_push(conveyor->filled, conveyor->open);
 	if (conveyor->thread)
 		g_thread_join(conveyor->thread);
@@ -106,22 +145,28 @@ void conveyor_take(const struct record *record, void *data)
 {
 	struct conveyor *conveyor = data;
 	struct chunk *chunk = conveyor->open;
+	struct entry *entry = &chunk->entries[chunk->count];
+	bool is_op = record->kind == RECORD_OP;
+	uint64_t size = record->kind == RECORD_RESIDENT ? record->resident_bytes : record->op.size;
 
 	/* The other thread had these lines last. */
-	__builtin_prefetch(&chunk->entries[(chunk->count + 2 * LOOKAHEAD) % CHUNK_ENTRIES], 1);
-	chunk->entries[chunk->count++] = (struct entry){
+	prefetch_to_write((const char *)entry + 8 * LOOKAHEAD * sizeof(*entry));
+	if (G_UNLIKELY(!is_op))
+		*entry++ = (struct entry){.other_kind = {record->kind, record->process},
+					  .type = ENTRY_OTHER_KIND};
+	if (G_UNLIKELY(!is_op || size >> SIZE_BITS || record->op.detail || record->op.other))
+		*entry++ = (struct entry){.extra = {size, record->op.detail, record->op.other},
+					  .type = ENTRY_EXTRA};
+	*entry++ = (struct entry){
 		.time_ns = record->time_ns,
-		.process = record->process,
-		.thread = record->thread,
 		.ptr = record->op.ptr,
-		.size = record->kind == RECORD_RESIDENT ? record->resident_bytes : record->op.size,
-		.detail = record->op.detail,
-		.other = record->op.other,
+		.thread = record->thread,
 		.stack = record->stack,
-		.type = record->op.type,
-		.kind = record->kind,
+		.small_size = size,
+		.type = is_op ? record->op.type : 0,
 	};
-	if (G_UNLIKELY(chunk->count == CHUNK_ENTRIES)) {
+	chunk->count = entry - chunk->entries;
+	if (G_UNLIKELY(chunk->count > CHUNK_ENTRIES - RECORD_ENTRIES)) {
 		g_async_queue_push(conveyor->filled, chunk);
 		conveyor->open = g_async_queue_pop(conveyor->spare);
 	}

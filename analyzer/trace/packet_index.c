@@ -1,6 +1,7 @@
 #include "analyzer/trace/packet_index.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "analyzer/trace/packet_header.h"
 
@@ -47,6 +48,12 @@ static GMappedFile *stream_map(const char *folder, const char *name)
 	return file && g_mapped_file_get_length(file) ? g_steal_pointer(&file) : NULL;
 }
 
+/* Each header that is read leaves the pages around it resident, which would add up to the file. */
+static void stream_forget_pages(GMappedFile *file)
+{
+	madvise(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), MADV_DONTNEED);
+}
+
 static void headers_check(GArray *packets, GMappedFile *file, const char *entries,
 			  size_t entry_bytes)
 {
@@ -63,6 +70,7 @@ static void headers_check(GArray *packets, GMappedFile *file, const char *entrie
 		packet->is_damaged = !packet_header_read(g_mapped_file_get_contents(file), size,
 							 packet->offset, &header) ||
 				     !header_agrees(&header, &entry);
+		stream_forget_pages(file);
 	}
 }
 
@@ -116,6 +124,7 @@ GArray *packet_index_recover(const char *folder, const char *name)
 			packet_recover(g_mapped_file_get_contents(file), size, offset, &last_begin);
 
 		g_array_append_val(packets, packet);
+		stream_forget_pages(file);
 	}
 	return packets;
 }
