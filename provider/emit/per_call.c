@@ -12,16 +12,20 @@ static void event_emit(struct thread *emitter, const struct op_event *event)
 
 void per_call_emit(struct thread *emitter, const struct wire_op *op, const struct walker *walker)
 {
-	struct op_event event = {.op = op};
+	/* No initializer: clearing it all at once costs more than the walk. */
+	struct op_event event;
 
+	event.op = op;
+	event.depth = 0;
+	event.stop = WIRE_STOP_WHOLE;
 	if (walker) {
 		bool is_cut = walker->depth > WIRE_PER_CALL_DEPTH;
 
 		event.depth = is_cut ? WIRE_PER_CALL_DEPTH : walker->depth;
 		event.stop = is_cut ? WIRE_STOP_DEPTH : walker->stop;
-		for (uint32_t i = 0; i < event.depth; i++)
-			event.frames[i] = walker_address(walker, i);
 	}
+	for (uint32_t i = 0; i < WIRE_PER_CALL_DEPTH; i++)
+		event.frames[i] = i < event.depth ? walker_address(walker, i) : 0;
 	event_emit(emitter, &event);
 }
 
