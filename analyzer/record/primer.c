@@ -50,6 +50,9 @@ bool primer_run(const char *provider, const char *folder, GError **error)
 	char *argv[] = {SHELL_PATH, "-c", "echo; read line", NULL};
 	g_auto(GStrv) environment = preload_environment(provider, &(struct preload_settings){0});
 	g_autofree char *obstacle = executable_obstacle(SHELL_PATH, NULL);
+	/* If the user's preloads have brought LTTng in, closing its descriptors would abort. */
+	GSpawnFlags flags =
+		G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES;
 	int input, output, errors;
 	char byte;
 	pid_t pid;
@@ -58,9 +61,8 @@ bool primer_run(const char *provider, const char *folder, GError **error)
 	environment = g_environ_setenv(environment, "LD_PRELOAD", provider, TRUE);
 	environment = g_environ_unsetenv(environment, "LTTNG_UST_DEBUG");
 	/* Without a shell, recording works all the same. */
-	if (obstacle ||
-	    !g_spawn_async_with_pipes(NULL, argv, environment, G_SPAWN_DO_NOT_REAP_CHILD, NULL,
-				      NULL, &pid, &input, &output, &errors, NULL))
+	if (obstacle || !g_spawn_async_with_pipes(NULL, argv, environment, flags, NULL, NULL, &pid,
+						  &input, &output, &errors, NULL))
 		return true;
 
 	bool started = deadline_wait_readable(deadline_in(START_TIMEOUT_MS), output) &&

@@ -18,10 +18,21 @@ APPLE=$BATS_FILE_TMPDIR/libapple.so
 BERRY=$BATS_FILE_TMPDIR/libberry.so
 SWAP=("open=$APPLE" call=apple_allocate close "open=$BERRY" call=berry_allocate close)
 
+# swapped EVENTS PRELOAD: traces SWAP into ./t. It tries again if a mapping of the tracer's own has
+# come between the two libraries, so that they did not share an address.
+swapped() {
+	for _ in 1 2 3 4 5 6; do
+		rm -rf t
+		traced t "$1" "$2" "$WORKER" sleep=50 "${SWAP[@]}"
+		ustack print t 2>/dev/null | grep -oE 'baddr=[^ ]*.*lib(apple|berry)' |
+			cut -d' ' -f1 | sort -u >addresses
+		[ "$(wc -l <addresses)" = 1 ] && return
+	done
+	return 1
+}
+
 @test "libraries at one address keep their own names, constructors included" {
-	traced t "$BARE" "$WITH_DL" "$WORKER" "${SWAP[@]}"
-	same "$(ustack print --event lttng_ust_lib:load t | grep -o 'baddr=[^ ]*.*lib\(apple\|berry\)' |
-		cut -d' ' -f1 | uniq | wc -l)" 1
+	swapped "$BARE" "$WITH_DL"
 	same "$(callers 5000 t) $(callers 5001 t)" "apple_allocate apple_construct"
 	same "$(callers 6000 t) $(callers 6001 t)" "berry_allocate berry_construct"
 	same "$(allocations berry_construct t)" 1
@@ -29,7 +40,7 @@ SWAP=("open=$APPLE" call=apple_allocate close "open=$BERRY" call=berry_allocate 
 }
 
 @test "dl events suffice, and never name a constructor after a library that has gone" {
-	traced t 'ustack:malloc,lttng_ust_statedump:*,lttng_ust_dl:*' "$WITH_DL" "$WORKER" "${SWAP[@]}"
+	swapped 'ustack:malloc,lttng_ust_statedump:*,lttng_ust_dl:*' "$WITH_DL"
 	same "$(callers 5000 t) $(callers 5001 t)" "apple_allocate apple_construct"
 	same "$(callers 6000 t) $(callers 6001 t)" "berry_allocate ??"
 }
