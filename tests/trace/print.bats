@@ -81,7 +81,9 @@ kernel_print() {
 		do_syscall_64+0x5d entry_SYSCALL_64_after_hwframe+0x6e
 		libc.so.6+0xf838f slow-write+0x11d7 slow-write+0x1218 slow-write+0x12a4 libc.so.6+0x2724a
 	)
-	kernel_print slow-write --pid 150 --event sched_switch | grep -B2 -A16 ' io_schedule+' >out
+	# A machine that has the traced libc adds inlined frames, which have no address.
+	kernel_print slow-write --pid 150 --event sched_switch | grep -v '(inlined)$' |
+		grep -B2 -A16 ' io_schedule+' >out
 	same "$(sed -n 's/.*(\(.*\))$/  #0 \1/; s/^  #[0-9]* *//p' out | paste -sd ' ')" "${expected[*]}"
 }
 
