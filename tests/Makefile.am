@@ -6,7 +6,6 @@ AM_TESTS_ENVIRONMENT = export USTACK_BUILD='$(abs_top_builddir)' USTACK_SOURCE='
 LDADD = analyzer/libanalyzer.la
 
 EXTRA_DIST += tests/isolate tests/run-bats tests/common.bash tests/programs $(filter %.bats,$(TESTS))
-EXTRA_DIST += tests/bench
 
 include tests/bench/Makefile.am
 include tests/cross/Makefile.am
@@ -23,6 +22,7 @@ include tests/plugin/Makefile.am
 include tests/calls/Makefile.am
 
 # The tests worth repeating in a build with --enable-sanitizers, which leaves the provider as it is.
+ANALYZER_TESTS = $(filter-out tests/design/% tests/docs/% tests/install/% tests/provider/%,$(TESTS))
 check-analyzer:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(filter-out tests/provider/% tests/install/%,$(TESTS))'
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(ANALYZER_TESTS)'
 PHONY += check-analyzer

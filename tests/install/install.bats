@@ -7,6 +7,8 @@ load ../common
 # One build without optimization serves the prefix, and one the package.
 setup_file() {
 	unset MAKEFLAGS MAKELEVEL MFLAGS
+	# libtool takes half as long in a plain shell as in Bash.
+	export CONFIG_SHELL=/bin/sh
 	cd "$BATS_FILE_TMPDIR" || return
 	make -s -C "$USTACK_BUILD" distdir distdir="$PWD/source" top_distdir="$PWD/source"
 	chmod -R u+w source
@@ -25,7 +27,7 @@ setup_file() {
 		make -s uninstall
 		find ../../prefix ! -type d -o -name ustack >../../left
 		make -s install
-		DEB_BUILD_OPTIONS=noopt make -s -j2 deb
+		DEB_CFLAGS_SET=-O0 make -s -j2 deb
 		mv ./*.deb ../../ustack.deb
 	)
 	rm -rf source
