@@ -39,8 +39,6 @@ USTACK_NEED([LTTNG_UST], [lttng-ust >= 2.13], [liblttng-ust-dev])
 AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([ustack needs glibc 2.35 or later])])
 AS_IF([test "$enable_analyzer" = yes], [
 	USTACK_NEED([LTTNG_CTL], [lttng-ctl >= 2.13], [liblttng-ctl-dev])
-	AC_CHECK_DECLS([lttng_session_descriptor_set_trace_format], [], [],
-		[#include <lttng/lttng.h>])
 	USTACK_NEED([BABELTRACE], [babeltrace2 >= 2.0], [libbabeltrace2-dev])
 	USTACK_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 	USTACK_NEED([LIBDW], [libdw >= 0.186 libelf], [libdw-dev])

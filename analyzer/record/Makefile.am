@@ -32,6 +32,8 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/record_error.h \
 	analyzer/record/recording.c \
 	analyzer/record/recording.h \
+	analyzer/record/release.c \
+	analyzer/record/release.h \
 	analyzer/record/ring.c \
 	analyzer/record/ring.h \
 	analyzer/record/session.c \

@@ -9,6 +9,7 @@
 #include "analyzer/record/executable.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/record_error.h"
+#include "analyzer/record/release.h"
 #include "analyzer/record/session.h"
 
 #define SHELL_PATH "/bin/sh"
@@ -69,7 +70,7 @@ bool primer_run(const char *provider, const char *folder, GError **error)
 		       read(output, &byte, 1) == 1;
 	bool has_buffers = stream_file_bytes(folder, SESSION_CHANNEL "_0") >= 0;
 
-	if (has_buffers)
+	if (has_buffers && release_has_metadata_timer())
 		metadata_await(folder);
 	close(input);
 	deadline_wait_readable(deadline_in(END_TIMEOUT_MS), output);

@@ -7,6 +7,7 @@
 
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/record_error.h"
+#include "analyzer/record/release.h"
 
 #define REQUEST_TIMEOUT_MS 10000
 #define CHECK_TIMEOUT_MS 500
@@ -96,25 +97,27 @@ static bool output_create(const struct session_plan *plan, GError **error)
 				   plan->folder ? "LTTng cannot write to a path that long"
 						: "expected net://HOST[:CONTROL_PORT[:DATA_PORT]], "
 						  "with a host that resolves");
-#if HAVE_DECL_LTTNG_SESSION_DESCRIPTOR_SET_TRACE_FORMAT
-	/* From 2.15 the default is CTF 2, which Babeltrace 2.0 cannot read. */
-	lttng_session_descriptor_set_trace_format(descriptor, LTTNG_TRACE_FORMAT_CTF_1_8);
-#endif
+	release_ask_for_ctf_1(descriptor);
 	return code_succeeded(lttng_create_session_ext(descriptor), "create a session", error);
+}
+
+/* Without a timer, the description of an event is written only when a process or the session ends,
+ * and the death of a daemon before that makes the whole trace unreadable. */
+static bool metadata_timer_enable(struct lttng_handle *handle, unsigned period_ms, GError **error)
+{
+	g_autoptr(Channel) metadata = lttng_channel_create(&domain);
+
+	g_strlcpy(metadata->name, "metadata", sizeof(metadata->name));
+	metadata->attr.subbuf_size = 64 << 10;
+	metadata->attr.num_subbuf = 2;
+	metadata->attr.switch_timer_interval = period_ms * 1000;
+	return succeeded(lttng_enable_channel(handle, metadata), "make its buffers", error);
 }
 
 static bool channels_enable(struct lttng_handle *handle, const struct session_plan *plan,
 			    GError **error)
 {
-	g_autoptr(Channel) metadata = lttng_channel_create(&domain);
 	g_autoptr(Channel) channel = lttng_channel_create(&domain);
-
-	/* Without a timer the metadata is written only at the end, and the death of a daemon
-	 * makes the whole trace unreadable. */
-	g_strlcpy(metadata->name, "metadata", sizeof(metadata->name));
-	metadata->attr.subbuf_size = 64 << 10;
-	metadata->attr.num_subbuf = 2;
-	metadata->attr.switch_timer_interval = plan->metadata_period_ms * 1000;
 
 	g_strlcpy(channel->name, SESSION_CHANNEL, sizeof(channel->name));
 	channel->attr.overwrite = 0;
@@ -126,7 +129,8 @@ static bool channels_enable(struct lttng_handle *handle, const struct session_pl
 					   plan->blocking ? SESSION_BLOCKING_MS * 1000 : 0);
 
 	return succeeded(lttng_enable_channel(handle, channel), "make its buffers", error) &&
-	       succeeded(lttng_enable_channel(handle, metadata), "make its buffers", error);
+	       (!release_has_metadata_timer() ||
+		metadata_timer_enable(handle, plan->metadata_period_ms, error));
 }
 
 static bool context_add(struct lttng_handle *handle, enum lttng_event_context_type type,

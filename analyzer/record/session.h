@@ -25,7 +25,7 @@ struct session_plan {
 	bool per_call;
 	bool blocking;
 	struct ring ring;
-	/** How often the description of new events is written out. */
+	/** How often the description of new events is written out, where LTTng can. */
 	unsigned metadata_period_ms;
 	/** The LTTng filter that picks this recording's events of the provider. */
 	const char *filter;
