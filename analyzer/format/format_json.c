@@ -122,7 +122,8 @@ static void growth_write(struct json_report *writer)
 {
 	struct json_writer *json = &writer->json;
 	const struct site_table *heap = report_heap(writer->report);
-	g_autoptr(GArray) found = growth_find(heap);
+	g_auto(Growths) growths = growths_find(heap);
+	const GArray *found = growths.lines;
 
 	json_open(json, "growth", '[');
 	for (guint i = 0; i < found->len; i++) {
@@ -130,6 +131,7 @@ static void growth_write(struct json_report *writer)
 
 		json_open(json, NULL, '{');
 		json_report_frame(writer, "blamed", line_at(heap, growth->line)->frame);
+		json_report_stack(writer, "stack", site_at(heap, growth->site)->stack);
 		json_number(json, "from_bytes", growth->from_bytes);
 		json_number(json, "to_bytes", growth->to_bytes);
 		json_number(json, "bytes_per_second", growth->bytes_per_second);

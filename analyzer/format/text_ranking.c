@@ -27,8 +27,8 @@ struct ranking {
 	const struct site_table *table;
 	enum measure measure;
 	const struct format_options *options;
-	/** The measure then only orders the callers, and is not shown. */
-	bool is_growth;
+	/** By site, its growth, which then ranks the callers. NULL in the other lists. */
+	const uint64_t *growth_bytes;
 };
 
 static int ranked_compare(const void *left, const void *right)
@@ -68,7 +68,9 @@ static GArray *sites_rank(const struct ranking *ranking, const struct line *line
 	for (uint32_t id = line->first_site; id != ID_NONE;) {
 		const struct site *site = site_at(ranking->table, id);
 
-		ranked_add(sites, id, measure_of(&site->figures, ranking->measure));
+		ranked_add(sites, id,
+			   ranking->growth_bytes ? ranking->growth_bytes[id]
+						 : measure_of(&site->figures, ranking->measure));
 		id = site->next_in_line;
 	}
 	g_array_sort(sites, ranked_compare);
@@ -227,8 +229,7 @@ static void detail_print(const struct ranking *ranking, uint64_t value, const ch
 			 bool is_open)
 {
 	fprintf(ranking->out, "%*s%10s%s%s\n", ENTRY_INDENT, "",
-		ranking->is_growth ? "" : measure_spell(ranking->measure, value).text, text,
-		is_open ? " <- ..." : "");
+		measure_spell(ranking->measure, value).text, text, is_open ? " <- ..." : "");
 }
 
 static void branches_print(const struct ranking *ranking, const GArray *climbers,
@@ -236,7 +237,8 @@ static void branches_print(const struct ranking *ranking, const GArray *climbers
 {
 	uint64_t total = ranked_sum(callers, 0);
 	uint64_t rest = total;
-	bool is_large = total >= measure_of(&ranking->table->total, ranking->measure) / 10;
+	bool is_large = ranking->growth_bytes ||
+			total >= measure_of(&ranking->table->total, ranking->measure) / 10;
 	guint count = MIN(callers->len, is_large ? MAX_BRANCHES : 1);
 
 	for (guint at = 0; at < count && (!at || ranked_at(callers, at)->value > total / 50);
@@ -249,7 +251,7 @@ static void branches_print(const struct ranking *ranking, const GArray *climbers
 		rest -= chain.value;
 		chain_clear(&chain);
 	}
-	if (rest && !ranking->is_growth)
+	if (rest)
 		detail_print(ranking, rest, " by other ways", false);
 }
 
@@ -333,7 +335,7 @@ static char *remark_make(const struct ranking *ranking, const struct figures *fi
 void text_print_ranking(FILE *out, const struct report *report, const struct site_table *table,
 			enum measure measure, const struct format_options *options)
 {
-	const struct ranking ranking = {out, report->resolver, table, measure, options, false};
+	const struct ranking ranking = {out, report->resolver, table, measure, options, NULL};
 	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct ranked));
 	uint64_t total = measure_of(&table->total, measure);
 
@@ -367,8 +369,10 @@ void text_print_ranking(FILE *out, const struct report *report, const struct sit
 void text_print_growth(FILE *out, const struct report *report, const struct format_options *options)
 {
 	const struct site_table *heap = report_heap(report);
-	const struct ranking ranking = {out, report->resolver, heap, MEASURE_PEAK, options, true};
-	g_autoptr(GArray) found = growth_find(heap);
+	g_auto(Growths) growths = growths_find(heap);
+	const GArray *found = growths.lines;
+	const struct ranking ranking = {out,          report->resolver, heap,
+					MEASURE_PEAK, options,          growths.site_bytes};
 	guint count = MIN(found->len, text_top(options, DEFAULT_GROWTH_TOP));
 	uint64_t rest = 0;
 

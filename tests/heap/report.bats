@@ -118,9 +118,11 @@ query() {
 
 @test "growth names what keeps rising, and not what comes and goes" {
 	# shellcheck disable=SC2016
-	same "$(query '. as $r | [.growth[] | $r.frames[.blamed].line]' service)" "[$(line_of log store.c)]"
+	same "$(query '. as $r | [.growth[] | $r.frames[.blamed, .stack[1]].line]' service)" \
+		"[$(line_of checked_alloc store.c),$(line_of log store.c)]"
 	run -0 ustack report service
-	matches "${output#*GROWTH}" "B/s +store.c:$(line_of log store.c) serve"
+	matches "${output#*GROWTH}" "B/s +store.c:$(line_of checked_alloc store.c) checked_alloc"
+	contains "$(grep -A2 ^GROWTH <<<"$output")" "<- serve:$(line_of log store.c) <- main"
 }
 
 @test "pools are counted apart from the heap" {

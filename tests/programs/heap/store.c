@@ -42,10 +42,16 @@ static void use_pool(void)
 
 static void serve(void)
 {
+	void *job = NULL;
+
 	for (int i = 0; i < 100; i++) {
 		char *reply = calloc(1, 50000);
 
-		seen = calloc(1, 10); /* @log */
+		if (i == 20)
+			job = checked_alloc(1 << 20);
+		if (i == 55)
+			free(job);
+		seen = checked_alloc(10); /* @log */
 		usleep(3000);
 		free(reply);
 	}
