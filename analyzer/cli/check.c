@@ -6,9 +6,8 @@
 #include "analyzer/base/text_file.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/request.h"
+#include "analyzer/compare/comparison.h"
 #include "analyzer/compare/gate.h"
-
-#define DEFAULT_TOLERANCE 0.05
 
 /* An option whose argument is a number of the gate's. */
 struct limit {
@@ -102,7 +101,7 @@ static bool gate_prepare(struct check *check, GError **error)
 	struct gate *gate = &check->gate;
 
 	*gate = (struct gate){
-		.tolerance = DEFAULT_TOLERANCE,
+		.tolerance = COMPARISON_DEFAULT_TOLERANCE,
 		.max_peak_bytes = GATE_NO_LIMIT,
 		.max_unfreed_bytes = GATE_NO_LIMIT,
 		.max_allocations = GATE_NO_LIMIT,

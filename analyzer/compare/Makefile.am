@@ -12,6 +12,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/compare/diff_html.h \
 	analyzer/compare/evidence.c \
 	analyzer/compare/evidence.h \
+	analyzer/compare/forbidden.c \
+	analyzer/compare/forbidden.h \
 	analyzer/compare/gate.c \
 	analyzer/compare/gate.h \
 	analyzer/compare/gate_paths.c \

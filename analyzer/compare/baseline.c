@@ -88,17 +88,33 @@ static bool field_parse(const struct field *field, const char *text, GError **er
 	return false;
 }
 
-/* Makes each run of spaces one space. */
+/* Whether a `>` after @key is part of an operator's or a module's name. */
+static bool name_goes_on(const GString *key)
+{
+	const char *step = g_strrstr(key->str, CALL_PATH_SEPARATOR) ?: key->str;
+
+	return g_regex_match_simple("(\\boperator(-|<=|>)?|^( > )?\\[[^]]*)$", step, G_REGEX_RAW,
+				    0);
+}
+
+/* Makes each run of spaces one space, and puts one on each side of a separator. */
 static char *key_normalize(const char *text)
 {
 	GString *key = g_string_new(NULL);
 
-	for (const char *at = text; *at; at++)
-		if (!g_ascii_isspace(*at))
+	for (const char *at = text; *at; at++) {
+		bool follows_space = !key->len || key->str[key->len - 1] == ' ';
+
+		if (*at == '>' && follows_space)
+			g_string_append(key, "> ");
+		else if (*at == '>' && !name_goes_on(key))
+			g_string_append(key, CALL_PATH_SEPARATOR);
+		else if (!g_ascii_isspace(*at))
 			g_string_append_c(key, *at);
-		else if (key->len && at[1] && !g_ascii_isspace(at[1]))
+		else if (!follows_space)
 			g_string_append_c(key, ' ');
-	return g_string_free(key, FALSE);
+	}
+	return g_strchomp(g_string_free(key, FALSE));
 }
 
 static bool path_parse(struct baseline *baseline, const char *text, GError **error)

@@ -9,6 +9,7 @@ struct entry {
 	const struct call_path *after;
 	guint parent;
 	guint pairing;
+	bool is_settled;
 	/** Set only where its allocations changed: its functions, and a bit for each. */
 	char **steps;
 	uint64_t step_bits;
@@ -96,7 +97,56 @@ static guint root_find(const GArray *entries, guint at)
 	return at;
 }
 
-static void entries_join(const GArray *entries)
+/* What some entries gained and lost between them. */
+struct move {
+	/** Allocations, then bytes. */
+	double gained[2];
+	double lost[2];
+	/** The least that the busiest window can have had before, and the most after. */
+	double window_before;
+	double window_after;
+};
+
+static void move_add(struct move *move, const struct entry *entry)
+{
+	static const struct call_path none;
+	const struct call_path *before = entry->before ?: &none;
+	const struct call_path *after = entry->after ?: &none;
+	const double changes[] = {
+		entry_gain(entry),
+		(double)after->figures.allocated_bytes - (double)before->figures.allocated_bytes,
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+		move->gained[i] += MAX(changes[i], 0);
+		move->lost[i] += MAX(-changes[i], 0);
+	}
+	/* A baseline may leave this figure out. */
+	if (before->window_allocations != UINT64_MAX)
+		move->window_before = MAX(move->window_before, (double)before->window_allocations);
+	move->window_after += (double)after->window_allocations;
+}
+
+/* Otherwise a saving on one path would pay for a new one. */
+static bool move_is_balanced(const struct move *move, double tolerance)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(move->gained); i++)
+		if (ABS(move->gained[i] - move->lost[i]) > move->lost[i] * tolerance)
+			return false;
+	return move->window_after * (1 + tolerance) >= move->window_before;
+}
+
+static bool entries_match_exactly(const struct entry *gainer, const struct entry *loser)
+{
+	struct move move = {0};
+
+	move_add(&move, gainer);
+	move_add(&move, loser);
+	return move_is_balanced(&move, 0);
+}
+
+/* With @in_pairs, each entry that is joined is settled. */
+static void entries_link(const GArray *entries, bool in_pairs)
 {
 	g_autoptr(GPtrArray) losers = g_ptr_array_new();
 
@@ -104,16 +154,41 @@ static void entries_join(const GArray *entries)
 		if (entry_gain(entry_at(entries, i)) < 0)
 			g_ptr_array_add(losers, entry_at(entries, i));
 	for (guint i = 0; i < entries->len; i++) {
-		const struct entry *gainer = entry_at(entries, i);
+		struct entry *gainer = entry_at(entries, i);
 
 		for (guint j = 0; entry_gain(gainer) > 0 && j < losers->len; j++) {
-			const struct entry *loser = losers->pdata[j];
+			struct entry *loser = losers->pdata[j];
 
-			if ((!gainer->before || !loser->after) &&
-			    (entry_is_part_of(gainer, loser) || entry_is_part_of(loser, gainer)))
-				entry_at(entries, root_find(entries, i))->parent =
-					root_find(entries, loser->parent);
+			if (gainer->is_settled || loser->is_settled ||
+			    (gainer->before && loser->after) ||
+			    !(entry_is_part_of(gainer, loser) || entry_is_part_of(loser, gainer)) ||
+			    (in_pairs && !entries_match_exactly(gainer, loser)))
+				continue;
+			entry_at(entries, root_find(entries, i))->parent =
+				root_find(entries, loser->parent);
+			gainer->is_settled = loser->is_settled = in_pairs;
 		}
+	}
+}
+
+/* Exact pairs go first, so that a real change nearby does not take them apart. */
+static void entries_join(const GArray *entries, double tolerance)
+{
+	g_autofree struct move *moves = g_new0(struct move, entries->len + 1);
+
+	entries_link(entries, true);
+	entries_link(entries, false);
+	for (guint i = 0; i < entries->len; i++) {
+		struct entry *entry = entry_at(entries, i);
+
+		entry->parent = root_find(entries, i);
+		move_add(&moves[entry->parent], entry);
+	}
+	for (guint i = 0; i < entries->len; i++) {
+		struct entry *entry = entry_at(entries, i);
+
+		if (!move_is_balanced(&moves[entry->parent], tolerance))
+			entry->parent = i;
 	}
 }
 
@@ -135,13 +210,14 @@ static void pairing_add(struct pairing *pairing, const struct entry *entry)
 	}
 }
 
-GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after)
+GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after,
+			double tolerance)
 {
 	g_autoptr(GArray) entries = entries_collect(before, after);
 	double *best_gains = g_new0(double, entries->len + 1);
 	GArray *pairings = g_array_new(FALSE, FALSE, sizeof(struct pairing));
 
-	entries_join(entries);
+	entries_join(entries, tolerance);
 	for (guint i = 0; i < entries->len; i++) {
 		const struct entry *entry = entry_at(entries, i);
 		struct entry *root = entry_at(entries, root_find(entries, i));

@@ -1,7 +1,7 @@
 /*
  * Pairs up the call paths of two runs. Equal keys pair. A compiler can also take a function off
  * the stack, by a tail call, or put one back: so a path that appeared or vanished joins those that
- * differ from it only by such gaps and that lost or gained allocations in turn.
+ * differ from it only by such gaps, if they lost what it gained or gained what it lost.
  */
 #pragma once
 
@@ -19,8 +19,14 @@ struct pairing {
 	struct call_path after;
 };
 
-/** Returns an array of struct pairing, sorted by key, which the caller owns. */
-GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after);
+#define COMPARISON_DEFAULT_TOLERANCE 0.05
+
+/**
+ * Returns an array of struct pairing, sorted by key, which the caller owns. The gains and losses of
+ * paths that are joined differ by no more than the share @tolerance.
+ */
+GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after,
+			double tolerance);
 
 /** Where a path's growth most likely comes from. */
 struct culprit {

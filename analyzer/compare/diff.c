@@ -72,7 +72,8 @@ static int change_compare(const void *left, const void *right)
 static GArray *changes_find(const struct diff_side *before, const struct diff_side *after,
 			    const struct format_options *options)
 {
-	g_autoptr(GArray) pairings = comparison_pair(before->paths, after->paths);
+	g_autoptr(GArray) pairings =
+		comparison_pair(before->paths, after->paths, COMPARISON_DEFAULT_TOLERANCE);
 	GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct change));
 	struct figures totals = report_heap(before->report)->total;
 

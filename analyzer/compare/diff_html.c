@@ -31,7 +31,8 @@ static void place_append(GString *text, const struct diff_side *after, GHashTabl
 void diff_html_write(const struct diff_side *before, const struct diff_side *after,
 		     const struct format_options *options, FILE *out)
 {
-	g_autoptr(GArray) pairings = comparison_pair(before->paths, after->paths);
+	g_autoptr(GArray) pairings =
+		comparison_pair(before->paths, after->paths, COMPARISON_DEFAULT_TOLERANCE);
 	g_autoptr(GHashTable) prefixes = comparison_prefixes(before->paths);
 	g_autoptr(GString) place = g_string_new(NULL);
 	struct json_writer json = html_page_begin(out, "diff");

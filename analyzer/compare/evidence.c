@@ -1,9 +1,17 @@
 #include "analyzer/compare/evidence.h"
 
-#include <string.h>
+#include "analyzer/compare/forbidden.h"
 
-#include "analyzer/base/spelling.h"
-#include "analyzer/report/function_name.h"
+static void warnings_adopt(const struct report *report, const char *const *kinds,
+			   struct warning_list *gaps)
+{
+	for (guint i = 0; i < report->warnings.items->len; i++) {
+		const struct warning *warning = warning_list_at(&report->warnings, i);
+
+		if (g_strv_contains(kinds, warning->kind))
+			warning_list_add(gaps, warning->kind, "%s", warning->message);
+	}
+}
 
 static void trace_examine(const struct report *report, struct warning_list *gaps)
 {
@@ -12,17 +20,13 @@ static void trace_examine(const struct report *report, struct warning_list *gaps
 					    "no-windows",     "missing-stacks",   NULL};
 	guint known = gaps->items->len;
 
-	for (guint i = 0; i < report->warnings.items->len; i++) {
-		const struct warning *warning = warning_list_at(&report->warnings, i);
-
-		if (g_strv_contains(kinds, warning->kind))
-			warning_list_add(gaps, warning->kind, "%s", warning->message);
-	}
+	warnings_adopt(report, kinds, gaps);
 	if (!report->profile->recorded_allocations && !warning_list_has(gaps, "no-allocations"))
 		warning_list_add(gaps, "no-allocations", "the trace holds no allocations");
 	if (!report->complete && gaps->items->len == known)
 		warning_list_add(gaps, "incomplete",
 				 "operations may be missing from the trace: see the warnings");
+	warnings_adopt(report, (const char *const[]){"crashed", NULL}, gaps);
 	if (report->sample_bytes)
 		warning_list_add(gaps, "sampled",
 				 "the trace is sampled, so it can miss any one allocation\n"
@@ -64,67 +68,22 @@ static void symbols_examine(const struct report *report, bool needs_inlines,
 	g_free(is_seen);
 }
 
-static bool function_differs(const char *function, void *pattern)
-{
-	g_autofree char *name = function_name_shorten(function);
-
-	return strcmp(function, pattern) != 0 && !function_name_matches(pattern, name);
-}
-
-/* A function that allocates nothing is in no stack, so its module has to vouch for it. */
-static bool function_exists(const struct report *report, const char *pattern)
-{
-	struct resolver *resolver = report->resolver;
-	g_autoptr(GPtrArray) modules = reader_modules(report->reader);
-
-	for (guint i = 0; i < resolver->frames->len; i++)
-		if (frame_matches(pattern, resolver->frames->pdata[i]))
-			return true;
-	for (int is_system = 0; is_system <= 1; is_system++) {
-		for (guint i = 0; i < modules->len; i++) {
-			const struct module *module = modules->pdata[i];
-
-			if (module->kind != MODULE_KERNEL &&
-			    module_is_system(module->path) == is_system &&
-			    !symbolizer_visit_functions(resolver->symbolizer, module,
-							function_differs, (void *)pattern))
-				return true;
-		}
-	}
-	return false;
-}
-
 void evidence_examine(const struct report *report, const struct evidence_needs *needs,
 		      struct warning_list *gaps)
 {
 	const struct site_table *heap = report_heap(report);
-	uint64_t cut_allocations = 0;
 	bool is_unfreed_uncertain = false;
 
 	trace_examine(report, gaps);
 	if (!report->profile->recorded_allocations)
 		return;
 	symbols_examine(report, needs->paths || needs->forbidden, gaps);
-	for (guint i = 0; i < heap->sites->len; i++) {
-		const struct site *site = site_at(heap, i);
-
-		cut_allocations += site->is_truncated ? site->figures.allocations : 0;
-		is_unfreed_uncertain |= site->is_unfreed_uncertain;
-	}
+	for (guint i = 0; i < heap->sites->len; i++)
+		is_unfreed_uncertain |= site_at(heap, i)->is_unfreed_uncertain;
 	if (needs->unfreed && is_unfreed_uncertain && report->complete)
 		warning_list_add(gaps, "unfinished",
 				 "the trace does not follow a process to its end, so what it left "
 				 "unfreed is unknown");
-	if (needs->forbidden && cut_allocations)
-		warning_list_add(
-			gaps, "stacks-cut",
-			"the stacks of %s are cut short, and may hide a forbidden function\n"
-			"record without --per-call, or leave them out with --thread or "
-			"--within",
-			COUNT_OF(cut_allocations, "allocation"));
-	for (const char *const *name = needs->forbidden; name && *name; name++)
-		if (!function_exists(report, *name))
-			warning_list_add(gaps, "no-match",
-					 "--forbid '%s' matches no function of the traced program",
-					 *name);
+	if (needs->forbidden)
+		forbidden_examine(report, needs->forbidden, gaps);
 }

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analyzer/base/printable.h"
 #include "analyzer/compare/evidence.h"
+#include "analyzer/compare/forbidden.h"
 #include "analyzer/format/text.h"
 
 #define MAX_HOLDERS 3
@@ -120,77 +120,19 @@ static void total_judge(const struct gate *gate, const struct report *report, en
 			       measure_spell_against(measure, allowed, value).text);
 }
 
-/* The allocations of one line beneath a forbidden function. */
-struct breach {
-	const struct site *site;
-	struct figures figures;
-};
-
-static void breach_report(const struct report *report, const char *subject, const char *name,
-			  const struct breach *breach, struct outcomes *outcomes)
+/* A shorter run can show that a total is too high, but not that it is low enough. */
+static void length_judge(const struct gate *gate, const struct report *report,
+			 struct warning_list *gaps)
 {
-	struct blame blame = resolver_blame(report->resolver, breach->site->stack);
-	struct outcome *outcome = outcomes_fail(outcomes, subject, blame.line);
-	g_autofree char *function = printable_dup(name);
-	g_autoptr(GString) text = g_string_new("through ");
+	const struct windows *windows = report->profile->windows;
 
-	g_string_append_printf(outcome->headline, "%s (%s) beneath %s, which must not allocate",
-			       COUNT_OF(breach->figures.allocations, "allocation"),
-			       SIZE(breach->figures.allocated_bytes), function);
-	text_append_through(text, &blame, breach->site->op_type);
-	g_string_append(text, " in ");
-	text_append_caller(text, blame.line);
-	for (const struct report_frame *frame = blame.line;
-	     !frame_matches(name, frame) && (frame = blame_next_caller(&blame));) {
-		g_string_append(text, " <- ");
-		text_append_caller(text, frame);
-	}
-	outcome_note(outcome, "%s", text->str);
-}
-
-static bool stack_has_function(struct resolver *resolver, uint32_t stack, const char *name,
-			       GHashTable *other_frames)
-{
-	struct frame_cursor cursor = frame_cursor_at(resolver, stack);
-
-	for (const struct report_frame *frame; (frame = frame_cursor_next(&cursor));) {
-		if (g_hash_table_contains(other_frames, frame))
-			continue;
-		if (frame_matches(name, frame))
-			return true;
-		g_hash_table_add(other_frames, (void *)frame);
-	}
-	return false;
-}
-
-static void forbidden_judge(const struct report *report, const char *name,
-			    struct outcomes *outcomes)
-{
-	const struct site_table *heap = report_heap(report);
-	g_autoptr(GHashTable) other_frames = g_hash_table_new(NULL, NULL);
-	g_autofree char *subject = g_strconcat("forbid ", name, NULL);
-	guint failures = outcomes->failures;
-
-	for (guint i = 0; i < heap->lines->len; i++) {
-		struct breach breach = {0};
-
-		for (uint32_t id = line_at(heap, i)->first_site; id != ID_NONE;) {
-			const struct site *site = site_at(heap, id);
-
-			if (stack_has_function(report->resolver, site->stack, name, other_frames)) {
-				breach.site = site;
-				figures_add(&breach.figures, &site->figures);
-			}
-			id = site->next_in_line;
-		}
-		if (breach.site)
-			breach_report(report, subject, name, &breach, outcomes);
-	}
-	if (outcomes->failures == failures) {
-		GString *headline = outcomes_pass(outcomes, subject)->headline;
-
-		printable_append(g_string_append(headline, "nothing allocates beneath "), name);
-	}
+	if (windows &&
+	    (double)windows->count * (1 + gate->tolerance) < (double)gate->baseline->windows)
+		warning_list_add(
+			gaps, "fewer-windows",
+			"the trace has %s and the baseline %s, so its totals could hide "
+			"an increase\nrun as many, or make the baseline from a shorter run",
+			COUNT_OF(windows->count, "window"), COUNT(gate->baseline->windows));
 }
 
 void gate_judge(const struct gate *gate, const struct report *report,
@@ -223,4 +165,6 @@ void gate_judge(const struct gate *gate, const struct report *report,
 	limit_judge(report, MEASURE_ALLOCATIONS, gate->max_allocations, outcomes);
 	for (const char *const *name = gate->forbidden; name && *name; name++)
 		forbidden_judge(report, *name, outcomes);
+	if (baseline && !outcomes->failures)
+		length_judge(gate, report, gaps);
 }

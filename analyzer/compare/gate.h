@@ -22,7 +22,7 @@ struct gate {
 	const char *const *forbidden;
 };
 
-/** Adds to @gaps why there can be no verdict, or else to @outcomes all that it checked. */
+/** Adds to @outcomes all that it checked. They are void if it adds to @gaps why. */
 void gate_judge(const struct gate *gate, const struct report *report,
 		const struct call_paths *paths, struct warning_list *gaps,
 		struct outcomes *outcomes);

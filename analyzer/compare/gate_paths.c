@@ -129,7 +129,7 @@ void gate_judge_paths(const struct gate *gate, const struct report *report,
 		      const struct call_paths *paths, struct outcomes *outcomes)
 {
 	const struct windows *windows = report->profile->windows;
-	g_autoptr(GArray) pairings = comparison_pair(gate->baseline->paths, paths);
+	g_autoptr(GArray) pairings = comparison_pair(gate->baseline->paths, paths, gate->tolerance);
 	g_autoptr(GHashTable) prefixes = comparison_prefixes(gate->baseline->paths);
 	g_autofree char *noun = windows ? text_window_noun(windows) : NULL;
 	const struct judge judge = {gate, report, prefixes, noun};

@@ -110,6 +110,7 @@ struct thread_verdict selector_judge(struct selector *selector, const struct tra
 			      pattern_list_match(&selector->threads, thread_matches, thread);
 	verdict.is_also_thread =
 		pattern_list_match(&selector->also_threads, thread_matches, thread);
+	selector->has_selected_helper |= verdict.is_selected && verdict.is_also_thread;
 	return verdict;
 }
 

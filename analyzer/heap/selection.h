@@ -65,6 +65,8 @@ struct selector {
 	struct pattern_list threads;
 	struct pattern_list processes;
 	struct pattern_list also_threads;
+	/** Whether some thread was both selected and an also-thread. */
+	bool has_selected_helper;
 	int64_t begin_ns;
 	/** Of uint32_t, by stack: its group plus one, or 0 if not yet asked. */
 	GArray *groups;

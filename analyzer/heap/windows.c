@@ -318,6 +318,7 @@ void windows_take_event(struct windows *windows, const struct record *record,
 		wait_end(open, record->time_ns);
 	if (name == windows->switch_event)
 		switch_take(windows, record, open);
+	windows->has_selected_owner |= is_bound && verdict->is_selected;
 	if (!is_bound)
 		other_event_note(windows, record);
 	else if (open || may_open)

@@ -88,6 +88,8 @@ struct windows {
 	bool are_numbered;
 	/** Whether the trace has the scheduler's events. */
 	bool has_switches;
+	/** Whether a selected thread has windows of its own. */
+	bool has_selected_owner;
 	/** Of struct window_group, by group. May be shorter. */
 	GArray *groups;
 	/** Of struct window *, the longest first. */

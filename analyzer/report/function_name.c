@@ -5,6 +5,10 @@
 #include <string.h>
 
 #define LAMBDA "{lambda}"
+#define INITIALIZER "{initializer}"
+
+static const char *const hidden_scopes[] = {
+	"(anonymous namespace)::", "__cxx11::", "__1::", "__ndk1::", "_V2::", NULL};
 
 static bool is_word_char(char c)
 {
@@ -111,10 +115,33 @@ static const char *bracket_take(GString *name, const char *at, bool starts_part)
 	return *at == '(' ? qualifiers_skip(end) : end;
 }
 
+/* A conversion's type has scopes too. */
+static void operator_append(GString *name, const char *at, size_t length)
+{
+	for (const char *end = at + length; at < end;) {
+		size_t hidden = prefix_length(at, hidden_scopes);
+
+		if (hidden && at[-1] == ':')
+			at += hidden;
+		else
+			g_string_append_c(name, *at++);
+	}
+}
+
 char *function_name_shorten(const char *function)
 {
-	static const char *const hidden_scopes[] = {
-		"(anonymous namespace)::", "__cxx11::", "__1::", "__ndk1::", "_V2::", NULL};
+	/* Compilers name these after whatever comes first in the file, or number them. */
+	static const char *const initializers[] = {"_GLOBAL__sub_I_",
+						   "_GLOBAL__I_",
+						   "_sub_I_",
+						   "global constructors keyed to ",
+						   "__static_initialization_and_destruction_",
+						   "__cxx_global_var_init",
+						   NULL};
+
+	if (prefix_length(function, initializers))
+		return g_strdup(INITIALIZER);
+
 	GString *name = g_string_new(NULL);
 
 	for (const char *at = function; *at;) {
@@ -129,7 +156,7 @@ char *function_name_shorten(const char *function)
 			if (g_str_has_prefix(at, "::operator()"))
 				at += strlen("::operator()");
 		} else if ((length = operator_length(function, at))) {
-			g_string_append_len(name, at, length);
+			operator_append(name, at, length);
 			at += length;
 			at += g_str_has_prefix(at, " <");
 		} else if (strchr("<([{", *at)) {
@@ -151,7 +178,7 @@ char *function_name_shorten(const char *function)
 
 const char *function_name_tail(const char *name, int count)
 {
-	for (const char *at = name + strlen(name); at - name > 2; at--)
+	for (const char *at = strstr(name, "operator ") ?: name + strlen(name); at - name > 2; at--)
 		if (at[-1] == ':' && at[-2] == ':' && *at != '{' && !--count)
 			return at;
 	return name;

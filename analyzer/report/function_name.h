@@ -5,7 +5,8 @@
 
 /**
  * Returns the demangled @function without return type, template arguments, parameters, inline
- * and anonymous namespaces, clone suffixes and the numbers of lambdas. The caller frees it.
+ * and anonymous namespaces, clone suffixes and the numbers of lambdas. Code that constructs globals
+ * is `{initializer}`. The caller frees it.
  */
 char *function_name_shorten(const char *function);
 

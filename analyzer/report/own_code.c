@@ -79,7 +79,8 @@ bool path_matches(const char *pattern, const void *path)
 
 static bool frame_is_runtime(const struct frame *frame, const char *name)
 {
-	if (!frame->module || starts_with_any(path_base(frame->module), runtime_modules))
+	if (!frame->module || frame->is_start_up ||
+	    starts_with_any(path_base(frame->module), runtime_modules))
 		return true;
 	/* A trace that the filter wrote may have only the last part of each path. */
 	if (frame->file && strchr(frame->file, '/'))

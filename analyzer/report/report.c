@@ -1,5 +1,8 @@
 #include "analyzer/report/report.h"
 
+#include <signal.h>
+#include <string.h>
+
 #include "analyzer/base/spelling.h"
 #include "analyzer/report/report_warnings.h"
 
@@ -110,6 +113,36 @@ static void calls_review(struct report *report)
 				 COUNT_OF(log->slow_count, "slow call"));
 }
 
+static bool signal_is_crash(int number)
+{
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+	       number == SIGABRT || number == SIGSYS || number == SIGTRAP;
+}
+
+/* Other signals are how a service is stopped. */
+static void crashes_warn(struct report *report)
+{
+	const struct trace_process *first = NULL;
+	guint count = 0;
+
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct trace_process *process =
+			g_array_index(report->processes, struct report_process, i).process;
+
+		if (process->end == PROCESS_SIGNALLED && signal_is_crash(process->end_status) &&
+		    !count++)
+			first = process;
+	}
+	if (first)
+		warning_list_add(&report->warnings, "crashed",
+				 "%s (pid %d) crashed with SIG%s%s%s%s\n"
+				 "its work is cut short, and all that it held counts as unfreed",
+				 first->name, first->pid, sigabbrev_np(first->end_status),
+				 count > 1 ? ", and " : "",
+				 count > 1 ? COUNT_OF(count - 1, "other process") : "",
+				 count > 1 ? " crashed too" : "");
+}
+
 void report_build(struct report *report, const struct suppressions *suppressions)
 {
 	const struct warning_list *trace_warnings = reader_warnings(report->reader);
@@ -135,6 +168,7 @@ void report_build(struct report *report, const struct suppressions *suppressions
 
 		warning_list_add(&report->warnings, warning->kind, "%s", warning->message);
 	}
+	crashes_warn(report);
 	report_warn_of_selection(report);
 	calls_review(report);
 	report_warn_of_stacks(report);

@@ -119,6 +119,11 @@ static void windows_warn(struct report *report)
 				 "unmatched-windows",
 				 "%s never ended, and lasted until the process or the trace did",
 				 COUNT_OF(windows->unclosed, "window"));
+	if (windows->count && !windows->has_selected_owner &&
+	    !report->profile->selector.has_selected_helper)
+		warning_list_add(&report->warnings, "nothing-selected",
+				 "--thread leaves nothing to count: it picks neither a thread that "
+				 "has windows nor an --also-thread");
 	if (windows->nested)
 		warning_list_add(&report->notes, "nested-windows",
 				 "%s began inside another, and counted as part of the outer one",

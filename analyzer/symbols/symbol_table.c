@@ -128,14 +128,15 @@ static int symbol_compare(const void *left, const void *right)
 	return (a->size > b->size) - (a->size < b->size);
 }
 
-const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t address)
+const struct symbol *symbol_table_aliases(struct symbol_table *table, uint64_t address,
+					  size_t *count)
 {
-	const struct symbol *symbols = (const struct symbol *)(void *)table->symbols->data;
-	guint count = table->symbols->len;
+	size_t total;
+	const struct symbol *symbols = symbol_table_all(table, &total);
 
 	if (!table->is_indexed) {
 		g_array_sort(table->symbols, symbol_compare);
-		for (guint i = 0; i < count; i++) {
+		for (guint i = 0; i < total; i++) {
 			if (!i || !are_aliases(&symbols[i - 1], &symbols[i]))
 				range_map_add(&table->by_address, symbols[i].address,
 					      symbols[i].address + symbols[i].size, i);
@@ -145,14 +146,26 @@ const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t addr
 
 	const struct range *range = range_map_find(&table->by_address, address);
 
+	*count = 0;
 	if (!range)
 		return NULL;
 
-	const struct symbol *best = &symbols[range->value];
+	const struct symbol *first = &symbols[range->value];
 
-	for (guint i = range->value + 1; i < count && are_aliases(best, &symbols[i]); i++) {
-		if (alias_compare(&symbols[i], best) < 0)
-			best = &symbols[i];
+	while (range->value + *count < total && are_aliases(first, &first[*count]))
+		++*count;
+	return first;
+}
+
+const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t address)
+{
+	size_t count;
+	const struct symbol *aliases = symbol_table_aliases(table, address, &count);
+	const struct symbol *best = aliases;
+
+	for (size_t i = 1; i < count; i++) {
+		if (alias_compare(&aliases[i], best) < 0)
+			best = &aliases[i];
 	}
 	return best;
 }

@@ -23,6 +23,10 @@ void symbol_table_destroy(struct symbol_table *table);
 /** Adds the functions in .symtab and .dynsym. @file must outlive @table. */
 void symbol_table_add_file(struct symbol_table *table, const struct elf_file *file);
 
+/** Returns the @count symbols whose size covers @address, which are names of the same code. */
+const struct symbol *symbol_table_aliases(struct symbol_table *table, uint64_t address,
+					  size_t *count);
+
 /** Returns the symbol whose size covers @address, or NULL. Of aliases, the most public one. */
 const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t address);
 

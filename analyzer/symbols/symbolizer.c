@@ -109,6 +109,25 @@ static void saved_frames_append(struct symbolizer *symbolizer, const struct save
 	}
 }
 
+static bool image_has_rust_main(const struct module_image *image)
+{
+	size_t count;
+	const struct symbol *symbols = symbol_table_all(image->symbols, &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (strstr(symbols[i].name, "2rt10lang_start"))
+			return true;
+	return false;
+}
+
+/* The `main` that rustc makes up, and what a static libstdc++ runs to set memory aside. */
+static bool frame_is_start_up(const struct module_image *image, const struct frame *frame)
+{
+	return frame->function && !frame->file &&
+	       (g_str_has_prefix(frame->function, "_GLOBAL__sub_I_eh_alloc") ||
+		(!strcmp(frame->function, "main") && image_has_rust_main(image)));
+}
+
 static void frames_find(struct symbolizer *symbolizer, const struct location *location,
 			GArray *frames)
 {
@@ -133,8 +152,11 @@ static void frames_find(struct symbolizer *symbolizer, const struct location *lo
 	else
 		module_image_resolve(known->image, address - !location->is_instruction, frames);
 	for (guint i = 0; i < frames->len; i++) {
-		g_array_index(frames, struct frame, i).module = known->path;
-		g_array_index(frames, struct frame, i).address = address;
+		struct frame *frame = &g_array_index(frames, struct frame, i);
+
+		frame->module = known->path;
+		frame->address = address;
+		frame->is_start_up = frame_is_start_up(known->image, frame);
 	}
 }
 
@@ -216,6 +238,29 @@ bool symbolizer_visit_functions(struct symbolizer *symbolizer, const struct modu
 
 	return !image || !image->dwarf ||
 	       dwarf_index_visit_inlined(image->dwarf, inlined_call_visit, &state);
+}
+
+bool symbolizer_visit_aliases(struct symbolizer *symbolizer, const struct location *location,
+			      function_visitor visit, void *data)
+{
+	struct module_image *image =
+		location->module ? module_get(symbolizer, location->module)->image : NULL;
+
+	if (!image)
+		return true;
+
+	size_t count;
+	const struct symbol *aliases = symbol_table_aliases(
+		image->symbols,
+		location->address + image->address_shift - !location->is_instruction, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		g_autofree char *name = symbol_name_demangle(aliases[i].name);
+
+		if (!visit(name, data))
+			return false;
+	}
+	return true;
 }
 
 struct kernel_span symbolizer_kernel_span(struct symbolizer *symbolizer,

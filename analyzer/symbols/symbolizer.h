@@ -38,6 +38,8 @@ struct frame {
 	/** How far @address is into @function. Only kernel frames have it. */
 	uint64_t function_offset;
 	bool is_kernel;
+	/** Start-up code that the toolchain put in, under a name that could be the program's. */
+	bool is_start_up;
 };
 
 /** Why a module's frames lack names or lines. */
@@ -85,6 +87,13 @@ typedef bool (*function_visitor)(const char *function, void *data);
  */
 bool symbolizer_visit_functions(struct symbolizer *symbolizer, const struct module *module,
 				function_visitor visit, void *data);
+
+/**
+ * Visits every name of the code that holds @location. It has several if it has aliases, or if equal
+ * functions were merged. Returns false if @visit stopped it.
+ */
+bool symbolizer_visit_aliases(struct symbolizer *symbolizer, const struct location *location,
+			      function_visitor visit, void *data);
 
 /** The part of a kernel stack that is worth showing. */
 struct kernel_span {

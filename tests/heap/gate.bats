@@ -58,6 +58,17 @@ setup() {
 	END
 }
 
+@test "a saving on a longer path does not pay for a new one" {
+	local saving
+	for saving in 'allocations=2000 bytes=82000 window-allocations=500' \
+		'allocations=690 bytes=28290 window-allocations=690'; do
+		sed "/reload/s/allocations=500 bytes=20500 window-allocations=500/$saving/" baseline >richer
+		run ! cmp -s baseline richer
+		run -1 ustack check --baseline richer caller.trace
+		contains "$output" "mixer.cpp:$(line_of new_caller): error:"
+	done
+}
+
 @test "a second call, a larger buffer and a lost free each fail at their line" {
 	run -1 ustack check --baseline baseline three.trace
 	matches "$output" "mixer.cpp:$(line_of second_call): error: Mixer::announce now allocates 2 times a frame .baseline: 1"
@@ -82,6 +93,23 @@ setup() {
 	contains "$output" "500 times in one frame (baseline: 400)"
 }
 
+@test "a run with fewer windows can fail, but not pass" {
+	sed 's/^windows 190/windows 380/' baseline >longer
+	run -3 ustack check --baseline longer good.trace
+	contains "$output" "the trace has 190 windows and the baseline 380"
+	run -1 ustack check --baseline longer caller.trace
+	sed '/^windows/d' baseline >any
+	run -0 ustack check --baseline any good.trace
+}
+
+@test "a crash gives a warning, and no verdict" {
+	run -139 ustack record -o crash.trace -- sh -c 'ulimit -c 0; kill -SEGV $$'
+	run -0 ustack report crash.trace
+	matches "$output" "warning: (da)?sh .pid [0-9]+. crashed with SIGSEGV$"
+	run -3 ustack check --max-peak 1G crash.trace
+	run -2 ustack baseline crash.trace
+}
+
 @test "plain limits" {
 	run -0 ustack check "${FRAMES[@]}" --max-allocations 1,093 --max-unfreed 300 --max-peak 1.5m good.trace
 	run -1 ustack check "${FRAMES[@]}" --max-allocations 1092 good.trace
@@ -97,6 +125,35 @@ setup() {
 	run -0 ustack check --forbid rest good.trace
 	run -0 ustack check --forbid lttng_ust_tracepoint_module_unregister "${FRAMES[@]}" good.trace
 	run -3 ustack check --forbid reset_all good.trace
+	run -3 ustack check --forbid 'Mixer::rest()' good.trace
+	contains "$output" "leave out its parameters"
+	run -3 ustack check --forbid 'operator new' good.trace
+	contains "$output" "names the allocator"
+}
+
+@test "what the toolchain adds, names or merges does not mislead the gate" {
+	local build=(g++ -O2 -g -static-libstdc++ "$PROGRAMS/heap/toolchain.cpp")
+	mkdir helped
+	"${build[@]}" -o plain
+	"${build[@]}" -DHELPER -o helped/plain
+	ustack record -o plain.trace -- ./plain
+	ustack record -o helped.trace -- helped/plain
+	ustack baseline -o plain.baseline plain.trace
+	grep -F 'path {initializer}  allocations=1 bytes=4000' plain.baseline
+	grep -F 'path main > handle::operator-> > handle::operator>>  allocations=1 ' plain.baseline
+	run -0 ustack check --baseline plain.baseline helped.trace
+
+	run ustack check --forbid first_twin plain.trace
+	local first=$status
+	run ustack check --forbid second_twin plain.trace
+	same $((first + status)) $((1 + 3))
+}
+
+@test "a Rust debug build gets a baseline, without rustc's own main" {
+	echo 'fn main() { let v = vec![0u8; 77]; std::thread::spawn(move || drop(v)).join().unwrap() }' >tiny.rs
+	rustc -g tiny.rs
+	ustack record -o tiny.trace -- ./tiny
+	contains "$(ustack baseline tiny.trace)" "path tiny::main  allocations="
 }
 
 @test "suppressions take blocks out of the unfreed total" {
@@ -119,6 +176,8 @@ setup() {
 	} >edited
 	run -0 ustack check --baseline edited good.trace
 	contains "$output" "baseline: 1.50 MiB"
+	sed 's/ > />/g' baseline >tight
+	run -0 ustack check --baseline tight good.trace
 	iconv -t UTF-16 baseline >wide
 	run -1 ustack check --baseline wide caller.trace
 }
@@ -147,6 +206,9 @@ setup() {
 	run -3 ustack check --max-peak 1G --within mixer:frame_begin,mixer:end good.trace
 	run -3 ustack check --max-peak 1G "${FRAMES[@]:0:2}" --skip 200 good.trace
 	run -3 ustack check --max-peak 1G "${FRAMES[@]}" --also-thread echo good.trace
+	run -0 ustack check --max-peak 1G "${FRAMES[@]}" --thread reverb good.trace
+	run -3 ustack check --max-peak 1G "${FRAMES[@]:0:2}" --also-thread mix --thread reverb good.trace
+	contains "$output" "--thread leaves nothing to count"
 	run -3 ustack check --baseline baseline --skip 11 good.trace
 	contains "$output" "the baseline was made with --skip 10"
 	ustack record -o empty.trace -- /bin/true

@@ -27,6 +27,11 @@ static void test_short_names(void)
 		{"std::string std::operator+<char, traits<char> >(a&&, a&&)", "std::operator+"},
 		{"ptr<a<(1>2)> >::operator->() const", "ptr::operator->"},
 		{"box<int>::operator bool() const", "box::operator bool"},
+		{"id::operator std::__cxx11::basic_string<char, t<char> >() const",
+		 "id::operator std::string"},
+		{"_GLOBAL__sub_I__Z6helperi", "{initializer}"},
+		{"__static_initialization_and_destruction_0(int, int)", "{initializer}"},
+		{"__cxx_global_var_init.3", "{initializer}"},
 		{"operator new[](unsigned long)", "operator new[]"},
 		{"cooperator<int>(int)", "cooperator"},
 		{"decltype ({parm#1}->x) pick<a>(a)", "pick"},
@@ -41,6 +46,8 @@ static void test_short_names(void)
 		g_assert_cmpstr(name, ==, cases[i][1]);
 	}
 	g_assert_cmpstr(function_name_tail("a::b::c::{lambda}", 2), ==, "b::c::{lambda}");
+	g_assert_cmpstr(function_name_tail("a::b::operator std::string", 2), ==,
+			"b::operator std::string");
 	g_assert_true(function_name_matches("b::c", "a::b::c"));
 	g_assert_true(function_name_matches("b::*", "a::b::c"));
 	g_assert_false(function_name_matches("step", "a::substep"));
@@ -110,7 +117,8 @@ static char *pairings_of(const char *before, const char *after)
 				*word[1] - '0';
 	}
 
-	g_autoptr(GArray) pairings = comparison_pair(sets[0], sets[1]);
+	g_autoptr(GArray) pairings =
+		comparison_pair(sets[0], sets[1], COMPARISON_DEFAULT_TOLERANCE);
 
 	for (guint i = 0; i < pairings->len; i++) {
 		const struct pairing *pairing = &g_array_index(pairings, struct pairing, i);
@@ -134,6 +142,12 @@ static void test_pairing(void)
 		{"a > b > c=4", "a > b > c=4,a > c=4", "a > b > c 4 4;a > c 0 4;"},
 		/* and a saving elsewhere does not pay for it. */
 		{"a > b > c=4", "a > d > c=4", "a > b > c 4 0;a > d > c 0 4;"},
+		{"a > b > c=8", "a > b > c=4,a > c=2", "a > b > c 8 4;a > c 0 2;"},
+		{"a=8", "a > b=4", "a 8 0;a > b 0 4;"},
+		/* One path becomes two. */
+		{"a > c=5", "a > b > c=2,a > d > c=3", "a > d > c 5 5;"},
+		/* A real change leaves a tail call beside it alone. */
+		{"a > c=5", "a > b > c=5,a > d > c=3", "a > b > c 5 5;a > d > c 0 3;"},
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
