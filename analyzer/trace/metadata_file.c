@@ -8,6 +8,8 @@
 #define TEXT_SIGNATURE "/* CTF"
 #define CTF_2_SIGNATURE '\x1e'
 #define MAX_METADATA_MIB 64
+/* The first stream is declared within this much. */
+#define PREAMBLE_BYTES 16384
 
 #define CTF_2                                                                          \
 	"it is a CTF 2 trace, and ustack reads CTF 1.8: record it with `lttng create " \
@@ -69,12 +71,23 @@ static bool metadata_has_packets(GMappedFile *file, bool *is_swapped)
 	return magic == PACKET_MAGIC || *is_swapped;
 }
 
-bool metadata_file_has_packets(const char *folder)
+bool metadata_file_is_lttngs(const char *folder)
 {
 	g_autoptr(GMappedFile) file = metadata_map(folder);
 	bool is_swapped;
 
-	return file && metadata_has_packets(file, &is_swapped);
+	if (!file || !g_mapped_file_get_length(file))
+		return false;
+	if (metadata_has_packets(file, &is_swapped))
+		return true;
+
+	/* lttng-tools 2.15 writes plain text, as Babeltrace does. Their packets differ. */
+	g_autofree char *start = g_strndup(g_mapped_file_get_contents(file),
+					   MIN(g_mapped_file_get_length(file), PREAMBLE_BYTES));
+
+	return g_regex_match_simple(
+		"timestamp_end;\\n.* content_size;\\n.* packet_size;\\n.* packet_seq_num;", start,
+		G_REGEX_RAW, 0);
 }
 
 const char *metadata_file_fault(const char *folder)

@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-/** Whether the metadata in @folder is in packets, as LTTng writes it, and not plain text. */
-bool metadata_file_has_packets(const char *folder);
+/** Whether LTTng wrote the metadata in @folder, rather than a tool that converted its trace. */
+bool metadata_file_is_lttngs(const char *folder);
 
 /** Returns why the metadata in @folder is of no use, or NULL if only parsing it can tell. */
 const char *metadata_file_fault(const char *folder);

@@ -68,8 +68,8 @@ static bool streams_check(struct trace_folder *folder)
 	g_autoptr(GPtrArray) names = stream_files_list(folder->path);
 	bool is_sound = true;
 
-	folder->has_known_headers = metadata_file_has_packets(folder->path) &&
-				    packet_index_applies(folder->path, names);
+	folder->has_known_headers =
+		metadata_file_is_lttngs(folder->path) && packet_index_applies(folder->path, names);
 	for (guint i = 0; i < names->len; i++) {
 		g_autoptr(GArray) packets = packets_list(folder, names->pdata[i]);
 		uint64_t size = file_size(folder->path, names->pdata[i]);

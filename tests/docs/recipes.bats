@@ -67,7 +67,7 @@ shows() {
 
 service_start() {
 	blocks docs/services.md 'Running services'
-	echo 'wait_until sh -c "lttng list -u | grep -q \"^PID: $! \""'
+	echo 'wait_until sh -c "lttng --mi=xml list -u | grep -q \"<id>$!</id>\""'
 }
 
 @test "README: the first report, the pipeline by hand, and the gate" {

@@ -105,7 +105,12 @@ consumer_of() {
 
 # sessions: the names of the daemon's sessions.
 sessions() {
-	lttng --no-sessiond list | awk '$1 ~ /^[0-9]+\)$/ { print $2 }' | sort | xargs
+	lttng --no-sessiond --mi=xml list | grep -oP '<session><name>\K[^<]*' | sort | xargs
+}
+
+# The current session's name, state and events, without the counters that a program moves.
+session_status() {
+	lttng --mi=xml status | grep -oP '<(name|enabled)>[^<]*'
 }
 
 # in_namespaces UNSHARE_OPTION... -- SCRIPT: runs SCRIPT with the right to mount and to name the host.

@@ -206,9 +206,9 @@ events() {
 
 @test "leaves the user's sessions, current session and daemon alone" {
 	session_start ustack-mine 'ustack:*'
-	before=$(lttng status)
+	before=$(session_status)
 	ustack record -o trace -- subject allocate=6
-	same "$(lttng status)" "$before"
+	same "$(session_status)" "$before"
 	same "$(sessions)" ustack-mine
 	session_end ustack-mine
 	is_whole trace 6

@@ -64,6 +64,12 @@ flight_recorder_start() {
 	same "$(callers 321 t)" keep_block
 	same "$(ask '.summary.allocations < 2000' t)" true
 	same "$(kinds t | grep -c missing-modules)" 0
+
+	# As lttng-tools 2.15 writes it.
+	local folder=(t/*/ust/uid/*/*)
+	babeltrace2 --output-format=ctf-metadata "${folder[0]}" >plain
+	mv plain "${folder[0]}/metadata"
+	same "$(kinds t)" '[false,"events-lost"]'
 }
 
 @test "a snapshot that has lost its modules says so, and resolves after a regeneration" {
