@@ -257,7 +257,8 @@ The other commands exit with:
 	cannot support one. *bundle*: a module's file was missing or had changed.
 
 *3*
-	*check*: no verdict, because the trace is incomplete, sampled or unnamed.
+	*check*: no verdict, because the trace is incomplete, sampled, unnamed or
+	too short, or the program crashed.
 
 # ENVIRONMENT
 
