@@ -106,6 +106,7 @@ provider_libustack_la_SOURCES = \
 	provider/hooks/descriptors.c \
 	provider/hooks/exec.c \
 	provider/hooks/hook.h \
+	provider/hooks/libraries.c \
 	provider/hooks/malloc.c \
 	provider/hooks/mmap.c \
 	provider/hooks/operators.c \
@@ -115,6 +116,8 @@ provider_libustack_la_SOURCES = \
 	provider/hooks/threads.c \
 	provider/process/background.c \
 	provider/process/background.h \
+	provider/process/bypass.c \
+	provider/process/bypass.h \
 	provider/process/descriptors.c \
 	provider/process/descriptors.h \
 	provider/process/fatal_signals.c \

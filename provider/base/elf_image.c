@@ -5,6 +5,8 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include "base/compiler.h"
+
 static struct range segment_range(const struct elf_image *image, const ElfW(Phdr) * segment)
 {
 	uintptr_t start = image->bias + segment->p_vaddr;
@@ -195,6 +197,45 @@ const ElfW(Sym) * elf_image_symbol(const struct elf_image *image, const char *na
 			break;
 	}
 	return NULL;
+}
+
+static size_t dynamic_number(const struct elf_image *image, int64_t tag)
+{
+	const ElfW(Dyn) *entry = elf_image_dynamic(image, tag);
+
+	return entry ? entry->d_un.d_val : 0;
+}
+
+bool elf_image_has_binding(const struct elf_image *image, binding_test test)
+{
+	const ElfW(Sym) *symbols = dynamic_table(image, DT_SYMTAB);
+	const char *strings = dynamic_table(image, DT_STRTAB);
+	const struct {
+		const ElfW(Rela) * entries;
+		size_t first, bytes;
+	} tables[] = {
+		{dynamic_table(image, DT_JMPREL), 0,
+		 dynamic_number(image, DT_PLTREL) == DT_RELA ? dynamic_number(image, DT_PLTRELSZ)
+							     : 0},
+		/* Relative ones, which are most and name no symbol, come first. */
+		{dynamic_table(image, DT_RELA), dynamic_number(image, DT_RELACOUNT),
+		 dynamic_number(image, DT_RELASZ)},
+	};
+
+	for (size_t t = 0; symbols && strings && t < COUNT_OF(tables); t++) {
+		const ElfW(Rela) *entries = tables[t].entries;
+
+		for (size_t i = tables[t].first; entries && i < tables[t].bytes / sizeof(*entries);
+		     i++) {
+			size_t symbol = ELF64_R_SYM(entries[i].r_info);
+			uintptr_t slot = image->bias + entries[i].r_offset;
+
+			if (symbol && slot % sizeof(slot) == 0 &&
+			    test(strings + symbols[symbol].st_name, (const uintptr_t *)slot))
+				return true;
+		}
+	}
+	return false;
 }
 
 bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t value)

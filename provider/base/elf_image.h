@@ -45,5 +45,10 @@ bool elf_image_needs(const struct elf_image *image, const char *prefix);
 /** The dynamic symbol that it defines under @name, or NULL. */
 const ElfW(Sym) * elf_image_symbol(const struct elf_image *image, const char *name);
 
+/** Is given the name of a symbol that a relocation refers to, and the word that it fills. */
+typedef bool (*binding_test)(const char *name, const uintptr_t *slot);
+
+bool elf_image_has_binding(const struct elf_image *image, binding_test test);
+
 /** Overwrites a word in a segment that holds no code, even a read-only one. */
 bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t value);

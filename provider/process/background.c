@@ -9,6 +9,7 @@
 #include "emit/notice.h"
 #include "emit/phase.h"
 #include "emit/ring.h"
+#include "process/bypass.h"
 #include "process/fork.h"
 #include "process/loader_blocks.h"
 #include "process/process.h"
@@ -69,6 +70,8 @@ static void *background_run(void *unused)
 		struct thread *thread = phase_get() == PHASE_ACTIVE ? thread_current() : NULL;
 
 		loader_blocks_release(true);
+		if (thread && is_wanted)
+			bypass_tick();
 		if (thread && gate_enter(thread)) {
 			events_resume();
 			round_emit(thread, &progress);

@@ -12,6 +12,7 @@
 #include "emit/notice.h"
 #include "emit/phase.h"
 #include "process/background.h"
+#include "process/bypass.h"
 #include "process/fatal_signals.h"
 #include "process/lttng_settings.h"
 #include "process/next.h"
@@ -71,6 +72,7 @@ static void fork_prepare(void)
 	uint64_t mask = signals_block();
 	uint8_t guard = self_enter();
 
+	bypass_fork_begin();
 	locks_take();
 	forking.mask = mask;
 	forking.guard = guard;
@@ -99,6 +101,7 @@ static void fork_finish_in_parent(void)
 	pthread_setcancelstate(forking.cancel_state, NULL);
 	lock_release(&tables_lock);
 	lock_release(&signal_actions_lock);
+	bypass_fork_end_in_parent();
 	self_leave(guard);
 	signals_restore(mask);
 	if (is_daemons)
@@ -133,6 +136,7 @@ static void fork_finish_in_child(void)
 
 	int saved_errno = errno;
 
+	bypass_fork_end_in_child();
 	process_reset_in_child(forking.was_wanted);
 	lock_release_in_child(&tables_lock);
 	lock_release_in_child(&signal_actions_lock);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/self.h"
+#include "process/bypass.h"
 
 struct next next;
 
@@ -106,6 +107,8 @@ void next_resolve_now(void)
 	    strncmp(elf_image_soname(&image), "libc.so", strlen("libc.so")) != 0)
 		next.allocator = image.range;
 	operators_resolve();
+	/* dlopen allocates, and so comes here, before it loads anything. */
+	bypass_note_start();
 	self_leave(guard);
 	errno = saved_errno;
 }

@@ -1,6 +1,7 @@
 /* The functions that the hooks stand in front of: the next definition of each after ours. */
 #pragma once
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -38,7 +39,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 	X(mmap) X(munmap) X(mremap)                                                              \
 	X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)               \
 	X(_exit) X(quick_exit) X(abort) X(daemon) X(__register_atfork)                           \
-	X(close) X(close_range) X(closefrom)                                                     \
+	X(close) X(close_range) X(closefrom) X(dlclose)                                          \
 	X(sigaction) X(signal) X(__sysv_signal)                                                  \
 	X(pthread_create) X(pthread_setname_np)                                                  \
 	X(lttng_ust_add_fd_to_tracker) X(lttng_ust_delete_fd_from_tracker)                       \

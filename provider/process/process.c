@@ -17,6 +17,7 @@
 #include "emit/sampler.h"
 #include "emit/stack_ids.h"
 #include "process/background.h"
+#include "process/bypass.h"
 #include "process/fatal_signals.h"
 #include "process/fork.h"
 #include "process/loader_blocks.h"
@@ -174,6 +175,7 @@ static void end_perform(void *data)
 
 	if (!(guard & GUARD_BUSY))
 		loader_blocks_release(false);
+	bypass_account();
 
 	struct thread *thread = thread_current();
 

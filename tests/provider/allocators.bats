@@ -74,6 +74,14 @@ entry_points_count_once() {
 	same "$(query .complete)" false
 }
 
+@test "libraries opened with RTLD_DEEPBIND or dlmopen are named, closed or not" {
+	record_unchanged packed ./libraries bypassing
+	same "$(query '[.warnings[] | select(.kind == "allocator-not-traced").message
+		| [scan("libcopy.|DEEPBIND|dlmopen")] | join(" ")] | sort | join(", ")')" \
+		"libcopy0 DEEPBIND, libcopy1 dlmopen, libcopy3 DEEPBIND, libcopy4 dlmopen"
+	same "$(query .complete)" false
+}
+
 @test "libraries that take each other's addresses keep their own names" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./libraries one_after_another

@@ -44,6 +44,22 @@ static int cxx_part(void)
 	return 0;
 }
 
+static void *work_in(void *library)
+{
+	((int (*)(void))dlsym(library, "part_work"))();
+	return library;
+}
+
+static int bypassing(void)
+{
+	dlclose(work_in(dlopen("libcopy0.so", RTLD_LAZY | RTLD_DEEPBIND)));
+	dlclose(work_in(dlmopen(LM_ID_NEWLM, "libcopy1.so", RTLD_LAZY)));
+	work_in(dlopen("libcopy2.so", RTLD_LAZY));
+	work_in(dlopen("libcopy3.so", RTLD_NOW | RTLD_DEEPBIND));
+	work_in(dlmopen(LM_ID_NEWLM, "libcopy4.so", RTLD_NOW));
+	return 0;
+}
+
 static void *loader(void *name)
 {
 	for (int i = 0; i < 100; i++)
@@ -72,4 +88,4 @@ static int racing(void)
 }
 
 SCENARIOS(SCENARIO(one_after_another), SCENARIO(many_left_open), SCENARIO(cxx_part),
-	  SCENARIO(racing))
+	  SCENARIO(racing), SCENARIO(bypassing))
