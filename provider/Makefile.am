@@ -132,6 +132,8 @@ provider_libustack_la_SOURCES = \
 	provider/process/next.h \
 	provider/process/process.c \
 	provider/process/process.h \
+	provider/process/registration.c \
+	provider/process/registration.h \
 	provider/process/resident.c \
 	provider/process/resident.h \
 	provider/process/tracer_threads.c \

@@ -23,9 +23,10 @@ static void untraced_warn(struct reader *reader, struct process *parent, const c
 	bool may_lack_operations = parent->shown.may_lack_operations;
 
 	findings_add(&reader->findings, FINDING_UNTRACED_PROGRAM, &parent->shown,
-		     "it ran %s, which the trace does not show\nThe provider cannot be preloaded "
-		     "into a static or setuid program, or one that is started without LD_PRELOAD "
-		     "in its environment.",
+		     "it ran %s, which the trace does not show\nEither the provider was not loaded "
+		     "(a static or setuid program, or no LD_PRELOAD in its environment), or LTTng "
+		     "could not start in it (a low `ulimit -n`, `-u`, `-v` or `-d`, a sandbox, or "
+		     "`unshare --pid` without `--fork`).",
 		     path);
 	parent->shown.may_lack_operations = may_lack_operations;
 }

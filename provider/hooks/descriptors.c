@@ -8,14 +8,18 @@
 #include "calls/calls.h"
 #include "process/descriptors.h"
 #include "process/next.h"
+#include "process/registration.h"
 #include "process/resident.h"
 
 /* LTTng passes each descriptor that it gets through here, and uses the one that comes back. */
 USTACK_EXPORT int lttng_ust_add_fd_to_tracker(int fd)
 {
 	next_resolve();
+	if (!registration_admits(fd))
+		return -EMFILE;
 	fd = next.lttng_ust_add_fd_to_tracker(descriptor_move_up(fd));
 	descriptor_protect(fd, true);
+	registration_note_descriptor(fd);
 	return fd;
 }
 

@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "emit/gate.h"
 #include "hooks/hook.h"
+#include "process/registration.h"
 #include "process/resident.h"
 
 /*
@@ -59,6 +60,8 @@ USTACK_EXPORT void *mmap(void *hint, size_t size, int prot, int flags, int fd, o
 
 	if ((self.guard & GUARD_TRACER) && (flags & MAP_POPULATE) && address != MAP_FAILED)
 		resident_exclude(size);
+	if ((self.guard & GUARD_TRACER) && (flags & MAP_SHARED) && address == MAP_FAILED)
+		registration_note_failed_mapping();
 	if (is_recorded)
 		mapping_end(address != MAP_FAILED,
 			    (struct wire_op){.type = WIRE_OP_MMAP,

@@ -8,6 +8,7 @@
 #include "emit/phase.h"
 #include "process/next.h"
 #include "process/process.h"
+#include "process/registration.h"
 #include "process/tracer_threads.h"
 
 static bool is_lttng_code(const void *address)
@@ -22,9 +23,25 @@ USTACK_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attrib
 				 void *(*body)(void *), void *argument)
 {
 	next_resolve();
-	if (is_lttng_code(body))
-		return tracer_thread_create(thread, attributes, body, argument);
-	return next.pthread_create(thread, attributes, body, argument);
+	if (!is_lttng_code(body))
+		return next.pthread_create(thread, attributes, body, argument);
+	/* A listener may start a timer thread. */
+	if (!(self.guard & GUARD_TRACER))
+		registration_begin();
+
+	int error = tracer_thread_create(thread, attributes, body, argument);
+
+	if (error)
+		registration_abandon();
+	return error;
+}
+
+USTACK_EXPORT int sem_timedwait(sem_t *semaphore, const struct timespec *deadline)
+{
+	next_resolve();
+	if (UNLIKELY(registration_is_pending()) && is_lttng_code(__builtin_return_address(0)))
+		return registration_await(semaphore, deadline);
+	return next.sem_timedwait(semaphore, deadline);
 }
 
 static void rename_note(int32_t tid, const char *name)

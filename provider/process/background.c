@@ -12,6 +12,7 @@
 #include "process/bypass.h"
 #include "process/fork.h"
 #include "process/loader_blocks.h"
+#include "process/next.h"
 #include "process/process.h"
 #include "process/resident.h"
 #include "process/tracer_threads.h"
@@ -19,8 +20,6 @@
 #define ROUND_NS (25 * NS_PER_MS)
 #define IDLE_WATERMARK_NS (500 * NS_PER_MS)
 #define DORMANT_ROUND_NS (250 * NS_PER_MS)
-/* Enough for the program's exit handlers. The default would be costly under mlockall(). */
-#define STACK_BYTES (1 << 20)
 
 static bool is_started, has_outlived_main;
 static uint64_t main_mask;
@@ -55,6 +54,25 @@ static void round_emit(struct thread *thread, struct progress *progress)
 	progress->batches = batches;
 }
 
+/* As libc does when the last thread ends. The handlers are the program's. */
+static void *exit_run(void *unused)
+{
+	(void)unused;
+	self.guard = 0;
+	signals_restore(main_mask);
+	exit(0);
+}
+
+static void process_finish(void)
+{
+	pthread_t thread;
+
+	/* Exit handlers may need more stack than this thread has. */
+	if (next.pthread_create(&thread, NULL, exit_run, NULL) != 0)
+		exit_run(NULL);
+	has_outlived_main = false;
+}
+
 static void *background_run(void *unused)
 {
 	struct progress progress = {0};
@@ -77,13 +95,8 @@ static void *background_run(void *unused)
 			round_emit(thread, &progress);
 			gate_leave(thread);
 		}
-		if (LOAD_ACQUIRE(has_outlived_main) && tracer_threads_are_alone()) {
-			/* As libc does when the last thread ends. The handlers are the program's.
-			 */
-			self.guard = 0;
-			signals_restore(main_mask);
-			exit(0);
-		}
+		if (LOAD_ACQUIRE(has_outlived_main) && tracer_threads_are_alone())
+			process_finish();
 		futex_wait(&wakes, seen,
 			   is_wanted || has_outlived_main ? ROUND_NS : DORMANT_ROUND_NS);
 	}
@@ -92,7 +105,6 @@ static void *background_run(void *unused)
 
 void background_start(void)
 {
-	pthread_attr_t attributes;
 	pthread_t thread;
 
 	if (__atomic_exchange_n(&is_started, true, __ATOMIC_RELAXED))
@@ -100,14 +112,9 @@ void background_start(void)
 
 	uint64_t mask = signals_block();
 
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	/* The program's thread-local data may not fit in that stack. */
-	if (tracer_thread_create(&thread, &attributes, background_run, NULL) != 0 &&
-	    tracer_thread_create(&thread, NULL, background_run, NULL) != 0)
+	if (tracer_thread_create(&thread, NULL, background_run, NULL) != 0)
 		notice_add("no-background-thread", false, "the provider could not start its thread",
 			   "", ", so operations of idle threads come late and out of order");
-	pthread_attr_destroy(&attributes);
 	signals_restore(mask);
 }
 

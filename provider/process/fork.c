@@ -17,6 +17,7 @@
 #include "process/lttng_settings.h"
 #include "process/next.h"
 #include "process/process.h"
+#include "process/registration.h"
 
 #define LOCK_WAIT_NS (100 * NS_PER_MS)
 
@@ -122,6 +123,7 @@ static void child_register(void)
 		lttng_settings_swap();
 		lttng_ust_after_fork_child(&forking.lttng_mask);
 		lttng_settings_swap();
+		registration_end();
 	}
 	phase_set(PHASE_IDLE);
 	pthread_setspecific(main_thread_key, &main_thread_key);
@@ -187,7 +189,7 @@ void fork_account(void)
 		notice_add("untraced-program", true,
 			   "a forked child could not reach LTTng's session daemon", "",
 			   ": it was in a chroot or a sandbox, had changed its user, or was out of "
-			   "descriptors");
+			   "descriptors, threads or memory");
 }
 
 void fork_expect_daemon(bool is_expected)

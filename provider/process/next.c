@@ -101,6 +101,7 @@ void next_resolve_now(void)
 	NEXT_RESOLVE(sigset)
 	next.free_sized = optional_find("free_sized");
 	next.free_aligned_sized = optional_find("free_aligned_sized");
+	next.minimum_stack_bytes = optional_find("__pthread_get_minstack");
 	if (elf_image_at(_r_debug.r_brk, &image))
 		next.loader = image.range;
 	if (elf_image_at((uintptr_t)next.malloc, &image) &&

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -41,7 +42,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 	X(_exit) X(quick_exit) X(abort) X(daemon) X(__register_atfork)                           \
 	X(close) X(close_range) X(closefrom) X(dlclose)                                          \
 	X(sigaction) X(signal) X(__sysv_signal)                                                  \
-	X(pthread_create) X(pthread_setname_np)                                                  \
+	X(pthread_create) X(pthread_setname_np) X(sem_timedwait)                                 \
 	X(lttng_ust_add_fd_to_tracker) X(lttng_ust_delete_fd_from_tracker)                       \
 	X(lttng_ust_safe_close_fd) X(lttng_ust_tp_probe_unregister_queue_release)
 /* clang-format on */
@@ -60,6 +61,8 @@ struct next {
 	NEXT_MEMBER(free_aligned_sized)
 	int (*prctl)(int option, ...);
 	sighandler_t (*sigset)(int number, sighandler_t handler);
+	/** The least stack that a thread needs, its thread-local data included. May be NULL. */
+	size_t (*minimum_stack_bytes)(const pthread_attr_t *attributes);
 	operator_function operators[OPERATOR_COUNT];
 	/** Whether to record this operator new itself, rather than the calls that it makes. */
 	bool records_new[OPERATOR_COUNT];

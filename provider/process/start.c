@@ -9,6 +9,7 @@
 #include "process/fork.h"
 #include "process/next.h"
 #include "process/process.h"
+#include "process/registration.h"
 
 static uint8_t saved_guard;
 static int saved_errno;
@@ -60,6 +61,7 @@ __attribute__((constructor)) static void provider_start(void)
 			"", "; link the allocator as a shared library, and preload ustack first");
 	fork_follow();
 	process_start();
+	registration_end();
 	calls_resume();
 	self_leave(saved_guard);
 	errno = saved_errno;

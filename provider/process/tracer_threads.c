@@ -7,9 +7,12 @@
 #include "base/system.h"
 #include "process/descriptors.h"
 #include "process/next.h"
+#include "process/registration.h"
 
 /* In /proc/PID/stat, counted from the state, which follows the name. */
 #define THREAD_COUNT_FIELD 17
+/* The default is `ulimit -s`, which may not fit in `ulimit -v`, and which mlockall() would fill. */
+#define STACK_BYTES (128 << 10)
 
 struct start {
 	void *(*body)(void *);
@@ -29,7 +32,27 @@ static void *tracer_thread_run(void *data)
 	void *result = start->body(start->argument);
 
 	__atomic_fetch_sub(&running, 1, __ATOMIC_RELAXED);
+	registration_abandon();
 	return result;
+}
+
+static int thread_start(pthread_t *thread, const pthread_attr_t *wanted, struct start *start)
+{
+	int detach_state = PTHREAD_CREATE_JOINABLE;
+	pthread_attr_t small;
+
+	if (wanted)
+		pthread_attr_getdetachstate(wanted, &detach_state);
+	pthread_attr_init(&small);
+	pthread_attr_setdetachstate(&small, detach_state);
+	/* The program's thread-local data comes out of every thread's stack. */
+	if (next.minimum_stack_bytes)
+		pthread_attr_setstacksize(&small, next.minimum_stack_bytes(&small) + STACK_BYTES);
+
+	int error = next.pthread_create(thread, &small, tracer_thread_run, start);
+
+	pthread_attr_destroy(&small);
+	return error;
 }
 
 int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
@@ -43,7 +66,7 @@ int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, vo
 		descriptors_make_room();
 	*start = (struct start){body, argument};
 
-	int error = next.pthread_create(thread, attributes, tracer_thread_run, start);
+	int error = thread_start(thread, attributes, start);
 
 	if (!error)
 		__atomic_fetch_add(&running, 1, __ATOMIC_RELAXED);

@@ -4,7 +4,10 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/** As pthread_create(), for a thread whose calls are never recorded. */
+/**
+ * As pthread_create(), for a thread whose calls are never recorded. Its stack is small, and of
+ * @attributes only the detach state counts.
+ */
 int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
 			 void *argument);
 

@@ -69,6 +69,29 @@ ending() {
 	done
 }
 
+# limited LIMIT: records a program under `ulimit LIMIT`. LTTng would wait an hour for its daemon.
+limited() {
+	record packed -- timeout -s KILL 60 bash -c \
+		"ulimit $1; LTTNG_UST_REGISTER_TIMEOUT=3600000 exec ./processes successor"
+	same "$status" 3
+}
+
+@test "the tracer's threads need little stack" {
+	limited '-s 1000000 -v 900000'
+	same "$(under in_successor)" "1 300 300"
+}
+
+@test "a program runs at once where LTTng lacks descriptors, memory or threads" {
+	for limit in '-n 9' '-v 8000'; do
+		limited "$limit"
+		contains "$(query .warnings)" "LTTng could not start"
+	done
+	record packed -- timeout -s KILL 60 \
+		env LTTNG_UST_REGISTER_TIMEOUT=3600000 ./processes forks_without_threads
+	same "$output" "1 children, statuses 0x300"
+	has_warning untraced-program
+}
+
 @test "a daemon that closes every descriptor sees only its own" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./processes daemonizes

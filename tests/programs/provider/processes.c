@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -282,6 +285,26 @@ static int forks_confined(void)
 	return children_await();
 }
 
+static int forks_without_threads(void)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone3, 3, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
+		BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, CLONE_THREAD, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EAGAIN),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+	      &(struct sock_fprog){sizeof code / sizeof *code, code});
+	if (fork() == 0)
+		_exit(successor());
+	return children_await();
+}
+
 static int forks_when_cancelled(void)
 {
 	pthread_cancel(pthread_self());
@@ -368,4 +391,4 @@ SCENARIOS(SCENARIO(successor), SCENARIO(exits_in_handlers), SCENARIO(aborts_on_s
 	  SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit), SCENARIO(ends_by_quick_exit),
 	  SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort), SCENARIO(ends_by_fault),
 	  SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler), SCENARIO(ends_by_exec),
-	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions))
+	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions), SCENARIO(forks_without_threads))
