@@ -1,6 +1,8 @@
 #include "analyzer/record/preload.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -132,4 +134,34 @@ char **preload_environment(const char *provider, const struct preload_settings *
 	if (!wants_module_events(settings->events))
 		environment = number_set(environment, "LTTNG_UST_WITHOUT_BADDR_STATEDUMP", 1);
 	return number_set(environment, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS);
+}
+
+static bool elf_has_section(Elf *elf, const char *wanted)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) &&
+		    !g_strcmp0(elf_strptr(elf, names, header.sh_name), wanted))
+			return true;
+	return false;
+}
+
+bool preload_misses_exit(const char *executable)
+{
+	int fd = open(executable, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (fd < 0)
+		return false;
+	elf_version(EV_CURRENT);
+
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	bool is_go = elf && elf_has_section(elf, ".note.go.buildid");
+
+	elf_end(elf);
+	close(fd);
+	return is_go;
 }

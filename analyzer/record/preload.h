@@ -22,3 +22,6 @@ char *preload_find_library(const char *file_name, GError **error);
 
 /** Returns this process's environment with @provider in front of the user's own preloads. */
 char **preload_environment(const char *provider, const struct preload_settings *settings);
+
+/** Whether @executable is known to exit without libc, so that pending batches cannot leave. */
+bool preload_misses_exit(const char *executable);

@@ -300,6 +300,21 @@ static void survivors_follow(struct recording *recording)
 	}
 }
 
+/** A program that ends without warning takes its last batches with it. */
+static void abrupt_end_check(struct recording *recording)
+{
+	int status = recording->program.status;
+
+	/* Only the trace shows whether a fault was a stack overflow. */
+	if (status == 128 + SIGKILL || status == 128 + SIGSEGV) {
+		recording->summary->partial = true;
+	} else if (!recording->summary->partial && preload_misses_exit(recording->executable)) {
+		recording->summary->partial = true;
+		tell(recording, "warning: a Go program exits without libc, which loses its last "
+				"operations; record it with --per-call");
+	}
+}
+
 static bool program_follow(struct recording *recording, GError **error)
 {
 	const struct recording_options *options = recording->options;
@@ -325,9 +340,8 @@ static bool program_follow(struct recording *recording, GError **error)
 	while (!recording->program.ended)
 		recording_step(recording, DEADLINE_NEVER);
 	recording->summary->status = recording->manifest->status = recording->program.status;
-	/* Its last batches went with it. */
-	recording->summary->partial |=
-		!options->per_call && recording->program.status == 128 + SIGKILL;
+	if (!options->per_call)
+		abrupt_end_check(recording);
 	survivors_follow(recording);
 	return true;
 }

@@ -17,6 +17,8 @@
 	"run `lttng regenerate statedump` after each rotation, or before taking a snapshot or " \
 	"attaching a viewer"
 
+#define ABRUPT_ENDS "SIGKILL, a stack overflow, or an exit that bypasses libc, as Go's does"
+
 static void untraced_warn(struct reader *reader, struct process *parent, const char *path)
 {
 	/* What the parent itself did is all there. */
@@ -47,8 +49,10 @@ static void unfinished_warn(struct reader *reader, struct process *process)
 						  NS_PER_S);
 
 	findings_add(&reader->findings, FINDING_UNFINISHED, &process->shown,
-		     "the trace does not show its end; %s\nIt was killed by SIGKILL or outlived "
-		     "the session, or its last events were lost.",
+		     "the trace does not show its end; %s\nIt outlived the session, its last "
+		     "events were lost, or it ended without warning (" ABRUPT_ENDS
+		     "). `ustack record "
+		     "--per-call` keeps every operation up to such an end.",
 		     extent);
 }
 
@@ -89,10 +93,11 @@ static void process_close(struct reader *reader, struct process *process,
 		unfinished_warn(reader, process);
 	else if (is_unseen && unseen_end == PROCESS_UNFINISHED &&
 		 kill_may_hide_events(reader, process))
-		findings_add(
-			&reader->findings, FINDING_UNFINISHED, &process->shown,
-			"the trace does not show its end\nIt outlived the session, or was killed "
-			"by SIGKILL, which can hide other processes' later events too.");
+		findings_add(&reader->findings, FINDING_UNFINISHED, &process->shown,
+			     "the trace does not show its end\nIt outlived the session, or ended "
+			     "without warning (" ABRUPT_ENDS
+			     "). That can hide other processes' later "
+			     "events too.");
 	if (losses_may_hit(&reader->losses, process))
 		process->shown.may_lack_operations = true;
 	if (process->end == PROCESS_EXITED)

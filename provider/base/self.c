@@ -22,7 +22,9 @@ void critical_leave(void)
 		int number = self.deferred_signal;
 
 		self.deferred_signal = 0;
-		raise(number);
+		/* Only kill() can send a real-time signal once `ulimit -i` is reached. */
+		if (raise(number) != 0)
+			kill(getpid(), number);
 	}
 	if (UNLIKELY(self.postponed_signals) && !self.critical) {
 		uint64_t mask = __atomic_exchange_n(&self.postponed_signals, 0, __ATOMIC_RELAXED);

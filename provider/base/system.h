@@ -1,5 +1,5 @@
 /*
- * System calls made directly: none is a cancellation point, and none passes through a hook.
+ * System calls made directly: none is a cancellation point, and no hook acts on one.
  * They may change errno.
  */
 #pragma once

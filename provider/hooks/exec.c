@@ -1,11 +1,15 @@
 /* The calls that end a process without its exit handlers, fork it, or start another program. */
 #include <alloca.h>
 #include <stdarg.h>
+#include <sys/syscall.h>
 
 #include "base/system.h"
+#include "emit/phase.h"
+#include "process/background.h"
 #include "process/fork.h"
 #include "process/next.h"
 #include "process/process.h"
+#include "process/tracer_threads.h"
 
 static void spawn_note(pid_t child, const char *path)
 {
@@ -135,13 +139,18 @@ EXEC_LIST_DEFINE(execlp, exec_search, false)
 SPAWN_DEFINE(posix_spawn)
 SPAWN_DEFINE(posix_spawnp)
 
-USTACK_EXPORT void _exit(int status)
+static void exit_announce(int status)
 {
-	next_resolve();
 	/* From a handler that interrupted a hook: unlike exit(), this has no more calls to miss. */
 	if (!self.critical && process_is_self())
 		self.guard &= ~GUARD_BUSY;
 	process_end(WIRE_END_EXIT, status & 0xff, "");
+}
+
+USTACK_EXPORT void _exit(int status)
+{
+	next_resolve();
+	exit_announce(status);
 	next._exit(status);
 	__builtin_unreachable();
 }
@@ -158,6 +167,36 @@ USTACK_EXPORT void quick_exit(int status)
 	process_end(WIRE_END_EXIT, status & 0xff, "");
 	next.quick_exit(status);
 	__builtin_unreachable();
+}
+
+/* Untraced, the process would end with its last thread. The tracer's threads must not keep it. */
+static NOINLINE void raw_exit_prepare(long number, int status)
+{
+	if (number == SYS_exit) {
+		if (!process_is_ready() || !thread_is_main() || !process_is_self())
+			return;
+		if (!tracer_threads_are_alone_with_main()) {
+			background_outlive_main(MAIN_END_RAW);
+			return;
+		}
+	}
+	exit_announce(status);
+	next.syscall(SYS_exit_group, status);
+}
+
+USTACK_EXPORT long syscall(long number, ...)
+{
+	long words[6];
+	va_list arguments;
+
+	va_start(arguments, number);
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		words[i] = va_arg(arguments, long);
+	va_end(arguments);
+	next_resolve();
+	if (UNLIKELY(number == SYS_exit_group || number == SYS_exit))
+		raw_exit_prepare(number, (int)words[0]);
+	return next.syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
 USTACK_EXPORT int __register_atfork(void (*prepare)(void), void (*parent)(void),

@@ -21,7 +21,8 @@
 #define IDLE_WATERMARK_NS (500 * NS_PER_MS)
 #define DORMANT_ROUND_NS (250 * NS_PER_MS)
 
-static bool is_started, has_outlived_main;
+static bool is_started;
+static enum main_end main_end;
 static uint64_t main_mask;
 static uint32_t wakes;
 
@@ -67,10 +68,14 @@ static void process_finish(void)
 {
 	pthread_t thread;
 
+	if (main_end == MAIN_END_RAW) {
+		process_end(WIRE_END_EXIT, 0, "");
+		next._exit(0);
+	}
 	/* Exit handlers may need more stack than this thread has. */
 	if (next.pthread_create(&thread, NULL, exit_run, NULL) != 0)
 		exit_run(NULL);
-	has_outlived_main = false;
+	main_end = MAIN_END_NOT_YET;
 }
 
 static void *background_run(void *unused)
@@ -95,10 +100,9 @@ static void *background_run(void *unused)
 			round_emit(thread, &progress);
 			gate_leave(thread);
 		}
-		if (LOAD_ACQUIRE(has_outlived_main) && tracer_threads_are_alone())
+		if (LOAD_ACQUIRE(main_end) && tracer_threads_are_alone())
 			process_finish();
-		futex_wait(&wakes, seen,
-			   is_wanted || has_outlived_main ? ROUND_NS : DORMANT_ROUND_NS);
+		futex_wait(&wakes, seen, is_wanted || main_end ? ROUND_NS : DORMANT_ROUND_NS);
 	}
 	return unused;
 }
@@ -125,15 +129,20 @@ void background_wake(void)
 	futex_wake(&wakes);
 }
 
-void background_outlive_main(uint64_t mask)
+void background_outlive_main(enum main_end end)
 {
-	main_mask = mask;
-	STORE_RELEASE(has_outlived_main, true);
+	uint8_t guard = self_enter();
+
+	main_mask = signals_block();
+	STORE_RELEASE(main_end, end);
 	background_wake();
+	signals_restore(main_mask);
+	self_leave(guard);
 }
 
 void background_reset_in_child(void)
 {
-	is_started = has_outlived_main = false;
+	is_started = false;
+	main_end = MAIN_END_NOT_YET;
 	tracer_threads_reset_in_child();
 }

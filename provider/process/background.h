@@ -11,7 +11,15 @@ void background_start(void);
 /** Starts it if need be, and has it make a round now. */
 void background_wake(void);
 
-/** The main thread is ending without ending the process. Exit handlers will run under @mask. */
-void background_outlive_main(uint64_t mask);
+enum main_end {
+	MAIN_END_NOT_YET,
+	/** By pthread_exit(). Exit handlers will run, under its signal mask. */
+	MAIN_END_PTHREAD,
+	/** By a system call that libc does not know of, so it would run no exit handlers. */
+	MAIN_END_RAW,
+};
+
+/** For the main thread, which is ending without ending the process. */
+void background_outlive_main(enum main_end end);
 
 void background_reset_in_child(void);

@@ -8,21 +8,29 @@
 #include "process/next.h"
 #include "process/process.h"
 
-#define BIT(number) (1U << (number))
+#define BIT(number) (1ULL << ((number)-1))
 #define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGILL) | BIT(SIGFPE) | BIT(SIGTRAP) | BIT(SIGSYS))
-#define HARMLESS                                                                             \
-	(BIT(0) | BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGTSTP) | \
-	 BIT(SIGTTIN) | BIT(SIGTTOU) | BIT(SIGURG) | BIT(SIGWINCH))
+#define HARMLESS                                                                                   \
+	(BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGTSTP) | BIT(SIGTTIN) | \
+	 BIT(SIGTTOU) | BIT(SIGURG) | BIT(SIGWINCH))
 #define STANDARD_SIGNALS 32
 
 static bool is_armed;
 /* What the program has set, for each signal where the kernel has a handler of ours. */
-static struct sigaction program_actions[STANDARD_SIGNALS];
+static struct sigaction program_actions[NSIG];
 
 static void signal_send_again(int number, siginfo_t *info)
 {
-	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info) != 0)
-		raise(number);
+	/* Only kill() can send a real-time signal once `ulimit -i` is reached. */
+	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info) != 0 &&
+	    raise(number) != 0)
+		kill(getpid(), number);
+}
+
+/* A fault would only strike again, and a real-time signal would lose its place in the queue. */
+static bool handler_can_wait(int number)
+{
+	return number < STANDARD_SIGNALS && !(FAULTS & BIT(number));
 }
 
 static void on_default(int number, siginfo_t *info, void *context)
@@ -52,7 +60,7 @@ static void handler_postpone(int number, siginfo_t *info, ucontext_t *context,
 			     struct sigaction *action)
 {
 	int saved_errno = errno;
-	uint64_t bit = 1ULL << (number - 1);
+	uint64_t bit = BIT(number);
 
 	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &bit, NULL, sizeof(bit));
 	sigaddset(&context->uc_sigmask, number);
@@ -75,7 +83,7 @@ static void on_handled(int number, siginfo_t *info, void *context)
 		on_default(number, info, context);
 		return;
 	}
-	if (self.critical && number != SIGABRT && !(FAULTS & BIT(number))) {
+	if (self.critical && number != SIGABRT && handler_can_wait(number)) {
 		handler_postpone(number, info, context, &action);
 		return;
 	}
@@ -117,7 +125,7 @@ void fatal_signal_adopt(int number)
 	int saved_errno = errno;
 	struct sigaction action;
 
-	if (!is_armed || number < 0 || number >= STANDARD_SIGNALS || (HARMLESS & BIT(number)) ||
+	if (!is_armed || number <= 0 || number >= NSIG || (HARMLESS & BIT(number)) ||
 	    !process_is_self() || next.sigaction(number, NULL, &action) != 0 || is_ours(&action) ||
 	    action.sa_handler == SIG_IGN)
 		return;
@@ -133,7 +141,7 @@ void fatal_signal_adopt(int number)
 		 */
 		ours.sa_flags = SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0);
 		sigfillset(&ours.sa_mask);
-	} else if (!(FAULTS & BIT(number)) || (action.sa_flags & SA_RESETHAND)) {
+	} else if (handler_can_wait(number) || (action.sa_flags & SA_RESETHAND)) {
 		ours.sa_sigaction = on_handled;
 		ours.sa_flags |= SA_SIGINFO;
 	} else {
@@ -162,7 +170,7 @@ void fatal_signals_arm(void)
 	lock_take(&signal_actions_lock);
 	if (!is_armed) {
 		is_armed = true;
-		for (int number = 1; number < STANDARD_SIGNALS; number++)
+		for (int number = 1; number < NSIG; number++)
 			fatal_signal_adopt(number);
 	}
 	lock_release(&signal_actions_lock);

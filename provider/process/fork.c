@@ -40,13 +40,8 @@ static bool *has_lost_child;
 
 static void on_main_thread_end(void *unused)
 {
-	uint8_t guard = self_enter();
-	uint64_t mask = signals_block();
-
 	(void)unused;
-	background_outlive_main(mask);
-	signals_restore(mask);
-	self_leave(guard);
+	background_outlive_main(MAIN_END_PTHREAD);
 }
 
 /* A handler that has interrupted the owner of tables_lock may be waiting to call sigaction(). */
@@ -179,6 +174,11 @@ void fork_follow(void)
 	/* Its destructor runs if the main thread ends by pthread_exit(). */
 	if (pthread_key_create(&main_thread_key, on_main_thread_end) == 0)
 		pthread_setspecific(main_thread_key, &main_thread_key);
+}
+
+bool thread_is_main(void)
+{
+	return pthread_getspecific(main_thread_key) == &main_thread_key && gettid() == getpid();
 }
 
 void fork_account(void)

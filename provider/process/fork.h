@@ -12,6 +12,9 @@ void fork_register_handlers(void);
 /** For the constructor. */
 void fork_follow(void);
 
+/** Whether the caller is the process's first thread. Others learn so without a system call. */
+bool thread_is_main(void);
+
 /** Adds a notice if a forked child has been left untraced. */
 void fork_account(void);
 

@@ -32,9 +32,10 @@ int lttng_ust_tp_probe_unregister_queue_release(const char *provider, const char
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
 		      void *owner);
 
-/* Those that are always there. */
+/* Those that are always there. An allocator may call syscall() while the rest are looked up. */
 /* clang-format off */
 #define NEXT_FUNCTIONS(X)                                                                        \
+	X(syscall)                                                                               \
 	X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign)    \
 	X(valloc) X(pvalloc)                                                                     \
 	X(mmap) X(munmap) X(mremap)                                                              \

@@ -74,7 +74,8 @@ int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, vo
 	return error;
 }
 
-bool tracer_threads_are_alone(void)
+/* @main_state is how /proc ends the name and gives the state. */
+static bool has_no_other_threads(const char *main_state)
 {
 	char text[512];
 	int fd = file_open("/proc/self/stat");
@@ -86,12 +87,22 @@ bool tracer_threads_are_alone(void)
 
 	const char *field = strrchr(text, ')');
 
-	if (!field || strncmp(field, ") Z", 3) != 0)
+	if (!field || strncmp(field, main_state, strlen(main_state)) != 0)
 		return false;
 	for (int i = 0; field && i <= THREAD_COUNT_FIELD; i++)
 		field = strchr(field + 1, ' ');
 	/* The main thread stays, as a zombie, until the process ends. */
 	return field && strtoul(field, NULL, 10) == LOAD_RELAXED(running) + 1;
+}
+
+bool tracer_threads_are_alone(void)
+{
+	return has_no_other_threads(") Z");
+}
+
+bool tracer_threads_are_alone_with_main(void)
+{
+	return has_no_other_threads(") ");
 }
 
 void tracer_threads_reset_in_child(void)

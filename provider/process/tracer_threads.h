@@ -13,5 +13,7 @@ int tracer_thread_create(pthread_t *thread, const pthread_attr_t *attributes, vo
 
 /** Whether the main thread has ended and none of the program's other threads is left. */
 bool tracer_threads_are_alone(void);
+/** Whether the main thread is the program's only one. */
+bool tracer_threads_are_alone_with_main(void);
 
 void tracer_threads_reset_in_child(void);

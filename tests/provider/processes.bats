@@ -109,10 +109,20 @@ limited() {
 	done
 }
 
-@test "nothing is lost at exit, _exit or quick_exit" {
+@test "nothing is lost at exit, _exit, quick_exit or syscall(SYS_exit_group)" {
 	ending ends_by_exit
 	ending ends_by_underscore_exit
 	ending ends_by_quick_exit
+	ending ends_by_system_call
+}
+
+@test "a process ends after its main thread has called syscall(SYS_exit)" {
+	record_unchanged packed timeout -s KILL 60 ./processes only_thread_ends
+	same "$status / $(under in_parent)" "9 / 1 100 100"
+	is_complete
+	record_unchanged packed timeout -s KILL 60 ./processes main_thread_ends
+	same "$status / $(under in_sleeper)" "0 / 1 400 400"
+	is_complete
 }
 
 @test "nothing is lost at abort, with or without a handler" {
@@ -123,6 +133,7 @@ limited() {
 @test "nothing is lost at a fault or a fatal signal" {
 	ending ends_by_fault
 	ending ends_by_term
+	ending ends_by_real_time_signal
 	ending ends_by_reset_handler
 }
 
@@ -154,6 +165,13 @@ limited() {
 	[[ $stderr != *'no events lost'* ]]
 	same "$(under in_parent) / $(under in_sleeper)" "1 100 100 / 1 400 400"
 	same "$(query .complete)" false
+	contains "$(query .warnings)" --per-call
+}
+
+@test "record warns that a Go program will lose its last operations" {
+	objcopy --add-section .note.go.buildid=/dev/null processes as_if_go
+	record packed -- ./as_if_go successor
+	[[ $stderr == *'Go program'*--per-call* && $stderr != *'no events lost'* ]]
 }
 
 @test "a killed descendant makes a per-call trace incomplete" {

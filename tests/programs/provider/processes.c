@@ -236,6 +236,8 @@ ENDING(exits_on_small_stack, raise_on_small_stack(SIGUSR2))
 ENDING(ends_by_exit, exit(4))
 ENDING(ends_by_underscore_exit, _exit(5))
 ENDING(ends_by_quick_exit, quick_exit(6))
+ENDING(ends_by_system_call, syscall(SYS_exit_group, 8))
+ENDING(ends_by_real_time_signal, raise(SIGRTMAX))
 ENDING(ends_by_abort, abort())
 ENDING(ends_by_handled_abort, (signal(SIGABRT, on_signal_say), abort()))
 ENDING(ends_by_fault, (kept = NULL, *(volatile int *)kept = 1)) // NOLINT(*NullDereference)
@@ -244,12 +246,40 @@ ENDING(ends_by_reset_handler, (sysv_signal(SIGUSR1, on_signal_raise), raise(SIGU
 ENDING(ends_by_exec, execv(successor_argv[0], successor_argv))
 ENDING(ends_by_kill, (usleep(400000), raise(SIGKILL)))
 
+static void say_exit(void)
+{
+	puts("exit handler ran");
+}
+
+static int only_thread_ends(void)
+{
+	atexit(say_exit);
+	in_parent();
+	return syscall(SYS_exit, 9);
+}
+
+static void *outlive(void *thread)
+{
+	pthread_join((pthread_t)thread, NULL);
+	in_sleeper();
+	return NULL;
+}
+
+static int main_thread_ends(void)
+{
+	pthread_t thread;
+
+	atexit(say_exit);
+	pthread_create(&thread, NULL, outlive, (void *)pthread_self());
+	return syscall(SYS_exit, 0);
+}
+
 static int sees_its_own_actions(void)
 {
 	struct sigaction action;
 
 	in_parent();
-	for (int number = 1; number < 32; number++)
+	for (int number = 1; number < NSIG; number++)
 		if (sigaction(number, NULL, &action) == 0)
 			printf("%d: %p %#x\n", number, (void *)action.sa_handler, action.sa_flags);
 	printf("%d\n", signal(SIGABRT, on_signal_say) == SIG_DFL);
@@ -391,4 +421,6 @@ SCENARIOS(SCENARIO(successor), SCENARIO(exits_in_handlers), SCENARIO(aborts_on_s
 	  SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit), SCENARIO(ends_by_quick_exit),
 	  SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort), SCENARIO(ends_by_fault),
 	  SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler), SCENARIO(ends_by_exec),
-	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions), SCENARIO(forks_without_threads))
+	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions), SCENARIO(forks_without_threads),
+	  SCENARIO(ends_by_system_call), SCENARIO(ends_by_real_time_signal),
+	  SCENARIO(only_thread_ends), SCENARIO(main_thread_ends))
