@@ -2,6 +2,7 @@
  * The provider's constructors. LTTng's generated ones run between the two, which is why this file
  * is linked last.
  */
+#include <dlfcn.h>
 #include <errno.h>
 
 #include "calls/calls.h"
@@ -62,6 +63,9 @@ __attribute__((constructor)) static void provider_start(void)
 	fork_follow();
 	process_start();
 	registration_end();
+	/* LTTng's constructors look up names that are not there. The second call frees the text. */
+	if (dlerror())
+		dlerror();
 	calls_resume();
 	self_leave(saved_guard);
 	errno = saved_errno;

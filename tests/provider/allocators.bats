@@ -74,6 +74,10 @@ entry_points_count_once() {
 	same "$(query .complete)" false
 }
 
+@test "dlerror has nothing to say at the start of main" {
+	preloaded ./libraries asks_for_error
+}
+
 @test "libraries opened with RTLD_DEEPBIND or dlmopen are named, closed or not" {
 	record_unchanged packed ./libraries bypassing
 	same "$(query '[.warnings[] | select(.kind == "allocator-not-traced").message

@@ -37,6 +37,11 @@ static int many_left_open(void)
 	return 0;
 }
 
+static int asks_for_error(void)
+{
+	return dlerror() != NULL;
+}
+
 static int cxx_part(void)
 {
 	visit("libown.so");
@@ -88,4 +93,4 @@ static int racing(void)
 }
 
 SCENARIOS(SCENARIO(one_after_another), SCENARIO(many_left_open), SCENARIO(cxx_part),
-	  SCENARIO(racing), SCENARIO(bypassing))
+	  SCENARIO(racing), SCENARIO(bypassing), SCENARIO(asks_for_error))
