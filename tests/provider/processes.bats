@@ -19,6 +19,13 @@ ending() {
 	done
 }
 
+# limited LIMIT: records a program under `ulimit LIMIT`. LTTng would wait an hour for its daemon.
+limited() {
+	record packed -- timeout -s KILL 60 bash -c \
+		"ulimit $1; LTTNG_UST_REGISTER_TIMEOUT=3600000 exec ./processes successor"
+	same "$status" 3
+}
+
 @test "a forked child has a heap of its own" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./processes forks
@@ -67,13 +74,6 @@ ending() {
 		same "$(under in_parent) / $(under in_child)" "1 100 100 / 0 0 0"
 		has_warning untraced-program
 	done
-}
-
-# limited LIMIT: records a program under `ulimit LIMIT`. LTTng would wait an hour for its daemon.
-limited() {
-	record packed -- timeout -s KILL 60 bash -c \
-		"ulimit $1; LTTNG_UST_REGISTER_TIMEOUT=3600000 exec ./processes successor"
-	same "$status" 3
 }
 
 @test "the tracer's threads need little stack" {

@@ -7,6 +7,9 @@
 
 CHURNER(churn, 88)
 
+/* More than the stack of a tracer's thread, which must hold it too. */
+__thread char large_thread_data[1 << 19];
+
 FRAME static void *visit(const char *name)
 {
 	void *library = dlopen(name, RTLD_NOW);

@@ -122,8 +122,11 @@ static void *last_thread(void *unused)
 
 static void say_goodbye(void)
 {
+	/* More than the stack of a tracer's thread. */
+	char text[1 << 19] = "exit handler ran";
+
 	in_exit_handler();
-	puts("exit handler ran");
+	puts(text);
 }
 
 static int main_ends_first(void)
