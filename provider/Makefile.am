@@ -103,6 +103,8 @@ provider_libustack_la_SOURCES = \
 	provider/emit/stack_ids.h \
 	provider/emit/thread.c \
 	provider/emit/thread.h \
+	provider/emit/turns.c \
+	provider/emit/turns.h \
 	provider/hooks/descriptors.c \
 	provider/hooks/exec.c \
 	provider/hooks/hook.h \
@@ -143,5 +145,6 @@ provider_libustack_la_SOURCES = \
 	provider/wire/packed_encoder.c \
 	provider/wire/packed_encoder.h \
 	provider/wire/packed_model.h \
+	provider/wire/turns_file.h \
 	provider/wire/wire.h \
 	provider/process/start.c

@@ -141,7 +141,8 @@ static void emptiness_warn(struct report *report)
 		report->calls->probes->len || (profile->windows && profile->windows->has_switches);
 	const char *cause =
 		"no process had the provider loaded and its events enabled. A static or setuid "
-		"program ignores LD_PRELOAD";
+		"program ignores LD_PRELOAD, and LTTng cannot start under a low ulimit -n, -u, -v "
+		"or -d";
 
 	if (!report->complete)
 		cause = "they may be among what is missing from it";

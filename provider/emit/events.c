@@ -6,6 +6,7 @@
 #include "base/system.h"
 #include "emit/packed_events.h"
 #include "emit/per_call_events.h"
+#include "emit/turns.h"
 
 /* LTTng sleeps 100 ms at a time while its buffer is full. This leaves a margin. */
 #define MAX_BLOCKED_SLEEP_MS 200
@@ -54,13 +55,17 @@ static bool emission_end(int64_t begin_ns)
 	return false;
 }
 
-#define EMIT(provider, name, ip, event)                                                          \
-	do {                                                                                     \
-		if (lttng_ust_tracepoint_enabled(provider, name) && !LOAD_RELAXED(stalled_ns)) { \
-			int64_t begin_ns = emission_begin();                                     \
-			lttng_ust_do_tracepoint(provider, name, ip, event);                      \
-			emission_end(begin_ns);                                                  \
-		}                                                                                \
+#define EMIT(provider, name, ip, event)                                     \
+	do {                                                                \
+		if (!lttng_ust_tracepoint_enabled(provider, name))          \
+			break;                                              \
+		uint32_t *turn = turn_begin();                              \
+		if (!LOAD_RELAXED(stalled_ns)) {                            \
+			int64_t begin_ns = emission_begin();                \
+			lttng_ust_do_tracepoint(provider, name, ip, event); \
+			emission_end(begin_ns);                             \
+		}                                                           \
+		turn_end(turn);                                             \
 	} while (0)
 
 #define EMIT_BOTH(name, ip, event)                    \

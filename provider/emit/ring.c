@@ -117,6 +117,26 @@ void ring_make_room(struct thread *thread)
 	ring->limit = LOAD_ACQUIRE(ring->tail) + RING_OPS;
 }
 
+/* Without the lock, so it says yes where in doubt. */
+static bool ring_has_older(const struct ring *ring, uint64_t time)
+{
+	uint32_t tail = LOAD_ACQUIRE(ring->tail);
+
+	if (tail == LOAD_ACQUIRE(ring->head))
+		return false;
+
+	uint64_t oldest = LOAD_ACQUIRE(ring->ops[tail % RING_OPS].time);
+
+	return oldest <= time || oldest & TIME_IS_CYCLES || tail != LOAD_ACQUIRE(ring->tail);
+}
+
+void rings_catch_up(struct thread *emitter, uint64_t time)
+{
+	FOR_EACH_THREAD (owner)
+		if (ring_has_older(&owner->ring, time))
+			ring_drain(emitter, owner, UINT64_MAX, 0);
+}
+
 bool rings_flush(struct thread *emitter, uint64_t until)
 {
 	bool has_emitted = false;

@@ -41,6 +41,12 @@ void rings_stop_cycles(struct thread *emitter);
 /** Inside the gate: emits every thread's operations up to the time @until. False if none. */
 bool rings_flush(struct thread *emitter, uint64_t until);
 
+/**
+ * Inside the gate: emits at least the operations up to @time. It passes over the threads that have
+ * done so themselves, since a busy one may hold its ring for as long as it waits for a CPU.
+ */
+void rings_catch_up(struct thread *emitter, uint64_t time);
+
 /** Inside the gate: emits @count operations of @owner's that never were in its ring. */
 void ring_emit_array(struct thread *emitter, struct thread *owner, const struct wire_op *ops,
 		     uint32_t count);

@@ -41,7 +41,7 @@ static void round_emit(struct thread *thread, struct progress *progress)
 	uint64_t batches = 0;
 	int64_t now_ns = coarse_now_ns();
 
-	rings_flush(thread, UINT64_MAX);
+	rings_catch_up(thread, time);
 	fork_account();
 	announce_update(thread);
 	process_tick();

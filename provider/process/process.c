@@ -16,6 +16,7 @@
 #include "emit/ring.h"
 #include "emit/sampler.h"
 #include "emit/stack_ids.h"
+#include "emit/turns.h"
 #include "process/background.h"
 #include "process/bypass.h"
 #include "process/fatal_signals.h"
@@ -119,6 +120,7 @@ void process_start(void)
 	if (options.malformed)
 		notice_add("bad-setting", false, "the value of ", options.malformed,
 			   " could not be read, and was ignored");
+	turns_open();
 	may_read_cycles = !trace_clock_adopt_plugin() && options.fast_clock && cycles_are_usable();
 	announce_reset(false, is_wanted);
 	phase_guard_against_forks();

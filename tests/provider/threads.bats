@@ -33,6 +33,13 @@ setup_file() {
 	done
 }
 
+@test "a writer that is preempted in an event is not lapped by other threads or processes" {
+	# shellcheck disable=SC2016
+	record packed --buffer-size 256K -- sh -c 'for i in $(seq 8); do ./threads crowd & done; wait'
+	is_complete
+	same "$(under churn)" "3200000 128000000 0"
+}
+
 @test "the allocator stays no cancellation point, and leaves errno alone" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./threads cancelled

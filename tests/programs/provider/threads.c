@@ -88,6 +88,19 @@ static int trade(void)
 	return 0;
 }
 
+static void *churner(void *unused)
+{
+	for (int i = 0; i < 100000; i++)
+		churn();
+	return unused;
+}
+
+static int crowd(void)
+{
+	threads_run(4, NULL, churner);
+	return 0;
+}
+
 static void *doomed(void *rounds)
 {
 	pthread_cancel(pthread_self());
@@ -197,4 +210,4 @@ static int stops_the_world(void)
 }
 
 SCENARIOS(SCENARIO(many_short), SCENARIO(stops_the_world), SCENARIO(small_stacks), SCENARIO(trade),
-	  SCENARIO(cancelled), SCENARIO(main_ends_first))
+	  SCENARIO(crowd), SCENARIO(cancelled), SCENARIO(main_ends_first))
