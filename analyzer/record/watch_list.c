@@ -285,6 +285,7 @@ static void entries_add(struct calls_entries *entries, const struct loaded_file 
 			file->handle,
 			g_array_index(search->entries, struct function_entry, i).address,
 			index,
+			g_array_index(search->entries, struct function_entry, i).is_loop_head,
 		};
 }
 

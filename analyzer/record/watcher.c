@@ -19,6 +19,10 @@
 #define SAMPLES_A_THRESHOLD 16
 #define MIN_SAMPLE_PERIOD_NS 100000
 #define MAX_SAMPLE_PERIOD_NS 1000000
+#define MISS_CAUSES                                                                                \
+	"A signal handler had interrupted the tracer, or SIGTRAP was blocked: by a raw system "    \
+	"call, by libc around a thread's start or end, by the mask of a context or of a thread's " \
+	"attributes, or by an obsolete call such as sighold."
 
 struct watcher {
 	struct watch_list *list;
@@ -93,6 +97,8 @@ static bool breakpoints_plan(struct watcher *watcher, const char *executable, GE
 		has_returns |= plan->watches[i].kind == WATCH_CALLS_AND_RETURNS ||
 			       plan->watches[i].kind == WATCH_SLOW;
 	plan->slot_count = available - has_returns;
+	plan->has_return_slot = has_returns;
+	plan->can_spare_slot = !has_returns && entry_count < available;
 	return entry_count <= plan->slot_count ||
 	       record_fail(
 		       error, RECORD_ERROR_FAILED,
@@ -247,20 +253,35 @@ static char *complaint_word(enum calls_topic topic, const char *name, uint64_t n
 {
 	switch (topic) {
 	case TOPIC_MISSED_HITS:
-		return g_strdup_printf(
-			"missed %s of %s\nSIGTRAP was blocked by a raw system call, or by libc "
-			"while "
-			"a thread began or ended, or a signal handler had interrupted the tracer.",
-			COUNT_OF(number, "call"), name);
+		return g_strdup_printf("missed %s of %s\n" MISS_CAUSES, COUNT_OF(number, "call"),
+				       name);
+	case TOPIC_MISSED_PASSES:
+		return g_strdup_printf("missed up to %s of %s\n" MISS_CAUSES,
+				       COUNT_OF(number, "call"), name);
 	case TOPIC_MISSED_LOADS:
 		return g_strdup(
 			"a library was loaded or unloaded while SIGTRAP was blocked, so calls "
 			"in it may be missing");
 	case TOPIC_MISSED_RETURNS:
-		return g_strdup_printf("saw no return from %s of %s\nAn exception, a longjmp or a "
-				       "switch of fibers "
-				       "left them, or they were nested too deeply.",
-				       COUNT_OF(number, "call"), name);
+		return g_strdup_printf(
+			"saw no return from %s of %s\n"
+			"An exception, a longjmp or a switch of fibers left them, a tail call "
+			"began them anew, or they were nested too deeply.",
+			COUNT_OF(number, "call"), name);
+	case TOPIC_TIMED_PASSES:
+		return g_strdup_printf(
+			"the durations of %s include the cost of %s in its calls\n"
+			"It loops back to its first instruction, where the breakpoint is. Time its "
+			"caller instead, or build it with -fpatchable-function-entry=1.",
+			name, COUNT_OF(number, "breakpoint hit"));
+	case TOPIC_DOUBTFUL_CALLS:
+		return g_strdup_printf(
+			"%s of %s may be no more than a loop going back to its first instruction\n"
+			"Only a return tells them apart, and no breakpoint was free for that, or a "
+			"call was left without one. Watch at most three functions, or build it "
+			"with "
+			"-fpatchable-function-entry=1.",
+			COUNT_OF(number, "recorded call"), name);
 	case TOPIC_NO_SLOT:
 		return g_strdup_printf(
 			"an entry point of %s found no hardware breakpoint free, so its "
@@ -279,13 +300,24 @@ static char *complaint_word(enum calls_topic topic, const char *name, uint64_t n
 	}
 }
 
+static const char *complaint_kind(enum calls_topic topic)
+{
+	switch (topic) {
+	case TOPIC_NO_SAMPLES:
+		return "no-kernel-stacks";
+	case TOPIC_MISSED_RETURNS:
+		return "returns-missed";
+	case TOPIC_TIMED_PASSES:
+	case TOPIC_DOUBTFUL_CALLS:
+		return "probe-loops";
+	default:
+		return "calls-missed";
+	}
+}
+
 static void complaints_warn(struct watcher *watcher)
 {
 	for (enum calls_topic topic = TOPIC_MISSED_HITS; topic < TOPIC_COUNT; topic++) {
-		const char *kind = topic == TOPIC_NO_SAMPLES       ? "no-kernel-stacks"
-				   : topic == TOPIC_MISSED_RETURNS ? "returns-missed"
-								   : "calls-missed";
-
 		for (guint i = 0; i < watcher->list->count; i++) {
 			uint64_t number = watcher->complaints[topic][i];
 			g_autofree char *message =
@@ -294,7 +326,7 @@ static void complaints_warn(struct watcher *watcher)
 				       : NULL;
 
 			if (message)
-				watcher_warn(kind, message, watcher);
+				watcher_warn(complaint_kind(topic), message, watcher);
 		}
 	}
 }

@@ -24,12 +24,16 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/file_search.h \
 	analyzer/symbols/function_search.c \
 	analyzer/symbols/function_search.h \
+	analyzer/symbols/instruction.c \
+	analyzer/symbols/instruction.h \
 	analyzer/symbols/kallsyms.c \
 	analyzer/symbols/kallsyms.h \
 	analyzer/symbols/kernel_image.c \
 	analyzer/symbols/kernel_image.h \
 	analyzer/symbols/line_table.c \
 	analyzer/symbols/line_table.h \
+	analyzer/symbols/machine_code.c \
+	analyzer/symbols/machine_code.h \
 	analyzer/symbols/module.c \
 	analyzer/symbols/module.h \
 	analyzer/symbols/module_image.c \

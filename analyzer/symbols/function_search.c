@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/symbols/machine_code.h"
 #include "analyzer/symbols/module_image.h"
 #include "analyzer/symbols/symbol_name.h"
 
@@ -179,13 +180,27 @@ static void entries_collect(struct query *query, bool of_tails)
 
 	for (guint i = 0; i < query->matches->len; i++) {
 		const struct match *match = &g_array_index(query->matches, struct match, i);
-		struct function_entry entry = {match->symbol->address, match->role != SYMBOL_WHOLE};
+		struct function_entry entry = {.address = match->symbol->address,
+					       .is_clone = match->role != SYMBOL_WHOLE};
 
 		if ((match->role == SYMBOL_TAIL) != of_tails ||
 		    g_array_binary_search(entries, &entry, entry_compare, NULL))
 			continue;
 		g_array_append_val(entries, entry);
 		g_array_sort(entries, entry_compare);
+	}
+}
+
+/* This sorts the symbols, after which the matches point to others. */
+static void loop_heads_mark(struct query *query)
+{
+	GArray *entries = query->result->entries;
+
+	for (guint i = 0; i < entries->len; i++) {
+		struct function_entry *entry = &g_array_index(entries, struct function_entry, i);
+
+		entry->is_loop_head = machine_code_loops_to_entry(
+			query->image->binary, query->image->symbols, entry->address);
 	}
 }
 
@@ -271,6 +286,7 @@ static enum function_search_outcome query_run(struct query *query)
 		entries_collect(query, false);
 		if (!result->entries->len)
 			entries_collect(query, true);
+		loop_heads_mark(query);
 	}
 	if (query->image->dwarf)
 		dwarf_index_visit_inlined(query->image->dwarf, inlined_call_count, query);

@@ -20,6 +20,8 @@ struct function_entry {
 	/** A compiler's variant of the function, whose registers may not hold the declared
 	 * arguments. */
 	bool is_clone;
+	/** The function can jump back to it, so a pass need not be a call. */
+	bool is_loop_head;
 };
 
 struct function_search {

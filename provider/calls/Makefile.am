@@ -14,6 +14,8 @@ CALLS_SOURCES += \
 	provider/calls/hits.h \
 	provider/calls/kernel_samples.c \
 	provider/calls/kernel_samples.h \
+	provider/calls/loops.c \
+	provider/calls/loops.h \
 	provider/calls/perf_descriptor.c \
 	provider/calls/perf_descriptor.h \
 	provider/calls/plan.c \

@@ -68,7 +68,8 @@ struct caller *caller_current(void)
 	if (!caller)
 		return NULL;
 	caller->tid = gettid();
-	caller->open_count = 0;
+	caller->open_count = caller->lost.count = 0;
+	caller->lost.has_overflowed = false;
 	caller->walker.reusable_in = 0;
 	caller->walker.bounds = (struct stack_bounds){0};
 	kernel_samples_open(&caller->samples);

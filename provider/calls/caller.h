@@ -5,6 +5,7 @@
 #include "emit/thread.h"
 
 #define CALLER_MAX_OPEN_CALLS 1024
+#define CALLER_MAX_LOST_CALLS 16
 
 /** A call whose return is awaited. */
 struct open_call {
@@ -12,7 +13,18 @@ struct open_call {
 	/** Where its return address is on the stack, and what it is. */
 	uintptr_t return_slot, return_address;
 	uint64_t begin_ns;
+	/** Those that record its return. */
 	uint32_t watches;
+	/** Its function can jump back to its entry. */
+	bool can_loop;
+	bool may_have_ended;
+};
+
+/** Calls that can loop, and whose end is not awaited. */
+struct lost_calls {
+	uint32_t count;
+	bool has_overflowed;
+	struct open_call calls[CALLER_MAX_LOST_CALLS];
 };
 
 struct caller {
@@ -24,6 +36,7 @@ struct caller {
 	int return_fd;
 	uintptr_t watched_return;
 	uint32_t open_count;
+	struct lost_calls lost;
 	struct kernel_samples samples;
 	/** A trap may interrupt a walk of the thread's usual walker. */
 	struct walker walker;
@@ -31,6 +44,17 @@ struct caller {
 	/** Outermost first. */
 	struct open_call open_calls[CALLER_MAX_OPEN_CALLS];
 };
+
+static inline struct open_call *caller_innermost(struct caller *caller)
+{
+	return caller->open_count ? &caller->open_calls[caller->open_count - 1] : NULL;
+}
+
+static inline bool calls_share_frame(const struct open_call *a, const struct open_call *b)
+{
+	return a->function == b->function && a->return_slot == b->return_slot &&
+	       a->return_address == b->return_address;
+}
 
 /** Whose call the allocator is serving. */
 enum forwarding {

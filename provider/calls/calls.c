@@ -70,7 +70,7 @@ void calls_reset_in_child(void)
 	is_new_child = true;
 	slots_close();
 	callers_close_in_child();
-	returns_account(true);
+	plan_account(true);
 }
 
 void calls_note_unload(const void *block)
@@ -89,6 +89,6 @@ void calls_account(void)
 	struct own_work work = own_work_begin();
 
 	slots_account();
-	returns_account(false);
+	plan_account(false);
 	own_work_end(work);
 }

@@ -1,5 +1,6 @@
 #include "calls/forwarders.h"
 
+#include "calls/loops.h"
 #include "calls/plan.h"
 #include "calls/returns.h"
 #include "emit/phase.h"
@@ -34,6 +35,9 @@ ALWAYS_INLINE struct forwarded_call forward_begin(const struct watch *watch)
 	struct forwarded_call call = {.outer = calling.forwarding};
 	bool is_programs = call_is_programs();
 
+	/* This may be an exception on its way out, which need never be freed. */
+	if (is_programs)
+		loops_doubt();
 	if (watch && is_programs && phase_get() != PHASE_MUTED) {
 		struct own_work work = own_work_begin();
 

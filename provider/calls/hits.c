@@ -1,6 +1,7 @@
 #include "calls/hits.h"
 
 #include "calls/call_events.h"
+#include "calls/loops.h"
 #include "calls/perf_events.h"
 #include "calls/returns.h"
 #include "calls/slots.h"
@@ -35,17 +36,25 @@ static uint32_t watches_without(uint32_t watches, enum watch_kind kind)
 }
 
 /* Returns false if the call goes unrecorded. */
-static bool entry_record(struct caller *caller, uint32_t watches, ucontext_t *context)
+static bool entry_record(struct caller *caller, uint32_t watches, bool can_loop,
+			 ucontext_t *context)
 {
 	static const uint8_t arguments[] = {REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_R8, REG_R9};
 	const greg_t *registers = context->uc_mcontext.gregs;
 	const uintptr_t *sp = (const uintptr_t *)registers[REG_RSP];
-	struct open_call call = {registers[REG_RIP], (uintptr_t)sp, *sp, 0,
-				 watches_without(watches, WATCH_CALLS)};
+	struct open_call call = {
+		.function = registers[REG_RIP],
+		.return_slot = (uintptr_t)sp,
+		.return_address = *sp,
+		.watches = watches_without(watches, WATCH_CALLS),
+		.can_loop = can_loop,
+	};
 	struct call_event event = {.type = CALL_EVENT_PROBE};
 	uint32_t probes = watches_without(watches, WATCH_SLOW);
 	bool is_recorded = true;
 
+	if (can_loop && loops_take_pass(caller, &call, watches))
+		return true;
 	if (probes) {
 		if (!callers_walk(caller, context, *sp, (uintptr_t)(sp + 1)))
 			return true;
@@ -57,7 +66,7 @@ static bool entry_record(struct caller *caller, uint32_t watches, ucontext_t *co
 		event.name = plan.watches[watch].name;
 		is_recorded &= call_event_deliver(&event);
 	}
-	if (call.watches)
+	if (call.watches || can_loop)
 		returns_await(caller, call);
 	return is_recorded;
 }
@@ -132,7 +141,8 @@ static bool slot_handle(const struct slot *slot, ucontext_t *context)
 	/* The code that was interrupted may be half way through changing the provider's tables. */
 	bool is_safe = !self.critical || calling.forwarding;
 	struct caller *caller = is_entry && is_safe ? caller_current() : NULL;
-	bool is_handled = !is_entry || (caller && entry_record(caller, watches, context));
+	bool is_handled =
+		!is_entry || (caller && entry_record(caller, watches, slot->is_loop_head, context));
 
 	if (address == _r_debug.r_brk && _r_debug.r_state == RT_CONSISTENT)
 		slots_update();
@@ -154,6 +164,7 @@ static void on_trap(int number, siginfo_t *info, void *context)
 		trap_signal_pass_on(info, context);
 	} else if (trap->flags & PERF_TRAP_WAS_BLOCKED) {
 		/* It is late, so the thread is somewhere else. The kernel's count will show it. */
+		loops_doubt();
 	} else if (trap->tag != RETURN_TAG) {
 		struct slot *slot = &slots[trap->tag - SLOT_TAG];
 

@@ -17,6 +17,7 @@ struct calls_plan plan;
 
 static struct sockaddr_un address;
 static socklen_t address_bytes;
+static uint64_t tallies[TOPIC_COUNT][CALLS_MAX_WATCHES];
 
 #define RETRY(...) TEMP_FAILURE_RETRY(syscall(__VA_ARGS__))
 
@@ -73,4 +74,23 @@ void plan_complain(enum calls_topic topic, uint32_t watch, uint64_t number)
 	if (number)
 		exchange((struct calls_question){.topic = topic, .watch = watch, .number = number},
 			 NULL, 0, NULL, 0);
+}
+
+void plan_tally(enum calls_topic topic, uint32_t watches)
+{
+	FOR_EACH_WATCH (watch, watches)
+		__atomic_fetch_add(&tallies[topic][watch], 1, __ATOMIC_RELAXED);
+}
+
+void plan_account(bool is_silent)
+{
+	for (enum calls_topic topic = 0; topic < TOPIC_COUNT; topic++) {
+		for (uint32_t watch = 0; watch < plan.watch_count; watch++) {
+			uint64_t count =
+				__atomic_exchange_n(&tallies[topic][watch], 0, __ATOMIC_RELAXED);
+
+			if (!is_silent)
+				plan_complain(topic, watch, count);
+		}
+	}
 }

@@ -21,3 +21,9 @@ bool plan_find_entries(const void *modules, size_t bytes, struct calls_entries *
 
 /** Has `ustack record` warn the user. Does nothing if @number is 0. */
 void plan_complain(enum calls_topic topic, uint32_t watch, uint64_t number);
+
+/** Counts one for each of @watches, to complain of later. */
+void plan_tally(enum calls_topic topic, uint32_t watches);
+
+/** Complains of what has been tallied. A forked child starts afresh with @is_silent. */
+void plan_account(bool is_silent);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 /** Holds the socket's name. */
 #define CALLS_SOCKET_VARIABLE "USTACK_CALLS"
 #define CALLS_LIBRARY_NAME "libustack-calls.so"
-#define CALLS_VERSION 1
+#define CALLS_VERSION 2
 #define CALLS_MAX_WATCHES 16
 /** The processor's debug registers. */
 #define CALLS_MAX_SLOTS 4
@@ -51,9 +52,15 @@ enum calls_topic {
 	TOPIC_MODULES,
 	/** `number` hits of `watch` found SIGTRAP blocked or the provider busy. */
 	TOPIC_MISSED_HITS,
+	/** Likewise, where a hit need not be a call. */
+	TOPIC_MISSED_PASSES,
 	TOPIC_MISSED_LOADS,
 	/** `number` calls of `watch` were not seen to return. */
 	TOPIC_MISSED_RETURNS,
+	/** `number` hits of `watch` were passes of a loop in a timed call, and made it longer. */
+	TOPIC_TIMED_PASSES,
+	/** `number` hits of `watch` were counted as calls, but may have been passes of a loop. */
+	TOPIC_DOUBTFUL_CALLS,
 	/** An entry of `watch` found no debug register free. */
 	TOPIC_NO_SLOT,
 	/** `number` is an errno, as for the next. */
@@ -88,6 +95,8 @@ struct calls_plan {
 	/** Breakpoints for entries and the loader. That for returns is not counted. */
 	uint32_t slot_count;
 	uint32_t watch_count;
+	/** Whether one is kept for returns, and if not, whether the entries can spare one. */
+	bool has_return_slot, can_spare_slot;
 	/** Between samples of a running thread, or 0 to take no kernel stacks. */
 	uint64_t sample_period_ns;
 	struct watch watches[CALLS_MAX_WATCHES];
@@ -100,6 +109,8 @@ struct calls_entries {
 		/** As the file numbers it. */
 		uint64_t address;
 		uint64_t watch;
+		/** Whether the function can jump back to it. */
+		uint64_t is_loop_head;
 	} entries[CALLS_MAX_ENTRIES];
 };
 

@@ -17,6 +17,3 @@ void returns_prune(struct caller *caller, uintptr_t sp);
 
 /** Puts the breakpoint where the innermost call returns, or with none takes it away. */
 void returns_aim(struct caller *caller);
-
-/** Reports the calls that were given up on. A forked child starts afresh with @is_silent. */
-void returns_account(bool is_silent);

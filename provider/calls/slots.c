@@ -32,6 +32,8 @@ void slots_open(void)
 {
 	FOR_EACH_SLOT (slot) {
 		slot->handled = slot->reported = 0;
+		if (slot->is_ceded)
+			continue;
 		slot->fd = perf_descriptor_open(slot_attributes(slot));
 		if (slot->fd < 0)
 			plan_complain(TOPIC_NO_BREAKPOINT, 0, errno);
@@ -61,7 +63,7 @@ static void slot_free(struct slot *slot)
 static struct slot *slot_at(uintptr_t address)
 {
 	FOR_EACH_SLOT (slot)
-		if (slot->address == address)
+		if (slot->address == address && !slot->is_ceded)
 			return slot;
 	return NULL;
 }
@@ -72,6 +74,29 @@ static void loader_watch(void)
 
 	if (spare && !slot_at(_r_debug.r_brk))
 		slot_move(spare, _r_debug.r_brk, NULL);
+}
+
+bool slots_leave_room(void)
+{
+	FOR_EACH_SLOT (slot)
+		if (LOAD_ACQUIRE(slot->is_ceded))
+			return true;
+	return plan.has_return_slot;
+}
+
+/* Only its return tells one call that loops from several, so even a plain probe must see that. */
+static void room_make(void)
+{
+	struct slot *spare = slot_at(0) ?: slot_at(_r_debug.r_brk);
+	bool is_needed = false;
+
+	FOR_EACH_SLOT (slot)
+		is_needed |= slot->watches && slot->is_loop_head;
+	if (!is_needed || !plan.can_spare_slot || !spare || spare->watches || slots_leave_room())
+		return;
+	slot_free(spare);
+	perf_descriptor_close(&spare->fd);
+	STORE_RELEASE(spare->is_ceded, true);
 }
 
 bool image_is_libc(const struct elf_image *image)
@@ -104,6 +129,7 @@ static void entry_arm(const struct calls_entry *entry)
 	}
 	slot->is_in_libc = elf_image_at(address, &image) && image_is_libc(&image);
 	slot->is_hooked = is_hooked(plan.watches[entry->watch].name);
+	slot->is_loop_head = entry->is_loop_head;
 	slot_move(slot, address, module);
 	STORE_RELEASE(slot->watches, slot->watches | 1U << entry->watch);
 }
@@ -189,6 +215,7 @@ void slots_update(void)
 	pages_unmap(modules, CALLS_MODULES_BYTES);
 	pointer_set_clear(&searched);
 	searched = listed;
+	room_make();
 	loader_watch();
 }
 
@@ -228,6 +255,7 @@ void slots_account(void)
 		if (!slot->watches)
 			plan_complain(TOPIC_MISSED_LOADS, 0, missed);
 		FOR_EACH_WATCH (watch, slot->watches)
-			plan_complain(TOPIC_MISSED_HITS, watch, missed);
+			plan_complain(slot->is_loop_head ? TOPIC_MISSED_PASSES : TOPIC_MISSED_HITS,
+				      watch, missed);
 	}
 }

@@ -22,6 +22,10 @@ struct slot {
 	uint32_t watches;
 	/** The provider calls this function too, and perhaps stands in front of it. */
 	bool is_in_libc, is_hooked;
+	/** The function can jump back to that entry. */
+	bool is_loop_head;
+	/** Its debug register has gone to the threads' breakpoints for returns. */
+	bool is_ceded;
 	/** The traps that were handled in time, and the others that have been reported. */
 	uint64_t handled, reported;
 };
@@ -35,6 +39,9 @@ bool image_is_libc(const struct elf_image *image);
 void slots_open(void);
 /** In a forked child. The slots keep their addresses for slots_open(). */
 void slots_close(void);
+
+/** Whether a debug register is left for each thread's breakpoint for returns. */
+bool slots_leave_room(void);
 
 /** Follows the loader's list: frees the slots of modules that are gone, and searches new ones. */
 void slots_update(void);

@@ -88,6 +88,18 @@ setup_file() {
 	same "$(call_warnings)" returns-missed
 }
 
+@test "a loop through a function's first instruction is one call, or the doubt is told" {
+	record 0 --probe count_down --probe mark --probe first_step -- ./caller 3 loops plugins
+	same "$(hits count_down) $(hits mark) $(hits first_step) $(call_warnings)" '6 3 4 '
+	record 0 --probe-return count_down --slow count_down:0 -- ./caller 3 loops
+	same "$(hits count_down) $(returned | wc -w) $(report '.slow_calls | length')" '6 6 6'
+	contains "$output" 'include the cost of 15 breakpoint hits'
+	[[ $(call_warnings) != *missed* ]]
+	record 0 --probe count_down --probe mark --probe outer --probe deep -- ./caller loops
+	same "$(hits count_down) $(call_warnings)" '7 probe-loops'
+	contains "$output" '5 recorded calls of count_down may be no more than a loop'
+}
+
 @test "the program's own SIGTRAP works as it would untraced" {
 	./caller trap
 	record 0 --probe mark -- ./caller trap

@@ -104,7 +104,8 @@ static void find(const struct symbolizer_options *options, const char *path, con
 		const struct function_entry *entry =
 			&g_array_index(search->entries, struct function_entry, i);
 
-		printf("%" PRIx64 "%s\n", entry->address, entry->is_clone ? " clone" : "");
+		printf("%" PRIx64 "%s%s\n", entry->address, entry->is_clone ? " clone" : "",
+		       entry->is_loop_head ? " loop" : "");
 	}
 }
 

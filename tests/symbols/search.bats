@@ -76,6 +76,17 @@ $(address_of tails sow)"
 $(address_of tails reap.part.0) clone"
 }
 
+@test "an entry that its own function jumps back to is marked" {
+	[ "$(uname -m)" = x86_64 ] || skip 'probes need x86-64'
+	gcc -no-pie -o jumps "$SOURCES/jumps.s"
+	for name in near far unsized parted by_offsets by_addresses; do
+		same "$("$LOOKUP" find jumps $name | tail -n 1)" "$(address_of jumps $name) loop"
+	done
+	for name in lookalike recursive mutual main; do
+		same "$("$LOOKUP" find jumps $name | tail -n 1)" "$(address_of jumps $name)"
+	done
+}
+
 @test "an IFUNC is not passed off as the function" {
 	run -0 "$LOOKUP" find "$(gcc -print-file-name=libc.so.6)" strlen
 	contains "$output" '(IFUNC)'

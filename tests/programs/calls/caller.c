@@ -151,6 +151,18 @@ static void jump(void)
 	REQUIRE(leap(4) == 0x77);
 }
 
+static void count_again(void)
+{
+	count_down(2, tick);
+}
+
+/* All the calls come from one place, with one stack pointer. */
+static OPAQUE void loops(void)
+{
+	for (long i = 0; i < count; i++)
+		count_down(5, count_again);
+}
+
 static void on_trap(int number)
 {
 	traps += number == SIGTRAP;
@@ -316,6 +328,7 @@ int main(int argc, char **argv)
 		{"hidden", hidden},   {"closing", closing}, {"allocate", allocate},
 		{"writes", writes},   {"jam", jam},         {"forked-jam", forked_jam},
 		{"release", release}, {"alarms", alarms},   {"small-stack", small_stack},
+		{"loops", loops},
 	};
 	double last_ns = 0;
 

@@ -39,6 +39,23 @@ OPAQUE long object_share(struct object *object, long (*back)(struct object *))
 	return object_visit(object, back) + 1;
 }
 
+/* Goes through its first instruction once for each of @passes, and then calls @done. */
+__asm__(".text\n"
+	".globl count_down\n"
+	".type count_down, @function\n"
+	"count_down: .cfi_startproc\n"
+	"	dec %rdi\n"
+	"	jnz count_down\n"
+	"	push %rdi\n"
+	"	.cfi_adjust_cfa_offset 8\n"
+	"	call *%rsi\n"
+	"	pop %rax\n"
+	"	.cfi_adjust_cfa_offset -8\n"
+	"	ret\n"
+	".cfi_endproc\n"
+	".size count_down, . - count_down\n"
+	".previous\n");
+
 static OPAQUE long library_greet(long number)
 {
 	return loaded.references += number;
