@@ -16,6 +16,8 @@ struct dwarf_namer {
 	GHashTable *names;
 	/** By the address of a scope's DIE, an array of its children. */
 	GHashTable *children;
+	/** By the address of a unit's DIE, whether it describes types. */
+	GHashTable *typed_units;
 	int steps_left;
 };
 
@@ -42,11 +44,13 @@ struct dwarf_namer *dwarf_namer_create(GStringChunk *strings)
 	namer->strings = strings;
 	namer->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	namer->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	namer->typed_units = g_hash_table_new(NULL, NULL);
 	return namer;
 }
 
 void dwarf_namer_destroy(struct dwarf_namer *namer)
 {
+	g_hash_table_unref(namer->typed_units);
 	g_hash_table_unref(namer->children);
 	g_hash_table_unref(namer->names);
 	g_free(namer);
@@ -215,8 +219,42 @@ static bool parameter_list_append(struct dwarf_namer *namer, GString *out, Dwarf
 	return is_const;
 }
 
+static bool has_typed_child(struct dwarf_namer *namer, Dwarf_Die *scope)
+{
+	GArray *children = die_children(namer, scope);
+
+	for (guint i = 0; i < children->len; i++) {
+		Dwarf_Die *child = &g_array_index(children, Dwarf_Die, i);
+
+		if (dwarf_hasattr(child, DW_AT_type) || dwarf_hasattr(child, DW_AT_byte_size) ||
+		    dwarf_tag(child) == DW_TAG_unspecified_parameters)
+			return true;
+	}
+	return false;
+}
+
+/* In a unit made with -g1 or -gline-tables-only, every function seems to have no parameters. */
+static bool parameters_are_known(struct dwarf_namer *namer, Dwarf_Die *function)
+{
+	Dwarf_Die unit;
+	void *is_typed;
+
+	if (dwarf_tag(function) != DW_TAG_subprogram || dwarf_hasattr(function, DW_AT_type) ||
+	    has_typed_child(namer, function))
+		return true;
+	if (!dwarf_diecu(function, &unit, NULL, NULL))
+		return false;
+	if (!g_hash_table_lookup_extended(namer->typed_units, unit.addr, NULL, &is_typed)) {
+		is_typed = GINT_TO_POINTER(has_typed_child(namer, &unit));
+		g_hash_table_insert(namer->typed_units, unit.addr, is_typed);
+	}
+	return is_typed;
+}
+
 static bool parameters_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *function)
 {
+	if (!parameters_are_known(namer, function))
+		return false;
 	g_string_append_c(out, '(');
 
 	bool is_const = parameter_list_append(namer, out, function);

@@ -126,6 +126,18 @@ agrees_with_gnu() {
 	"$LOOKUP" functions gcc5/prog | grep -Fx 'cellar::press(int)::{lambda(long)}::operator()(long) const'
 }
 
+@test "debug data of lines alone invents no parameter list" {
+	for form in gcc:-g1 clang:-gline-tables-only; do
+		"${form%:*}" -O2 "${form#*:}" -shared -fPIC -o lines.so "$SOURCES/cellar.cpp"
+		names=$("$LOOKUP" functions lines.so)
+		grep -Fx wrap <<<"$names"
+		run ! grep -E '(wrap|stack|lambda)\(\)' <<<"$names"
+	done
+	echo 'volatile int sink; static void sweep() { sink = 1; } int main() { sweep(); }' >empty.cpp
+	g++ -O2 -g -o empty empty.cpp
+	"$LOOKUP" functions empty | grep -Fx 'sweep()'
+}
+
 @test "a very long name is whole, by the debug data where the demangler gives up" {
 	for case in 800:-g0 2000:-g; do
 		arguments=$(seq -f 'Leaf<%g>' "${case%:*}" | paste -sd, | sed 's/,/, /g')
