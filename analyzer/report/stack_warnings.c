@@ -3,6 +3,7 @@
 #include "analyzer/base/path.h"
 #include "analyzer/base/spelling.h"
 #include "analyzer/report/report_warnings.h"
+#include "analyzer/symbols/diagnosis.h"
 
 #define MODULES_A_PASS 64
 #define SUMMARY_LIBRARIES 4
@@ -10,7 +11,7 @@
 /* A module that lacks names or lines. */
 struct flaw {
 	const struct module_problem *problem;
-	/** Those with the module anywhere in their stacks, and those blamed on it. */
+	/** Those with such a frame anywhere in their stacks, and of them those blamed on it. */
 	uint64_t allocations;
 	uint64_t blamed_allocations;
 };
@@ -40,6 +41,25 @@ static GArray *flaws_find(const struct resolver *resolver, uint32_t *flaw_of_loc
 		flaw_of_location[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_headline, headline));
 	}
 	return flaws;
+}
+
+/* Most of a flawed module's frames may be whole. */
+static void whole_locations_clear(const struct resolver *resolver, const GArray *flaws,
+				  uint32_t *flaw_of_location)
+{
+	for (uint32_t i = 0; i < stack_table_location_count(resolver->stacks); i++) {
+		if (flaw_of_location[i] == ID_NONE)
+			continue;
+
+		const struct module_problem *problem =
+			g_array_index(flaws, struct flaw, flaw_of_location[i]).problem;
+		size_t count;
+		const struct frame *frames = symbolizer_resolve(
+			resolver->symbolizer, stack_table_location(resolver->stacks, i), &count);
+
+		if (!diagnosis_shows_in(problem, &frames[count - 1]))
+			flaw_of_location[i] = ID_NONE;
+	}
 }
 
 /* One pass down the tree gives every stack the set of these flaws that it has, as bits. */
@@ -89,14 +109,16 @@ static void library_note(struct report *report, const struct flaw *flaw, const c
 	guint earlier = report->library_notes.items->len;
 
 	warning_list_add(&report->library_notes, flaw->problem->kind, "%s", headline);
-	if (earlier < SUMMARY_LIBRARIES)
-		g_string_append_printf(summary, "%s%s (%s)",
-				       earlier ? ", " : "system files lack some symbols: ",
-				       path_base(flaw->problem->module->path),
+	if (earlier == SUMMARY_LIBRARIES)
+		g_string_append(summary, " and more");
+	if (earlier >= SUMMARY_LIBRARIES)
+		return;
+	g_string_append_printf(summary, "%s%s", earlier ? ", " : "system files lack some symbols: ",
+			       path_base(flaw->problem->module->path));
+	if (flaw->allocations)
+		g_string_append_printf(summary, " (%s)",
 				       earlier ? COUNT(flaw->allocations)
 					       : COUNT_OF(flaw->allocations, "allocation"));
-	else if (earlier == SUMMARY_LIBRARIES)
-		g_string_append(summary, " and more");
 }
 
 static int flaw_compare(const void *left, const void *right)
@@ -119,7 +141,7 @@ static void flaw_warn(struct report *report, const struct flaw *flaw)
 	if (!flaw_is_minor(report, flaw))
 		warning_list_add(&report->warnings, problem->kind, "%s%s%s", headline,
 				 has_details ? "\n" : "", has_details ? problem->details : "");
-	else if (flaw->allocations)
+	else if (flaw->allocations || report->calls->probes->len || report->calls->slow_calls->len)
 		library_note(report, flaw, headline);
 }
 
@@ -129,6 +151,7 @@ static void modules_warn(struct report *report)
 		g_new(uint32_t, stack_table_location_count(report->resolver->stacks) + 1);
 	g_autoptr(GArray) flaws = flaws_find(report->resolver, flaw_of_location);
 
+	whole_locations_clear(report->resolver, flaws, flaw_of_location);
 	for (uint32_t first = 0; first < flaws->len; first += MODULES_A_PASS)
 		flaws_count(report, flaw_of_location, flaws, first);
 	g_array_sort(flaws, flaw_compare);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define MAX_ATTEMPTS_SHOWN 6
+#define NO_INLINED_CALLS ", so inlined calls are not shown"
 
 /* Where Debian's debug package is not simply named after the library's own package. */
 static const char *const debug_packages[][2] = {
@@ -85,11 +86,10 @@ static const char *dwarf_diagnose(const struct module_image *image, GString *cau
 		function = "main";
 	if (image->lacks_supplement) {
 		g_string_assign(cause,
-				"lacks the file that dwz moved its debug data to, so inlined "
-				"calls are not shown");
+				"lacks the file that dwz moved its debug data to" NO_INLINED_CALLS);
 		g_string_assign(advice, "pass --debug-dir DIR with that file");
 	} else if (image->lacks_split_units) {
-		g_string_assign(cause, "lacks split debug data, so inlined calls are not shown");
+		g_string_assign(cause, "lacks split debug data" NO_INLINED_CALLS);
 		g_string_assign(advice,
 				"pass --debug-dir DIR with that build's .dwo or .dwp files");
 	} else if (!function) {
@@ -150,4 +150,15 @@ bool diagnosis_make(const struct module_image *image, struct module_problem *pro
 		.details = g_string_chunk_insert_const(image->strings, details->str),
 	};
 	return true;
+}
+
+bool diagnosis_shows_in(const struct module_problem *problem, const struct frame *frame)
+{
+	if (strcmp(problem->kind, "no-debug-info") != 0)
+		return !frame->function;
+	if (g_str_has_suffix(problem->headline, NO_INLINED_CALLS))
+		return true;
+	/* These two have no lines in any program. */
+	return !frame->file && g_strcmp0(frame->function, "_start") &&
+	       g_strcmp0(frame->function, SIGNAL_FRAME_NAME);
 }

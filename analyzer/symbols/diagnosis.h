@@ -5,3 +5,7 @@
 
 /** Returns false if nothing is lacking. Interns the text in the image's strings. */
 bool diagnosis_make(const struct module_image *image, struct module_problem *problem);
+
+/** Whether @frame, the outermost of a location in @problem's module, is one that suffers from it.
+ */
+bool diagnosis_shows_in(const struct module_problem *problem, const struct frame *frame);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/symbols/machine_code.h"
 #include "analyzer/symbols/symbol_name.h"
 
 static struct split_unit *split_unit_load(const struct skeleton *skeleton, void *data)
@@ -55,6 +56,20 @@ static void files_find(struct module_image *image)
 		image->mini_debug_info = elf_file_open_mini_debug_info(image->binary);
 }
 
+/* A debug file has no code to know them by. */
+static GArray *signal_returns_find(const struct symbol_table *table)
+{
+	static const char *const names[] = {"__restore_rt", "__kernel_rt_sigreturn", NULL};
+	GArray *addresses = g_array_new(false, false, sizeof(uint64_t));
+	size_t count;
+	const struct symbol *symbols = symbol_table_all(table, &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (g_strv_contains(names, symbols[i].name))
+			g_array_append_val(addresses, symbols[i].address);
+	return addresses;
+}
+
 struct module_image *module_image_create(const struct module *module, struct file_search *search,
 					 GStringChunk *strings)
 {
@@ -76,6 +91,7 @@ struct module_image *module_image_create(const struct module *module, struct fil
 		if (files[i])
 			symbol_table_add_file(image->symbols, files[i]);
 	}
+	image->signal_returns = signal_returns_find(image->symbols);
 	if (fullest && elf_file_has_dwarf(fullest))
 		dwarf_load(image, fullest);
 	if (fullest && module->kind == MODULE_FILE_FROM_FIRST_LOAD)
@@ -86,6 +102,7 @@ struct module_image *module_image_create(const struct module *module, struct fil
 void module_image_destroy(struct module_image *image)
 {
 	dwarf_index_destroy(image->dwarf);
+	g_array_unref(image->signal_returns);
 	g_hash_table_unref(image->symbol_names);
 	symbol_table_destroy(image->symbols);
 	g_array_unref(image->split_uses);
@@ -142,11 +159,30 @@ static void gaps_note(struct module_image *image, uint64_t address, const struct
 	}
 }
 
+/* No call comes before it, so @address, a return address less one, lies outside its code. */
+static bool is_signal_return(const struct module_image *image, uint64_t address)
+{
+	if (image->binary && machine_code_returns_from_signal(image->binary, address + 1))
+		return true;
+	for (guint i = 0; i < image->signal_returns->len; i++)
+		if (g_array_index(image->signal_returns, uint64_t, i) == address + 1)
+			return true;
+	return false;
+}
+
 void module_image_resolve(struct module_image *image, uint64_t address, GArray *frames)
 {
 	static const struct frame unknown;
 	bool is_demangled = false;
 
+	if (is_signal_return(image, address)) {
+		struct frame frame = {
+			.function = g_string_chunk_insert_const(image->strings, SIGNAL_FRAME_NAME),
+		};
+
+		g_array_append_val(frames, frame);
+		return;
+	}
 	if (image->dwarf)
 		is_demangled = dwarf_index_resolve(image->dwarf, address, frames);
 	else

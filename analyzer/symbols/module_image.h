@@ -5,6 +5,9 @@
 #include "analyzer/symbols/file_search.h"
 #include "analyzer/symbols/symbol_table.h"
 
+/** As GDB has it. */
+#define SIGNAL_FRAME_NAME "<signal handler called>"
+
 /** A .dwo or .dwp file that gave a unit. */
 struct split_use {
 	uint64_t id;
@@ -26,6 +29,8 @@ struct module_image {
 	struct symbol_table *symbols;
 	/** By symbol, its interned name. */
 	GHashTable *symbol_names;
+	/** Of uint64_t: where the symbols say that signal handlers return to. */
+	GArray *signal_returns;
 	struct dwarf_index *dwarf;
 	/** What to add to a location's address to get the file's. */
 	uint64_t address_shift;

@@ -98,6 +98,20 @@ is_unnamed() {
 	grep -q 'func = "row_dig' events
 }
 
+@test "a warning counts only the allocations whose stacks have a flawed frame" {
+	cat >halves.c <<-'END'
+		#include <stdlib.h>
+		void *volatile kept;
+		static void nameless(void);
+		int main(void) { kept = malloc(2); kept = malloc(3); nameless(); }
+		static void nameless(void) { kept = malloc(1); }
+	END
+	gcc -o work/prog halves.c
+	strip -N nameless work/prog
+	ustack record -o trace -- work/prog
+	contains "$(ustack report --format json trace | jq .warnings)" 'have no name, in the stacks of 1 allocation'
+}
+
 @test "bundle refuses what is no trace, and writes through no link" {
 	run -2 ustack bundle
 	run -2 ustack bundle work
