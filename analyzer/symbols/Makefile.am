@@ -24,6 +24,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/file_search.h \
 	analyzer/symbols/function_search.c \
 	analyzer/symbols/function_search.h \
+	analyzer/symbols/ifunc_choice.c \
+	analyzer/symbols/ifunc_choice.h \
 	analyzer/symbols/instruction.c \
 	analyzer/symbols/instruction.h \
 	analyzer/symbols/kallsyms.c \

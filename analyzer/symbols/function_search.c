@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/symbols/ifunc_choice.h"
 #include "analyzer/symbols/machine_code.h"
 #include "analyzer/symbols/module_image.h"
 #include "analyzer/symbols/symbol_name.h"
@@ -34,6 +35,8 @@ struct query {
 	enum fit best_fit;
 	/** By interned name, one more than its fit. */
 	GHashTable *inlined_fits;
+	/** FUNCTION_INDIRECT: what to do about it. */
+	const char *advice;
 };
 
 static bool is_word_char(char c)
@@ -261,24 +264,74 @@ static void similar_collect(struct query *query)
 	}
 }
 
+/* Of aliases, such as memcpy's and memmove's, takes one that is named after @indirect. */
+static void implementation_add(struct query *query, const struct symbol *indirect, uint64_t address)
+{
+	size_t count;
+	const struct symbol *symbols = symbol_table_all(query->image->symbols, &count);
+	const struct symbol *best = NULL;
+
+	for (size_t i = 0; i < count; i++)
+		if (symbols[i].address == address && !symbols[i].is_indirect &&
+		    (!best || !strstr(best->name, query->name)))
+			best = &symbols[i];
+	if (!best)
+		return;
+
+	const char *function = symbol_function(query, best);
+
+	/* Those of target_clones differ only in their suffixes. */
+	candidate_add(query, function == symbol_function(query, indirect) ? best->name : function);
+}
+
+static void implementations_collect(struct query *query, const struct symbol *indirect)
+{
+	uint64_t address;
+
+	switch (ifunc_choice_find(query->image->module->path, indirect, &address)) {
+	case IFUNC_IN_FILE:
+		implementation_add(query, indirect, address);
+		query->advice = query->result->candidates->len
+					? "pick the one that this machine uses"
+					: "install the file's debug symbols to see the one that "
+					  "this machine uses";
+		return;
+	case IFUNC_ELSEWHERE:
+		query->advice = "this machine uses one outside the file, such as the kernel's "
+				"vDSO; pick a caller";
+		return;
+	case IFUNC_UNKNOWN:
+		break;
+	}
+
+	g_autoptr(GArray) constants = machine_code_constants(query->image->binary, indirect);
+
+	for (guint i = 0; i < constants->len; i++)
+		implementation_add(query, indirect, g_array_index(constants, uint64_t, i));
+	query->advice = query->result->candidates->len
+				? "pick among those that it refers to"
+				: "no symbol tells which; pick an implementation or a caller";
+}
+
 static enum function_search_outcome query_run(struct query *query)
 {
 	struct function_search *result = query->result;
-	bool is_indirect = false;
+	const struct symbol *indirect = NULL;
 
 	matches_collect(query);
 	for (guint i = 0; i < query->matches->len; i++) {
 		const struct match *match = &g_array_index(query->matches, struct match, i);
 
 		candidate_add(query, match->function);
-		is_indirect |= match->symbol->is_indirect;
+		if (match->symbol->is_indirect && (!indirect || match->symbol->is_exported))
+			indirect = match->symbol;
 	}
 	candidates_settle(result->candidates);
 	if (result->candidates->len > 1)
 		return FUNCTION_AMBIGUOUS;
-	if (is_indirect) {
+	if (indirect) {
 		g_ptr_array_set_size(result->candidates, 0);
-		similar_collect(query);
+		implementations_collect(query, indirect);
 		return FUNCTION_INDIRECT;
 	}
 	if (result->candidates->len) {
@@ -305,8 +358,7 @@ static char *message_make(const struct query *query)
 		[FUNCTION_AMBIGUOUS] = {"fits several functions of", "pick one"},
 		[FUNCTION_INLINED] = {"was inlined at every call in",
 				      "mark it noinline, or pick a function that holds its code"},
-		[FUNCTION_INDIRECT] = {"only picks an implementation at load time (IFUNC) in",
-				       "pick the one that this machine uses"},
+		[FUNCTION_INDIRECT] = {"only picks an implementation at load time (IFUNC) in"},
 	};
 	const struct function_search *result = query->result;
 	const struct module_image *image = query->image;
@@ -320,7 +372,10 @@ static char *message_make(const struct query *query)
 					? ", or it was inlined: the file has no debug data to tell"
 					: ", or it is static: the file is stripped, and its debug "
 					  "file was not found");
-	if (result->candidates->len)
+	if (query->advice)
+		g_string_append_printf(out, "\n%s%s", query->advice,
+				       result->candidates->len ? ":" : "");
+	else if (result->candidates->len)
 		g_string_append_printf(out, "\n%s:", wordings[result->outcome][1]);
 	for (guint i = 0; i < MIN(result->candidates->len, MAX_CANDIDATES_SHOWN); i++)
 		g_string_append_printf(out, "\n  %s", (const char *)result->candidates->pdata[i]);
@@ -336,7 +391,7 @@ static struct function_search *image_search(struct module_image *image, const ch
 	g_autofree char *compact = name_compact(name, true);
 	g_autoptr(GArray) matches = g_array_new(false, false, sizeof(struct match));
 	g_autoptr(GHashTable) inlined_fits = g_hash_table_new(NULL, NULL);
-	struct query query = {name, compact, image, result, matches, FIT_NONE, inlined_fits};
+	struct query query = {name, compact, image, result, matches, FIT_NONE, inlined_fits, NULL};
 
 	result->entries = g_array_new(false, false, sizeof(struct function_entry));
 	result->candidates = g_ptr_array_new_with_free_func(g_free);

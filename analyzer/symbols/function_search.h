@@ -37,7 +37,7 @@ struct function_search {
 	unsigned inlined_calls;
 	/**
 	 * Sorted names. Unknown: similar ones. Ambiguous: those that fit. Inlined: the functions
-	 * that hold its code. Indirect: likely implementations.
+	 * that hold its code. Indirect: the implementation in use, or else all that it refers to.
 	 */
 	GPtrArray *candidates;
 	/** Unless found, for the user: a line that says what is wrong, then the first candidates.

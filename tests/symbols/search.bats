@@ -90,7 +90,29 @@ $(address_of tails reap.part.0) clone"
 @test "an IFUNC is not passed off as the function" {
 	run -0 "$LOOKUP" find "$(gcc -print-file-name=libc.so.6)" strlen
 	contains "$output" '(IFUNC)'
-	contains "$output" '  __strlen_'
+	same "${#lines[@]} ${lines[2]:0:11}" '3   __strlen_'
+	[ "$(uname -m)" = x86_64 ] || return 0
+	run -0 "$LOOKUP" find "$(gcc -print-file-name=libc.so.6)" time
+	same "${#lines[@]}" 2
+	contains "$output" vDSO
+}
+
+@test "an IFUNC that is not loaded here comes with what its resolver refers to" {
+	[ "$(uname -m)" = x86_64 ] || skip 'probes need x86-64'
+	cat >picks.c <<-'END'
+		volatile int is_dry;
+		static int by_hand(void) { return 1; }
+		static int by_hose(void) { return 2; }
+		static void *choose(void) { return is_dry ? by_hose : by_hand; }
+		int water(void) __attribute__((ifunc("choose")));
+		int water_bill(void) { return 3; }
+		int main(void) { return water(); }
+	END
+	for layout in '-fpie -pie' '-fno-pie -no-pie'; do
+		# shellcheck disable=SC2086
+		gcc -O2 $layout -o picks picks.c
+		same "$("$LOOKUP" find picks water | tail -n +3 | xargs)" 'by_hand by_hose'
+	done
 }
 
 @test "a file that cannot be read is an error" {
