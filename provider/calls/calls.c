@@ -27,7 +27,12 @@ static void jump_note(uintptr_t sp)
 
 const struct calls_services *ustack_calls_start(void)
 {
-	static const struct calls_services services = {trap_signal_change_mask, jump_note};
+	static const struct calls_services services = {
+		trap_signal_change_mask,
+		trap_signal_begin_wait,
+		trap_signal_end_wait,
+		jump_note,
+	};
 	struct own_work work = own_work_begin();
 
 	next_resolve();

@@ -6,7 +6,10 @@
 #include "calls/companion.h"
 
 #include <dlfcn.h>
+#include <poll.h>
 #include <setjmp.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
 #include <unistd.h>
 
 /* Where glibc keeps the stack pointer in a jmp_buf, and how it scrambles it. */
@@ -19,13 +22,32 @@ static const struct calls_services *services;
 
 #define MASK_HOOKS(X) X(sigprocmask) X(pthread_sigmask)
 #define JUMP_HOOKS(X) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)
+#define WAIT_HOOKS(X)                                                                              \
+	X(sigsuspend, (const sigset_t *mask), (mask))                                              \
+	X(pselect,                                                                                 \
+	  (int a, fd_set *b, fd_set *c, fd_set *d, const struct timespec *e,                       \
+	   const sigset_t *mask),                                                                  \
+	  (a, b, c, d, e, mask))                                                                   \
+	X(ppoll, (struct pollfd * a, nfds_t b, const struct timespec *c, const sigset_t *mask),    \
+	  (a, b, c, mask))                                                                         \
+	X(__ppoll_chk,                                                                             \
+	  (struct pollfd * a, nfds_t b, const struct timespec *c, const sigset_t *mask, size_t d), \
+	  (a, b, c, mask, d))                                                                      \
+	X(epoll_pwait, (int a, struct epoll_event *b, int c, int d, const sigset_t *mask),         \
+	  (a, b, c, d, mask))                                                                      \
+	X(epoll_pwait2,                                                                            \
+	  (int a, struct epoll_event *b, int c, const struct timespec *d, const sigset_t *mask),   \
+	  (a, b, c, d, mask))
 
 void __longjmp_chk(jmp_buf target, int value);
+int __ppoll_chk(struct pollfd *files, nfds_t count, const struct timespec *timeout,
+		const sigset_t *mask, size_t bytes);
 
-#define NEXT_DECLARE(name) static __typeof__(name) *next_##name;
-#define NEXT_FIND(name) next_##name = (__typeof__(next_##name))dlsym(RTLD_NEXT, #name);
+#define NEXT_DECLARE(name, ...) static __typeof__(name) *next_##name;
+#define NEXT_FIND(name, ...) next_##name = (__typeof__(next_##name))dlsym(RTLD_NEXT, #name);
 
 MASK_HOOKS(NEXT_DECLARE)
+WAIT_HOOKS(NEXT_DECLARE)
 JUMP_HOOKS(NEXT_DECLARE)
 
 /* A sanitizer's runtime, or another library that asks to be first, may call a hook early. */
@@ -34,6 +56,7 @@ static void next_find(void)
 	if (next___longjmp_chk)
 		return;
 	MASK_HOOKS(NEXT_FIND)
+	WAIT_HOOKS(NEXT_FIND)
 	JUMP_HOOKS(NEXT_FIND)
 }
 
@@ -58,6 +81,21 @@ __attribute__((constructor)) static void companion_start(int argc, char **argv, 
 	}
 
 MASK_HOOKS(MASK_DEFINE)
+
+#define WAIT_DEFINE(name, parameters, arguments)          \
+	USTACK_EXPORT int name parameters                 \
+	{                                                 \
+		struct masked_wait wait;                  \
+		next_find();                              \
+		if (!services)                            \
+			return next_##name arguments;     \
+		mask = services->wait_begin(&wait, mask); \
+		int result = next_##name arguments;       \
+		services->wait_end(&wait);                \
+		return result;                            \
+	}
+
+WAIT_HOOKS(WAIT_DEFINE)
 
 static uintptr_t jump_sp(const jmp_buf target)
 {

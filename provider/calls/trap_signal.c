@@ -146,3 +146,40 @@ int trap_signal_change_mask(mask_function change, int how, const sigset_t *set, 
 	}
 	return 0;
 }
+
+static void trap_mask_change(int how)
+{
+	uint64_t bit = TRAP_BIT;
+
+	syscall(SYS_rt_sigprocmask, how, &bit, NULL, sizeof(bit));
+}
+
+/* A handler may jump out of the wait, so the pretence must never be stricter than before it. */
+const sigset_t *trap_signal_begin_wait(struct masked_wait *wait, const sigset_t *mask)
+{
+	wait->was_blocked = wait->has_raised = false;
+	if (!mask || !address_is_readable((uintptr_t)mask))
+		return mask;
+	if (mask->__val[0] & TRAP_BIT) {
+		wait->mask = (sigset_t){{mask->__val[0] & ~TRAP_BIT}};
+		return &wait->mask;
+	}
+	wait->was_blocked = pretence.is_blocked;
+	pretence.is_blocked = false;
+	/* A pending trap must end the wait, so the kernel keeps it until that begins. */
+	if (pretence.is_pending) {
+		pretence.is_pending = false;
+		wait->has_raised = true;
+		trap_mask_change(SIG_BLOCK);
+		raise(SIGTRAP);
+	}
+	return mask;
+}
+
+void trap_signal_end_wait(const struct masked_wait *wait)
+{
+	if (wait->was_blocked)
+		pretence.is_blocked = true;
+	if (wait->has_raised)
+		trap_mask_change(SIG_UNBLOCK);
+}

@@ -13,3 +13,5 @@ void trap_signal_take(void (*handler)(int number, siginfo_t *info, void *context
 void trap_signal_pass_on(siginfo_t *info, ucontext_t *context);
 
 int trap_signal_change_mask(mask_function change, int how, const sigset_t *set, sigset_t *old);
+const sigset_t *trap_signal_begin_wait(struct masked_wait *wait, const sigset_t *mask);
+void trap_signal_end_wait(const struct masked_wait *wait);

@@ -109,6 +109,13 @@ setup_file() {
 	same "$(hits mark) $(report '.processes[0].end')" '1 signal'
 }
 
+@test "a handler that ends a masked wait is probed, and its signal frame is named" {
+	./caller waits
+	record 0 --probe mark -- ./caller waits
+	same "$(hits mark) $(report '[.warnings[].kind | select(test("missed|symbols"))] | length')" '6 0'
+	same "$(report '[.probes[].stack | names | any(. == "<signal handler called>")] | all')" true
+}
+
 @test "missed hits are counted" {
 	record 0 --probe mark -- ./caller 7 hidden ticks
 	contains "$output" 'missed 7 calls of mark'

@@ -2,13 +2,16 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/select.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -189,6 +192,33 @@ static void trap(void)
 	REQUIRE(traps == 3 && signal(SIGTRAP, SIG_DFL) == on_trap);
 }
 
+#define INTERRUPT(number, wait) (raise(number), REQUIRE((wait) == -1 && errno == EINTR))
+
+/* Each of six waits is ended by a handler, which runs with all else blocked. */
+static void waits(void)
+{
+	struct sigaction action = {.sa_handler = on_trap};
+	struct epoll_event event;
+	int poller = epoll_create1(0);
+	sigset_t mask;
+
+	sigfillset(&mask);
+	action.sa_mask = mask;
+	sigaction(SIGUSR1, &action, NULL);
+	sigaction(SIGTRAP, &action, NULL);
+	sigprocmask(SIG_BLOCK, &mask, NULL);
+	sigdelset(&mask, SIGUSR1);
+	INTERRUPT(SIGUSR1, sigsuspend(&mask));
+	INTERRUPT(SIGUSR1, pselect(0, NULL, NULL, NULL, NULL, &mask));
+	INTERRUPT(SIGUSR1, ppoll(NULL, 0, NULL, &mask));
+	INTERRUPT(SIGUSR1, epoll_pwait(poller, &event, 1, -1, &mask));
+	INTERRUPT(SIGUSR1, epoll_pwait2(poller, &event, 1, NULL, &mask));
+	sigdelset(&mask, SIGTRAP);
+	INTERRUPT(SIGTRAP, sigsuspend(&mask));
+	raise(SIGTRAP);
+	REQUIRE(traps == 1);
+}
+
 static void crash(void)
 {
 	__asm__ volatile("int3");
@@ -328,7 +358,7 @@ int main(int argc, char **argv)
 		{"hidden", hidden},   {"closing", closing}, {"allocate", allocate},
 		{"writes", writes},   {"jam", jam},         {"forked-jam", forked_jam},
 		{"release", release}, {"alarms", alarms},   {"small-stack", small_stack},
-		{"loops", loops},
+		{"loops", loops},     {"waits", waits},
 	};
 	double last_ns = 0;
 
