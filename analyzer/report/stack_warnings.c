@@ -148,7 +148,7 @@ static void flaw_warn(struct report *report, const struct flaw *flaw)
 static void modules_warn(struct report *report)
 {
 	uint32_t *flaw_of_location =
-		g_new(uint32_t, stack_table_location_count(report->resolver->stacks) + 1);
+		g_new0(uint32_t, stack_table_location_count(report->resolver->stacks) + 1);
 	g_autoptr(GArray) flaws = flaws_find(report->resolver, flaw_of_location);
 
 	whole_locations_clear(report->resolver, flaws, flaw_of_location);
