@@ -104,7 +104,7 @@ static const char *bracket_take(GString *name, const char *at, bool starts_part)
 	const char *end = bracket_skip(at);
 
 	/* Rust's `<Type as Trait>` and `{impl#0}` are parts of the name. */
-	if (starts_part && *at == '<' && !name->len) {
+	if (starts_part && *at == '<' && !name->len && *end) {
 		g_string_append_len(name, at + 1, strcspn(at + 1, "<> "));
 	} else if (*at == '{') {
 		g_string_append_len(name, at, MIN(strcspn(at, "#}"), (size_t)(end - at)));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/base/path.h"
+#include "analyzer/symbols/symbol_name.h"
 
 static const char *const system_module_roots[] = {
 	"/usr/lib", "/lib/",  "/lib32/",   "/lib64/",  "/usr/bin/", "/usr/sbin/",
@@ -25,13 +26,6 @@ static const char *const system_source_parts[] = {
 static const char *const runtime_modules[] = {
 	"libc.so",       "libstdc++.so", "libc++.so", "libc++abi.so", "libgcc_s.so", "ld-linux",
 	"libpthread.so", "libdl.so",     "libm.so",   "libstd-",      "libustack",   NULL,
-};
-
-/* How the toolchain's code is known where it was linked in without debug data. */
-static const char *const runtime_scopes[] = {
-	"std::",        "__gnu_cxx::",     "__cxa_",  "__cxxabiv1::", "_Unwind_",
-	"operator new", "__libc_",         "__rust_", "__rdl_",       "alloc::",
-	"core::",       "operator delete", NULL,
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -85,7 +79,7 @@ static bool frame_is_runtime(const struct frame *frame, const char *name)
 	/* A trace that the filter wrote may have only the last part of each path. */
 	if (frame->file && strchr(frame->file, '/'))
 		return source_is_system(frame->file);
-	return name && (starts_with_any(name, runtime_scopes) || !strcmp(name, "_start"));
+	return name && symbol_name_is_runtime(name);
 }
 
 enum frame_rank own_code_rank(struct pattern_list *own, const struct frame *frame, const char *name)

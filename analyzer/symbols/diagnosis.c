@@ -81,9 +81,6 @@ static const char *dwarf_diagnose(const struct module_image *image, GString *cau
 {
 	const char *function = image->function_without_line;
 
-	/* rustc makes up a main of its own, which has no source. */
-	if (!function && image->lacks_line_of_main && !image->has_rust_frames)
-		function = "main";
 	if (image->lacks_supplement) {
 		g_string_assign(cause,
 				"lacks the file that dwz moved its debug data to" NO_INLINED_CALLS);

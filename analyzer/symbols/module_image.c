@@ -142,6 +142,32 @@ static bool is_better_name(struct module_image *image, const struct symbol *symb
 	return dwarf_name[0] == '_' && !symbol->is_local;
 }
 
+static bool image_has_rust_main(const struct module_image *image)
+{
+	size_t count;
+	const struct symbol *symbols = symbol_table_all(image->symbols, &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (strstr(symbols[i].name, "2rt10lang_start"))
+			return true;
+	return false;
+}
+
+/* The `main` that rustc makes up, and what a static libstdc++ runs to set memory aside. */
+static bool frame_is_start_up(const struct module_image *image, const struct frame *frame)
+{
+	return frame->function && !frame->file &&
+	       (g_str_has_prefix(frame->function, "_GLOBAL__sub_I_eh_alloc") ||
+		(!strcmp(frame->function, "main") && image_has_rust_main(image)));
+}
+
+/* Its stubs and static libraries have no lines, however the program was built. */
+static bool frame_is_toolchains(const struct frame *frame)
+{
+	return frame->is_start_up || frame->function[0] == '_' ||
+	       symbol_name_is_runtime(frame->function);
+}
+
 static void gaps_note(struct module_image *image, uint64_t address, const struct frame *frame)
 {
 	if (!frame->function) {
@@ -149,12 +175,7 @@ static void gaps_note(struct module_image *image, uint64_t address, const struct
 		if (!image->has_unnamed_frames)
 			image->has_unnamed_frames =
 				!symbol_table_is_in_stub(image->symbols, address);
-	} else if (frame->file) {
-		image->has_rust_frames |= g_str_has_suffix(frame->file, ".rs");
-	} else if (!strcmp(frame->function, "main")) {
-		image->lacks_line_of_main = true;
-	} else if (!image->dwarf || frame->function[0] != '_') {
-		/* The toolchain's own stubs, such as _start, have no lines in any program. */
+	} else if (!frame->file && !(image->dwarf && frame_is_toolchains(frame))) {
 		image->function_without_line = frame->function;
 	}
 }
@@ -194,5 +215,6 @@ void module_image_resolve(struct module_image *image, uint64_t address, GArray *
 
 	if (symbol && is_better_name(image, symbol, outermost->function))
 		outermost->function = symbol_text(image, symbol);
+	outermost->is_start_up = frame_is_start_up(image, outermost);
 	gaps_note(image, address, outermost);
 }

@@ -41,9 +41,7 @@ struct module_image {
 	bool lacks_split_units;
 	/** Of the addresses resolved so far. */
 	bool has_unnamed_frames;
-	bool has_rust_frames;
-	bool lacks_line_of_main;
-	/** A function other than main that had no line, or NULL. */
+	/** A function that had no line, or NULL. */
 	const char *function_without_line;
 };
 

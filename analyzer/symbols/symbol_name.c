@@ -132,3 +132,23 @@ char *symbol_name_demangle(const char *symbol)
 	g_free(stem);
 	return g_string_free(job.name, false);
 }
+
+bool symbol_name_is_runtime(const char *function)
+{
+	static const char *const starts[] = {
+		"std::",        "__gnu_cxx::",
+		"__cxa_",       "__cxxabiv1::",
+		"_Unwind_",     "__libc_",
+		"__rust_",      "__rdl_",
+		"alloc::",      "core::",
+		"operator new", "operator delete",
+		"__once_proxy", "execute_native_thread_routine",
+	};
+
+	/* Rust writes a method as `<Type>::name`. */
+	function += *function == '<';
+	for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+		if (g_str_has_prefix(function, starts[i]))
+			return true;
+	return !strcmp(function, "_start");
+}

@@ -23,3 +23,6 @@ bool symbol_name_is_mangled(const char *symbol);
 
 /** Returns the stem of @symbol, demangled if it is C++ or Rust. The caller frees it. */
 char *symbol_name_demangle(const char *symbol);
+
+/** How the toolchain's code is known, by a demangled name, where it was linked in without lines. */
+bool symbol_name_is_runtime(const char *function);

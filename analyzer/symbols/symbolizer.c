@@ -109,25 +109,6 @@ static void saved_frames_append(struct symbolizer *symbolizer, const struct save
 	}
 }
 
-static bool image_has_rust_main(const struct module_image *image)
-{
-	size_t count;
-	const struct symbol *symbols = symbol_table_all(image->symbols, &count);
-
-	for (size_t i = 0; i < count; i++)
-		if (strstr(symbols[i].name, "2rt10lang_start"))
-			return true;
-	return false;
-}
-
-/* The `main` that rustc makes up, and what a static libstdc++ runs to set memory aside. */
-static bool frame_is_start_up(const struct module_image *image, const struct frame *frame)
-{
-	return frame->function && !frame->file &&
-	       (g_str_has_prefix(frame->function, "_GLOBAL__sub_I_eh_alloc") ||
-		(!strcmp(frame->function, "main") && image_has_rust_main(image)));
-}
-
 static void frames_find(struct symbolizer *symbolizer, const struct location *location,
 			GArray *frames)
 {
@@ -156,7 +137,6 @@ static void frames_find(struct symbolizer *symbolizer, const struct location *lo
 
 		frame->module = known->path;
 		frame->address = address;
-		frame->is_start_up = frame_is_start_up(known->image, frame);
 	}
 }
 

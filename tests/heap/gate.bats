@@ -142,6 +142,7 @@ setup() {
 	grep -F 'path {initializer}  allocations=1 bytes=4000' plain.baseline
 	grep -F 'path main > handle::operator-> > handle::operator>>  allocations=1 ' plain.baseline
 	run -0 ustack check --baseline plain.baseline helped.trace
+	[[ $output != *warning* ]]
 
 	run ustack check --forbid first_twin plain.trace
 	local first=$status

@@ -37,6 +37,7 @@ static void test_short_names(void)
 		{"decltype ({parm#1}->x) pick<a>(a)", "pick"},
 		{"app::run::{{closure}}::h0123456789abcdef", "app::run::{lambda}"},
 		{"<alloc::vec::Vec<T> as core::Clone>::clone", "alloc::vec::Vec::clone"},
+		{"<signal handler called>", "<signal handler called>"},
 		{"(", "("},
 	};
 
