@@ -174,7 +174,7 @@ static void entries_link(const GArray *entries, bool in_pairs)
 /* Exact pairs go first, so that a real change nearby does not take them apart. */
 static void entries_join(const GArray *entries, double tolerance)
 {
-	g_autofree struct move *moves = g_new0(struct move, entries->len + 1);
+	struct move *moves = g_new0(struct move, entries->len + 1);
 
 	entries_link(entries, true);
 	entries_link(entries, false);
@@ -190,6 +190,7 @@ static void entries_join(const GArray *entries, double tolerance)
 		if (!move_is_balanced(&moves[entry->parent], tolerance))
 			entry->parent = i;
 	}
+	g_free(moves);
 }
 
 /* Where maxima fell in different windows is unknown, so the doubt goes to the later run. */

@@ -122,16 +122,15 @@ static const struct report_frame *twin_find(const struct report *report, const c
 {
 	struct resolver *resolver = report->resolver;
 	const struct site_table *heap = report_heap(report);
-	g_autofree bool *is_seen = g_new0(bool, stack_table_location_count(resolver->stacks) + 1);
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
 	for (guint i = 0; i < heap->sites->len; i++) {
 		for (uint32_t stack = site_at(heap, i)->stack; stack_has_frames(stack);
 		     stack = stack_table_parent(resolver->stacks, stack)) {
 			uint32_t location = stack_table_leaf(resolver->stacks, stack);
 
-			if (is_seen[location])
+			if (!g_hash_table_add(seen, GUINT_TO_POINTER(location)))
 				continue;
-			is_seen[location] = true;
 
 			const struct report_frame *frame = resolver_leaf(resolver, stack);
 

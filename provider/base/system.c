@@ -77,10 +77,13 @@ void futex_wake(uint32_t *word)
 	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
+static __thread long polls __attribute__((tls_model("initial-exec")));
+
 void sleep_ns(int64_t duration_ns)
 {
 	uint32_t never = 0;
 
+	polls++;
 	futex_wait(&never, 0, duration_ns);
 }
 
@@ -88,7 +91,7 @@ long thread_count_sleeps(void)
 {
 	struct rusage usage;
 
-	return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : 0;
+	return getrusage(RUSAGE_THREAD, &usage) == 0 && usage.ru_nvcsw ? usage.ru_nvcsw - polls : 0;
 }
 
 int64_t coarse_now_ns(void)

@@ -29,7 +29,7 @@ void file_close(int fd);
 void futex_wait(uint32_t *word, uint32_t value, int64_t timeout_ns);
 void futex_wake(uint32_t *word);
 void sleep_ns(int64_t duration_ns);
-/** How often the calling thread has slept, or 0 where the kernel does not say. */
+/** How often the calling thread has slept outside sleep_ns(), or 0 if the kernel does not say. */
 long thread_count_sleeps(void);
 
 /** A monotonic time that is cheap to read and good to a few milliseconds. */

@@ -59,13 +59,14 @@ static bool emission_end(int64_t begin_ns)
 	do {                                                                \
 		if (!lttng_ust_tracepoint_enabled(provider, name))          \
 			break;                                              \
-		uint32_t *turn = turn_begin();                              \
+		bool has_turn = turn_begin();                               \
 		if (!LOAD_RELAXED(stalled_ns)) {                            \
 			int64_t begin_ns = emission_begin();                \
 			lttng_ust_do_tracepoint(provider, name, ip, event); \
 			emission_end(begin_ns);                             \
 		}                                                           \
-		turn_end(turn);                                             \
+		if (has_turn)                                               \
+			turn_end();                                         \
 	} while (0)
 
 #define EMIT_BOTH(name, ip, event)                    \

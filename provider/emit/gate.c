@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "base/system.h"
+#include "emit/turns.h"
 
 #define CLOSED 0x80000000U
 #define POLL_NS 50000
@@ -69,6 +70,8 @@ bool gate_hold(struct thread *thread)
 {
 	uint32_t state = 0;
 
+	/* From a handler that interrupted an event: those that it waits for may need its turn. */
+	turn_end();
 	while (!__atomic_compare_exchange_n(&holder, &state, thread->tid, false, __ATOMIC_SEQ_CST,
 					    __ATOMIC_SEQ_CST) &&
 	       !is_open_to(thread, state)) {

@@ -37,7 +37,7 @@ struct turns {
 _Static_assert(sizeof(struct turns) == TURNS_FILE_BYTES, "the file holds the turns");
 
 static struct turns *turns;
-static __thread bool has_turn __attribute__((tls_model("initial-exec")));
+static __thread uint32_t *own_turn __attribute__((tls_model("initial-exec")));
 
 static struct turns *turns_map(const char *path)
 {
@@ -117,11 +117,8 @@ static void turn_release(uint32_t *turn)
 	}
 }
 
-uint32_t *turn_begin(void)
+static uint32_t *turn_take(void)
 {
-	if (!turns || has_turn || !turns_are_crowded())
-		return NULL;
-	has_turn = true;
 	for (int moves = 0;; moves++) {
 		uint32_t *turn = turn_of_this_cpu();
 		uint32_t state = TURN_FREE;
@@ -137,10 +134,20 @@ uint32_t *turn_begin(void)
 	}
 }
 
-void turn_end(uint32_t *turn)
+bool turn_begin(void)
 {
-	if (!turn)
-		return;
-	turn_release(turn);
-	has_turn = false;
+	if (!turns || own_turn || !turns_are_crowded())
+		return false;
+	own_turn = turn_take();
+	return true;
+}
+
+void turn_end(void)
+{
+	uint32_t *turn = own_turn;
+
+	own_turn = NULL;
+	SIGNAL_FENCE();
+	if (turn)
+		turn_release(turn);
 }

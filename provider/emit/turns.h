@@ -5,11 +5,12 @@
  */
 #pragma once
 
-#include <stdint.h>
+#include <stdbool.h>
 
 /** Finds the turns of this recording, or else makes some for this process and its forks. */
 void turns_open(void);
 
-/** Returns what to give to turn_end(). Both leave errno alone, and may be nested. */
-uint32_t *turn_begin(void);
-void turn_end(uint32_t *turn);
+/** Returns whether it took a turn, which the caller must then end. Leaves errno alone. */
+bool turn_begin(void);
+/** Ends the calling thread's turn, if it has one. Leaves errno alone. */
+void turn_end(void);

@@ -27,7 +27,7 @@ steps_end() {
 
 @test "a program that forks and sleeps in the middle of an event loses nothing" {
 	session_start suspended 'ustack:*'
-	USTACK_STALL_MS=600 preloaded ./processes is_suspended
+	USTACK_STALL_MS=1200 preloaded ./processes is_suspended
 	session_end suspended
 	ustack report --format json suspended >report.json
 	is_complete

@@ -366,7 +366,7 @@ static void on_signal_sleep(int number)
 	if (fork() == 0)
 		_exit(0);
 	wait(NULL);
-	usleep(650000);
+	usleep(1250000);
 	has_slept = 1;
 }
 
