@@ -6,7 +6,6 @@ load ../common
 
 # One build without optimization serves the prefix, and one the package.
 setup_file() {
-	unset MAKEFLAGS MAKELEVEL MFLAGS
 	# libtool takes half as long in a plain shell as in Bash.
 	export CONFIG_SHELL=/bin/sh
 	cd "$BATS_FILE_TMPDIR" || return

@@ -123,7 +123,7 @@ on_host() {
 		hostname "$1"
 		mount -t tmpfs tmpfs /run
 		mount -t tmpfs tmpfs /dev/shm
-		lttng-sessiond --no-kernel --daemonize
+		lttng-sessiond --no-kernel --daemonize --group=root
 		lttng create fleet --set-url="$2"
 		lttng enable-event -u "ustack_packed:*"
 		lttng add-context -u -t vpid -t vtid
