@@ -140,6 +140,8 @@ provider_libustack_la_SOURCES = \
 	provider/process/resident.h \
 	provider/process/tracer_threads.c \
 	provider/process/tracer_threads.h \
+	provider/process/tracer_tls.c \
+	provider/process/tracer_tls.h \
 	provider/process/unload.c \
 	provider/process/unload.h \
 	provider/wire/packed_encoder.c \

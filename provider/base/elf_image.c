@@ -259,3 +259,18 @@ bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t 
 		mprotect((void *)page, page_bytes, PROT_READ);
 	return true;
 }
+
+bool link_map_is_libc(const struct link_map *map)
+{
+	return strstr(map->l_name, "/libc.so.");
+}
+
+bool provider_precedes_libc(void)
+{
+	struct elf_image provider;
+	const struct link_map *map = elf_image_of_provider(&provider) ? provider.link_map : NULL;
+
+	while (map && !link_map_is_libc(map))
+		map = map->l_next;
+	return map != NULL;
+}

@@ -29,6 +29,10 @@ bool elf_image_at(uintptr_t address, struct elf_image *image);
 bool elf_image_of_executable(struct elf_image *image);
 bool elf_image_of_provider(struct elf_image *image);
 
+bool link_map_is_libc(const struct link_map *map);
+/** If so, it came with the program, and so did the libraries that it needs. */
+bool provider_precedes_libc(void);
+
 /** The first segment of that type, or an empty range. */
 struct range elf_image_segment(const struct elf_image *image, uint32_t type);
 /** The readable PT_LOAD segment that holds @address, or an empty range. */

@@ -17,7 +17,11 @@ USTACK_EXPORT int lttng_ust_add_fd_to_tracker(int fd)
 	next_resolve();
 	if (!registration_admits(fd))
 		return -EMFILE;
-	fd = next.lttng_ust_add_fd_to_tracker(descriptor_move_up(fd));
+	fd = descriptor_move_up(fd);
+	/* After some failures LTTng closes one and still tracks it. It would abort on its reuse. */
+	if (descriptor_is_protected(fd) && !resident_owns(fd) && !calls_own_descriptor(fd))
+		next.lttng_ust_delete_fd_from_tracker(fd);
+	fd = next.lttng_ust_add_fd_to_tracker(fd);
 	descriptor_protect(fd, true);
 	registration_note_descriptor(fd);
 	return fd;

@@ -35,11 +35,6 @@ static uint32_t unloads;
 static __thread uint32_t own_unloads __attribute__((tls_model("initial-exec")));
 static uint32_t named;
 
-static bool is_libc(const struct link_map *map)
-{
-	return strstr(map->l_name, "/libc.so.");
-}
-
 static const struct r_debug_extended *space_after(const struct r_debug_extended *space)
 {
 	return LOAD_ACQUIRE(space->base.r_version) >= 2 ? LOAD_ACQUIRE(space->r_next) : NULL;
@@ -59,15 +54,12 @@ void bypass_note_start(void)
 {
 	struct elf_image provider;
 	const struct link_map *last = NULL;
-	bool precedes_libc = false;
 
 	if (!elf_image_of_provider(&provider))
 		return;
-	for (const struct link_map *map = provider.link_map; map; map = map->l_next) {
-		precedes_libc |= is_libc(map);
+	for (const struct link_map *map = provider.link_map; map; map = map->l_next)
 		last = map;
-	}
-	last_initial = precedes_libc ? last : NULL;
+	last_initial = provider_precedes_libc() ? last : NULL;
 	for (const struct r_debug_extended *space = space_first(); space;
 	     space = space_after(space))
 		last_initial_space = space;
@@ -144,7 +136,7 @@ static void spaces_search(void)
 	     space = space_after(space)) {
 		const struct link_map *first = space->base.r_map, *map = first;
 
-		while (map && !is_libc(map))
+		while (map && !link_map_is_libc(map))
 			map = map->l_next;
 		if (map)
 			library_name(first,

@@ -1,7 +1,8 @@
 /*
- * LTTng reads its thread-local data through the loader, which takes that chance to free the data
- * of libraries since unloaded and to grow the thread's table. Those blocks are the program's, but
- * nothing can be recorded in the middle of an event. So they stay allocated until it can be.
+ * Where LTTng still reads its thread-local data through the loader (see tracer_tls.h), that takes
+ * that chance to free the data of libraries since unloaded and to grow the thread's table. Those
+ * blocks are the program's, but nothing can be recorded in the middle of an event. So they stay
+ * allocated until it can be.
  */
 #pragma once
 

@@ -11,6 +11,7 @@
 #include "process/next.h"
 #include "process/process.h"
 #include "process/registration.h"
+#include "process/tracer_tls.h"
 
 static uint8_t saved_guard;
 static int saved_errno;
@@ -36,7 +37,12 @@ static void modules_survey(void)
 
 		if (!map->l_ld || !elf_image_at((uintptr_t)map->l_ld, &image))
 			continue;
-		if (image_role(&image) != FRAME_PROGRAM)
+
+		enum frame_role role = image_role(&image);
+
+		if (role == FRAME_TRACER)
+			tracer_tls_rebind(&image);
+		if (role != FRAME_PROGRAM)
 			destructors_cancel(&image);
 		/* Even one that never allocates: a reader may ask whether a function exists. */
 		else if (events_are_enabled())

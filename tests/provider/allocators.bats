@@ -94,7 +94,16 @@ entry_points_count_once() {
 	done
 }
 
-@test "so they do while threads race to load, unload and allocate under the loader's lock" {
+@test "an event does not ask the loader for thread-local data, which could take its lock" {
+	build tls_spy tls_spy.c -rdynamic
+	for form in "${FORMS[@]}"; do
+		record "$form" -- ./tls_spy
+		same "$output" 0
+		is_complete
+	done
+}
+
+@test "loaded libraries keep their names while threads race to load, unload and allocate under the loader's lock" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./libraries racing
 		same "$(under part_is_0) / $(under part_is_1)" "100 3000 3000 / 100 3000 3000"
