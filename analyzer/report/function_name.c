@@ -106,6 +106,8 @@ static const char *bracket_take(GString *name, const char *at, bool starts_part)
 	/* Rust's `<Type as Trait>` and `{impl#0}` are parts of the name. */
 	if (starts_part && *at == '<' && !name->len && *end) {
 		g_string_append_len(name, at + 1, strcspn(at + 1, "<> "));
+	} else if (starts_part && g_str_has_prefix(at, "<impl ") && g_str_has_prefix(end, "::")) {
+		end += strlen("::");
 	} else if (*at == '{') {
 		g_string_append_len(name, at, MIN(strcspn(at, "#}"), (size_t)(end - at)));
 		g_string_append_c(name, '}');

@@ -12,7 +12,8 @@ static const char *const system_module_roots[] = {
 };
 
 static const char *const system_source_roots[] = {
-	"/usr/lib", "/usr/share/", "/usr/local/include/", "/opt/ros/", "/opt/rh/", "/rustc/", NULL,
+	"/usr/lib", "/usr/share/", "/usr/local/include/", "/opt/ros/",
+	"/opt/rh/", "/rustc/",     "/usr/src/rustc-",     NULL,
 };
 
 /* These also stand inside a sysroot, a cross toolchain or a package manager's cache. */

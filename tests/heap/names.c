@@ -37,6 +37,7 @@ static void test_short_names(void)
 		{"decltype ({parm#1}->x) pick<a>(a)", "pick"},
 		{"app::run::{{closure}}::h0123456789abcdef", "app::run::{lambda}"},
 		{"<alloc::vec::Vec<T> as core::Clone>::clone", "alloc::vec::Vec::clone"},
+		{"core::str::<impl str>::parse", "core::str::parse"},
 		{"<signal handler called>", "<signal handler called>"},
 		{"(", "("},
 	};
@@ -93,6 +94,8 @@ static enum frame_rank rank_of(const char *own, const char *module, const char *
 static void test_own_code(void)
 {
 	g_assert_cmpint(rank_of(NULL, "/w/app", "/usr/src/app/a.c", "f"), ==, RANK_OWN);
+	g_assert_cmpint(rank_of(NULL, "/w/app", "/usr/src/rustc-1.63.0/a.rs", "f"), ==,
+			RANK_RUNTIME);
 	g_assert_cmpint(rank_of(NULL, "/w/app", NULL, NULL), ==, RANK_OWN);
 	g_assert_cmpint(rank_of(NULL, "/w/app", "/sdk/usr/include/a.h", "f"), ==, RANK_RUNTIME);
 	g_assert_cmpint(rank_of(NULL, "/w/app", NULL, "std::string::append"), ==, RANK_RUNTIME);
