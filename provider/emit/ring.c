@@ -137,17 +137,11 @@ void rings_catch_up(struct thread *emitter, uint64_t time)
 			ring_drain(emitter, owner, UINT64_MAX, 0);
 }
 
-bool rings_flush(struct thread *emitter, uint64_t until)
+void rings_flush(struct thread *emitter, uint64_t until)
 {
-	bool has_emitted = false;
-
-	FOR_EACH_THREAD (owner) {
-		if (LOAD_ACQUIRE(owner->ring.tail) != LOAD_ACQUIRE(owner->ring.head)) {
+	FOR_EACH_THREAD (owner)
+		if (LOAD_ACQUIRE(owner->ring.tail) != LOAD_ACQUIRE(owner->ring.head))
 			ring_drain(emitter, owner, until, 0);
-			has_emitted = true;
-		}
-	}
-	return has_emitted;
 }
 
 void rings_stop_cycles(struct thread *emitter)

@@ -38,8 +38,8 @@ void ring_allow_cycles(struct thread *thread);
 /** Inside the gate: from now on every operation has an exact time, later than all so far. */
 void rings_stop_cycles(struct thread *emitter);
 
-/** Inside the gate: emits every thread's operations up to the time @until. False if none. */
-bool rings_flush(struct thread *emitter, uint64_t until);
+/** Inside the gate: emits every thread's operations up to the time @until. */
+void rings_flush(struct thread *emitter, uint64_t until);
 
 /**
  * Inside the gate: emits at least the operations up to @time. It passes over the threads that have
