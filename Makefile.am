@@ -32,6 +32,7 @@ analyzer_libanalyzer_la_LIBADD = $(GLIB_LIBS) $(BABELTRACE_LIBS) $(LIBDW_LIBS) $
 include analyzer/base/Makefile.am
 include analyzer/symbols/Makefile.am
 include analyzer/trace/Makefile.am
+include analyzer/ctf/Makefile.am
 include analyzer/heap/Makefile.am
 include analyzer/report/Makefile.am
 include analyzer/format/Makefile.am

@@ -1,7 +1,7 @@
 #include "plugins/expander.h"
 
-#include "analyzer/trace/event_layout.h"
-#include "analyzer/trace/message.h"
+#include "analyzer/ctf/event_layout.h"
+#include "analyzer/ctf/message.h"
 #include "analyzer/trace/op_event.h"
 
 #include "plugins/class_copy.h"

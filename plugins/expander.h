@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/trace/reader.h"
+#include "analyzer/ctf/reader.h"
 #include "plugins/mirror.h"
 
 struct expander {

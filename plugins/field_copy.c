@@ -1,6 +1,6 @@
 #include "plugins/field_copy.h"
 
-#include "analyzer/trace/message.h"
+#include "analyzer/ctf/message.h"
 #include "plugins/class_copy.h"
 
 static void value_copy(bt_field *to, const bt_field *from);

@@ -1,7 +1,7 @@
 #include "plugins/mirror.h"
 
-#include "analyzer/trace/event_layout.h"
-#include "analyzer/trace/message.h"
+#include "analyzer/ctf/event_layout.h"
+#include "analyzer/ctf/message.h"
 #include "plugins/class_copy.h"
 #include "plugins/field_copy.h"
 #include "plugins/stack_field.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyzer/base/printable.h"
-#include "analyzer/trace/recording.h"
+#include "analyzer/ctf/recording.h"
 
 struct reading {
 	const struct parameter *tables[2];

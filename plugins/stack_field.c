@@ -4,7 +4,7 @@
 
 #include "analyzer/base/path.h"
 #include "analyzer/base/printable.h"
-#include "analyzer/trace/saved_stack.h"
+#include "analyzer/ctf/saved_stack.h"
 #include "plugins/class_copy.h"
 
 #define MAX_CACHED_FRAMES (4 << 20)

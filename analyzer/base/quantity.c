@@ -6,7 +6,7 @@
 /* Later digits of a fraction cannot change the result, and would overflow. */
 #define MAX_FRACTION_SCALE UINT64_C(1000000000000000000)
 
-struct unit {
+struct quantity_unit {
 	/** Lowercase spellings, each between spaces. */
 	const char *names;
 	uint64_t factor;
@@ -16,12 +16,12 @@ struct measure {
 	const char *name;
 	const char *examples;
 	/** Ends with a factor of 0. */
-	const struct unit *units;
+	const struct quantity_unit *units;
 	/** Whether a bare number counts the smallest unit. */
 	bool unit_optional;
 };
 
-static const struct unit size_units[] = {
+static const struct quantity_unit size_units[] = {
 	{" b byte bytes ", 1},
 	{" k kb kib ", UINT64_C(1) << 10},
 	{" m mb mib ", UINT64_C(1) << 20},
@@ -30,7 +30,7 @@ static const struct unit size_units[] = {
 	{NULL, 0},
 };
 
-static const struct unit duration_units[] = {
+static const struct quantity_unit duration_units[] = {
 	{" ns ", 1},
 	{" us \u00b5s \u03bcs ", 1000},
 	{" ms ", 1000000},
@@ -52,7 +52,7 @@ static uint64_t unit_factor(const struct measure *measure, const char *name)
 
 	if (strchr(name, ' '))
 		return 0;
-	for (const struct unit *unit = measure->units; unit->factor; unit++)
+	for (const struct quantity_unit *unit = measure->units; unit->factor; unit++)
 		if (strstr(unit->names, word))
 			return unit->factor;
 	return 0;

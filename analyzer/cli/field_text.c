@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/base/printable.h"
-#include "analyzer/trace/message.h"
+#include "analyzer/ctf/message.h"
 
 #define MAX_SHOWN_ELEMENTS 32
 #define MAX_SHOWN_NESTING 8

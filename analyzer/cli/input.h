@@ -6,8 +6,8 @@
 
 #include <glib.h>
 
+#include "analyzer/ctf/reader.h"
 #include "analyzer/symbols/symbolizer.h"
-#include "analyzer/trace/reader.h"
 
 /** Starts zeroed: `g_auto(InputOptions) input = {0};`. */
 struct input_options {

@@ -10,6 +10,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/compare/diff.h \
 	analyzer/compare/diff_html.c \
 	analyzer/compare/diff_html.h \
+	analyzer/compare/diff_side.h \
 	analyzer/compare/evidence.c \
 	analyzer/compare/evidence.h \
 	analyzer/compare/forbidden.c \
@@ -17,5 +18,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/compare/gate.c \
 	analyzer/compare/gate.h \
 	analyzer/compare/gate_paths.c \
+	analyzer/compare/gate_paths.h \
+	analyzer/compare/gate_rules.c \
+	analyzer/compare/gate_rules.h \
 	analyzer/compare/outcomes.c \
 	analyzer/compare/outcomes.h

@@ -1,13 +1,8 @@
 /* What changed between two runs, by call path. */
 #pragma once
 
-#include "analyzer/compare/call_paths.h"
+#include "analyzer/compare/diff_side.h"
 #include "analyzer/format/format.h"
-
-struct diff_side {
-	const struct report *report;
-	const struct call_paths *paths;
-};
 
 struct diff_format {
 	const char *name;

@@ -1,28 +1,11 @@
 #include "analyzer/compare/gate.h"
 
-#include <math.h>
-
 #include "analyzer/compare/evidence.h"
 #include "analyzer/compare/forbidden.h"
+#include "analyzer/compare/gate_paths.h"
 #include "analyzer/format/text.h"
 
 #define MAX_HOLDERS 3
-
-uint64_t gate_allowance(const struct gate *gate, const struct report *report, enum measure measure,
-			uint64_t value, bool is_cumulative)
-{
-	const struct windows *windows = report->profile->windows;
-	uint64_t slack =
-		measure_is_bytes(measure) ? gate->tolerance_bytes : gate->tolerance_allocations;
-	long double allowed = value;
-
-	if (is_cumulative && windows && gate->baseline->windows &&
-	    windows->count > gate->baseline->windows)
-		allowed = ceill(allowed * windows->count / gate->baseline->windows);
-	/* The small addend keeps 5% of 100 from coming out just below 5. */
-	allowed += floorl(allowed * gate->tolerance + 1e-6L) + slack;
-	return allowed >= 0x1p64L ? UINT64_MAX : (uint64_t)allowed;
-}
 
 /* Returns the line whose @measure is nearest to @wanted, but for those in @taken, or NULL. */
 static const struct line *line_nearest(const struct site_table *heap, enum measure measure,

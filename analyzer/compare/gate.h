@@ -1,39 +1,10 @@
 /* Judges a report against a baseline, plain limits and forbidden functions. */
 #pragma once
 
-#include "analyzer/compare/baseline.h"
+#include "analyzer/compare/gate_rules.h"
 #include "analyzer/compare/outcomes.h"
-#include "analyzer/report/measure.h"
-
-#define GATE_NO_LIMIT UINT64_MAX
-
-struct gate {
-	/** NULL if there is none. */
-	const struct baseline *baseline;
-	/** A figure may exceed the baseline's by this share of it, plus the absolute tolerance. */
-	double tolerance;
-	uint64_t tolerance_allocations;
-	uint64_t tolerance_bytes;
-
-	uint64_t max_peak_bytes;
-	uint64_t max_unfreed_bytes;
-	uint64_t max_allocations;
-	/** NULL-terminated, or NULL. */
-	const char *const *forbidden;
-};
 
 /** Adds to @outcomes all that it checked. They are void if it adds to @gaps why. */
 void gate_judge(const struct gate *gate, const struct report *report,
 		const struct call_paths *paths, struct warning_list *gaps,
 		struct outcomes *outcomes);
-
-/** The part of that which compares call paths with the baseline's. */
-void gate_judge_paths(const struct gate *gate, const struct report *report,
-		      const struct call_paths *paths, struct outcomes *outcomes);
-
-/**
- * The most that @measure may be where the baseline has @value. A figure that adds up over the
- * run (@is_cumulative) may grow with the number of windows.
- */
-uint64_t gate_allowance(const struct gate *gate, const struct report *report, enum measure measure,
-			uint64_t value, bool is_cumulative);

@@ -1,6 +1,6 @@
-/* The gate's comparison of call paths, and the errors that it gives. */
+#include "analyzer/compare/gate_paths.h"
+
 #include "analyzer/compare/comparison.h"
-#include "analyzer/compare/gate.h"
 #include "analyzer/format/text.h"
 
 #define MAX_OTHER_LINES 5

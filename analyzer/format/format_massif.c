@@ -22,7 +22,7 @@ struct massif {
 };
 
 /* A site on its way outwards through the tree of callers. */
-struct climber {
+struct site_climber {
 	struct frame_cursor cursor;
 	const struct report_frame *frame;
 	uint64_t bytes;
@@ -30,13 +30,13 @@ struct climber {
 
 /* The climbers that came to one frame. */
 struct branch {
-	struct climber *climbers;
+	struct site_climber *climbers;
 	guint count;
 	uint64_t bytes;
 	int depth;
 };
 
-static uint32_t climber_key(const struct climber *climber)
+static uint32_t climber_key(const struct site_climber *climber)
 {
 	return climber->frame ? climber->frame->id : ID_NONE;
 }
@@ -61,7 +61,7 @@ static int branch_compare(const void *left, const void *right)
 static GArray *branch_split(const struct branch *branch)
 {
 	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct branch));
-	struct climber *climbers = branch->climbers;
+	struct site_climber *climbers = branch->climbers;
 
 	if (!branch->count || branch->depth == MAX_DEPTH)
 		return callers;
@@ -151,13 +151,13 @@ static void branch_print(FILE *out, struct branch branch, uint64_t threshold, GA
 static void tree_print(const struct massif *massif, const uint64_t *held, uint64_t total)
 {
 	const struct site_table *heap = report_heap(massif->report);
-	g_autofree struct climber *climbers = g_new(struct climber, heap->sites->len + 1);
+	g_autofree struct site_climber *climbers = g_new(struct site_climber, heap->sites->len + 1);
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct branch));
 	struct branch branch = {.climbers = climbers, .bytes = total};
 
 	for (guint i = 0; i < heap->sites->len; i++)
 		if (held[i])
-			climbers[branch.count++] = (struct climber){
+			climbers[branch.count++] = (struct site_climber){
 				frame_cursor_at(massif->report->resolver, site_at(heap, i)->stack),
 				NULL, held[i]};
 	g_array_append_val(pending, branch);

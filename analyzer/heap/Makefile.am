@@ -5,8 +5,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/block_table.h \
 	analyzer/heap/call_log.c \
 	analyzer/heap/call_log.h \
-	analyzer/heap/conveyor.c \
-	analyzer/heap/conveyor.h \
 	analyzer/heap/distribution.c \
 	analyzer/heap/distribution.h \
 	analyzer/heap/figures.c \
@@ -23,6 +21,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/pools.h \
 	analyzer/heap/prefetch.h \
 	analyzer/heap/profile.h \
+	analyzer/heap/replay_thread.c \
+	analyzer/heap/replay_thread.h \
 	analyzer/heap/selection.c \
 	analyzer/heap/selection.h \
 	analyzer/heap/windows.c \

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/trace/call_event.h"
+#include "analyzer/ctf/call_event.h"
 
 static void slow_call_destroy(void *item)
 {

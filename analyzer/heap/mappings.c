@@ -5,7 +5,7 @@
 #define DEFAULT_HUGE_PAGE_SHIFT 21
 
 /* What one call mapped. Its pieces own it together. */
-struct mapping {
+struct mapped_area {
 	enum memory_kind kind;
 	/** ID_NONE if it is not counted. It is kept so that mremap can tell its kind. */
 	uint32_t cell;
@@ -13,14 +13,14 @@ struct mapping {
 	uint64_t live_bytes;
 };
 
-struct range {
+struct page_range {
 	uint64_t begin;
 	uint64_t end;
 };
 
 struct piece {
-	struct range range;
-	struct mapping *mapping;
+	struct page_range range;
+	struct mapped_area *mapping;
 };
 
 static int piece_compare(const void *left, const void *right, G_GNUC_UNUSED void *data)
@@ -39,7 +39,8 @@ static void piece_destroy(void *item)
 	g_free(piece);
 }
 
-static void piece_add(struct mappings *mappings, struct range range, struct mapping *mapping)
+static void piece_add(struct mappings *mappings, struct page_range range,
+		      struct mapped_area *mapping)
 {
 	if (range.begin >= range.end)
 		return;
@@ -50,7 +51,7 @@ static void piece_add(struct mappings *mappings, struct range range, struct mapp
 }
 
 /* Returns the lowest piece that overlaps @range, or NULL. */
-static struct piece *piece_find(const struct mappings *mappings, struct range range)
+static struct piece *piece_find(const struct mappings *mappings, struct page_range range)
 {
 	const struct piece probe = {.range.end = range.begin};
 	GTreeNode *node = g_tree_upper_bound(mappings->pieces, &probe);
@@ -60,11 +61,11 @@ static struct piece *piece_find(const struct mappings *mappings, struct range ra
 }
 
 /* A range that passes the end of the address space, which no call can succeed with, is empty. */
-static struct range range_of_pages(uint64_t address, uint64_t size, uint64_t page_bytes)
+static struct page_range range_of_pages(uint64_t address, uint64_t size, uint64_t page_bytes)
 {
 	uint64_t end = address + ((size + page_bytes - 1) & -page_bytes);
 
-	return (struct range){address, MAX(address, end)};
+	return (struct page_range){address, MAX(address, end)};
 }
 
 void mappings_clear(struct mappings *mappings)
@@ -72,11 +73,11 @@ void mappings_clear(struct mappings *mappings)
 	g_clear_pointer(&mappings->pieces, g_tree_unref);
 }
 
-static void range_unmap(struct mappings *mappings, struct profile *profile, struct range range)
+static void range_unmap(struct mappings *mappings, struct profile *profile, struct page_range range)
 {
 	for (struct piece *piece; (piece = piece_find(mappings, range));) {
-		struct mapping *mapping = piece->mapping;
-		struct range old = piece->range;
+		struct mapped_area *mapping = piece->mapping;
+		struct page_range old = piece->range;
 		uint64_t bytes = MIN(old.end, range.end) - MAX(old.begin, range.begin);
 
 		mapping->live_bytes -= bytes;
@@ -85,15 +86,15 @@ static void range_unmap(struct mappings *mappings, struct profile *profile, stru
 				&profile->ledgers[mapping->kind], mapping->cell,
 				(struct weight){mapping->live_bytes ? 0 : WEIGHT_ONE, bytes});
 		g_tree_steal(mappings->pieces, piece);
-		piece_add(mappings, (struct range){old.begin, range.begin}, mapping);
-		piece_add(mappings, (struct range){range.end, old.end}, mapping);
+		piece_add(mappings, (struct page_range){old.begin, range.begin}, mapping);
+		piece_add(mappings, (struct page_range){range.end, old.end}, mapping);
 		piece_destroy(piece);
 	}
 }
 
-static struct mapping mapping_of_mmap(const struct wire_op *op)
+static struct mapped_area mapping_of_mmap(const struct wire_op *op)
 {
-	struct mapping mapping = {.page_bytes = MAPPING_PAGE_BYTES};
+	struct mapped_area mapping = {.page_bytes = MAPPING_PAGE_BYTES};
 	unsigned huge_shift = (op->detail >> MAP_HUGE_SHIFT) & MAP_HUGE_MASK;
 
 	if (op->other == PROT_NONE)
@@ -107,7 +108,7 @@ static struct mapping mapping_of_mmap(const struct wire_op *op)
 
 /* Gives up the old range of an mremap. Returns false if the trace does not show what was there. */
 static bool remap_begin(struct mappings *mappings, struct profile *profile,
-			const struct wire_op *op, struct mapping *mapping)
+			const struct wire_op *op, struct mapped_area *mapping)
 {
 	const struct piece *old = piece_find(mappings, range_of_pages(op->other, 1, 1));
 
@@ -121,7 +122,7 @@ void mappings_take(struct mappings *mappings, struct profile *profile, const str
 		   uint32_t group)
 {
 	const struct wire_op *op = &record->op;
-	struct mapping fresh = {.page_bytes = MAPPING_PAGE_BYTES};
+	struct mapped_area fresh = {.page_bytes = MAPPING_PAGE_BYTES};
 	bool is_counted = group != GROUP_EXCLUDED;
 	bool is_known = op->type == WIRE_OP_MMAP;
 
@@ -136,7 +137,7 @@ void mappings_take(struct mappings *mappings, struct profile *profile, const str
 		profile->unknown_remaps += is_counted && !is_known;
 	}
 
-	struct range range = range_of_pages(op->ptr, op->size, fresh.page_bytes);
+	struct page_range range = range_of_pages(op->ptr, op->size, fresh.page_bytes);
 
 	/* Whatever the flags say, nothing else is there once the call has succeeded. */
 	range_unmap(mappings, profile, range);
@@ -150,7 +151,7 @@ void mappings_take(struct mappings *mappings, struct profile *profile, const str
 	if (is_counted)
 		ledger_acquire(ledger, fresh.cell, weight_of(fresh.live_bytes, 0));
 
-	struct mapping *mapping = g_rc_box_dup(sizeof(fresh), &fresh);
+	struct mapped_area *mapping = g_rc_box_dup(sizeof(fresh), &fresh);
 
 	piece_add(mappings, range, mapping);
 	g_rc_box_release(mapping);

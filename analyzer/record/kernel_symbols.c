@@ -1,7 +1,7 @@
 #include "analyzer/record/kernel_symbols.h"
 
+#include "analyzer/ctf/reader.h"
 #include "analyzer/symbols/kallsyms.h"
-#include "analyzer/trace/reader.h"
 
 static void record_skip(G_GNUC_UNUSED const struct record *record, G_GNUC_UNUSED void *data)
 {

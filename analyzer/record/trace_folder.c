@@ -9,9 +9,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "analyzer/ctf/packet_index.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
-#include "analyzer/trace/packet_index.h"
 
 /* Made exclusively, so that of two recordings only one gets a folder. It also keeps room for the
  * manifest to say that the disk filled up. */

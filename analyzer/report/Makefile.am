@@ -11,17 +11,19 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/measure.h \
 	analyzer/report/own_code.c \
 	analyzer/report/own_code.h \
-	analyzer/report/report.c \
 	analyzer/report/report.h \
-	analyzer/report/report_warnings.h \
+	analyzer/report/report_build.c \
+	analyzer/report/report_build.h \
 	analyzer/report/resolver.c \
 	analyzer/report/resolver.h \
 	analyzer/report/scope.c \
 	analyzer/report/scope.h \
 	analyzer/report/selection_warnings.c \
+	analyzer/report/selection_warnings.h \
 	analyzer/report/sites.c \
 	analyzer/report/sites.h \
 	analyzer/report/stack_warnings.c \
+	analyzer/report/stack_warnings.h \
 	analyzer/report/suppressions.c \
 	analyzer/report/suppressions.h \
 	analyzer/report/window_lines.c \

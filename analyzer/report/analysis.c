@@ -1,6 +1,7 @@
 #include "analyzer/report/analysis.h"
 
-#include "analyzer/heap/conveyor.h"
+#include "analyzer/heap/replay_thread.h"
+#include "analyzer/report/report_build.h"
 
 struct analysis {
 	struct analysis_options options;
@@ -8,7 +9,7 @@ struct analysis {
 	struct reader *reader;
 	struct model *model;
 	/** NULL where the model takes records directly. */
-	struct conveyor *conveyor;
+	struct replay_thread *replay;
 	struct call_log calls;
 	struct resolver *resolver;
 	struct id_map line_groups;
@@ -51,8 +52,8 @@ static void record_take(const struct record *record, void *data)
 	struct analysis *analysis = data;
 
 	call_log_take(&analysis->calls, record);
-	if (analysis->conveyor)
-		conveyor_take(record, analysis->conveyor);
+	if (analysis->replay)
+		replay_thread_take(record, analysis->replay);
 	else
 		model_take(record, analysis->model);
 }
@@ -76,7 +77,7 @@ struct analysis *analysis_create(const struct analysis_options *options,
 	call_log_init(&analysis->calls, &selection);
 	analysis->model = model_create(&selection);
 	if (selection_is_blind(&selection))
-		analysis->conveyor = conveyor_create(analysis->model);
+		analysis->replay = replay_thread_create(analysis->model);
 	analysis->reader =
 		reader_create(&(struct reader_options){.handler = record_take, .data = analysis});
 	analysis->resolver =
@@ -87,7 +88,7 @@ struct analysis *analysis_create(const struct analysis_options *options,
 
 void analysis_destroy(struct analysis *analysis)
 {
-	g_clear_pointer(&analysis->conveyor, conveyor_destroy);
+	g_clear_pointer(&analysis->replay, replay_thread_destroy);
 	if (analysis->report.profile)
 		report_deinit(&analysis->report);
 	resolver_destroy(analysis->resolver);
@@ -114,7 +115,7 @@ static bool stack_is_selected(uint32_t stack, void *resolver)
 
 const struct report *analysis_finish(struct analysis *analysis)
 {
-	g_clear_pointer(&analysis->conveyor, conveyor_destroy);
+	g_clear_pointer(&analysis->replay, replay_thread_destroy);
 	resolver_refresh(analysis->resolver);
 	call_log_finish(&analysis->calls, stack_is_selected, analysis->resolver);
 	analysis->report = (struct report){

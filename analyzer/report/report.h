@@ -1,10 +1,10 @@
 /* A profile with its names: what every format, the diff and the gate present. */
 #pragma once
 
+#include "analyzer/ctf/reader.h"
 #include "analyzer/heap/call_log.h"
 #include "analyzer/heap/profile.h"
 #include "analyzer/report/sites.h"
-#include "analyzer/trace/reader.h"
 
 /** Figures here are the heap's. Their `peak_bytes` is the share of the overall peak. */
 struct report_process {
@@ -48,10 +48,6 @@ struct report {
 	struct warning_list library_notes;
 	GString *library_summary;
 };
-
-/** Fills in all but the first four fields and `group_stacks`. @suppressions may be NULL. */
-void report_build(struct report *report, const struct suppressions *suppressions);
-void report_deinit(struct report *report);
 
 static inline const struct site_table *report_heap(const struct report *report)
 {

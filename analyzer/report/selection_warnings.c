@@ -1,7 +1,8 @@
+#include "analyzer/report/selection_warnings.h"
+
 #include <string.h>
 
 #include "analyzer/base/spelling.h"
-#include "analyzer/report/report_warnings.h"
 
 #define MAX_SUGGESTIONS 12
 

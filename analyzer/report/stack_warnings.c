@@ -1,8 +1,9 @@
+#include "analyzer/report/stack_warnings.h"
+
 #include <string.h>
 
 #include "analyzer/base/path.h"
 #include "analyzer/base/spelling.h"
-#include "analyzer/report/report_warnings.h"
 #include "analyzer/symbols/diagnosis.h"
 
 #define MODULES_A_PASS 64

@@ -52,5 +52,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/symbol_table.h \
 	analyzer/symbols/symbolizer.c \
 	analyzer/symbols/symbolizer.h \
+	analyzer/symbols/symbolizer_types.h \
 	analyzer/symbols/sysroot.c \
 	analyzer/symbols/sysroot.h

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analyzer/symbols/split_dwarf.h"
-#include "analyzer/symbols/symbolizer.h"
+#include "analyzer/symbols/symbolizer_types.h"
 
 /** Returns the rest of a skeleton unit, which the index then owns, or NULL. */
 typedef struct split_unit *(*split_unit_loader)(const struct skeleton *skeleton, void *data);

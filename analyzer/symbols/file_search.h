@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/symbols/split_dwarf.h"
-#include "analyzer/symbols/symbolizer.h"
+#include "analyzer/symbols/symbolizer_types.h"
 
 enum binary_state {
 	BINARY_FOUND,

@@ -1,7 +1,7 @@
 /* From a name that a user typed to the entry points of that function in one file, for probes. */
 #pragma once
 
-#include "analyzer/symbols/symbolizer.h"
+#include "analyzer/symbols/symbolizer_types.h"
 
 enum function_search_outcome {
 	FUNCTION_FOUND,

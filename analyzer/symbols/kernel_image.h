@@ -1,7 +1,7 @@
 /* The kernel's symbols for a trace, and whether its stacks bear them out. */
 #pragma once
 
-#include "analyzer/symbols/symbolizer.h"
+#include "analyzer/symbols/symbolizer_types.h"
 
 /** Fails only if the file that @options names cannot be read. One in a trace is read when needed.
  */

@@ -1,62 +1,7 @@
 /* Turns locations into functions and source lines. A name is right, or it is absent. */
 #pragma once
 
-#include <glib.h>
-
-#include "analyzer/symbols/module.h"
-
-/** The symbolizer copies these. Any pointer may be NULL. */
-struct symbolizer_options {
-	/** NULL-terminated. Searched by build ID in any layout, before the system's folder. */
-	const char *const *debug_dirs;
-	/** Put in front of the trace's paths. */
-	const char *sysroot;
-	/** A copy of /proc/kallsyms from the traced boot, plain or compressed. */
-	const char *kallsyms;
-	/** NULL-terminated. The trace folders, which may hold `debug/` and `kallsyms`. */
-	const char *const *trace_dirs;
-	/** Whether to ask the servers in DEBUGINFOD_URLS for what is not on disk. */
-	bool debuginfod;
-	/** The limit for each download. 0 picks the default. */
-	unsigned debuginfod_timeout_s;
-};
-
-/** Strings are interned, NULL where unknown, and live as long as the symbolizer. */
-struct frame {
-	/** Demangled, with its parameters but no return type and no compiler's suffix. */
-	const char *function;
-	/** The source file, as an absolute path where the debug data allows. */
-	const char *file;
-	/** The line of the call, or 0. */
-	uint32_t line;
-	/** Whether the compiler inlined this function into the next frame's. */
-	bool inlined;
-	/** The module's path; for the kernel "[kernel]" or "[name]". */
-	const char *module;
-	/** The location's address as the module's file numbers it. */
-	uint64_t address;
-	/** How far @address is into @function. Only kernel frames have it. */
-	uint64_t function_offset;
-	bool is_kernel;
-	/** Start-up code that the toolchain put in, under a name that could be the program's. */
-	bool is_start_up;
-};
-
-/** Why a module's frames lack names or lines. */
-struct module_problem {
-	const struct module *module;
-	/**
-	 * A warning kind. With "no-debug-info" every frame has a name, but lines or inlined calls
-	 * are missing. With any other, some frames have no name: "missing-file",
-	 * "build-id-mismatch", "file-changed", "no-symbols", "no-kernel-symbols",
-	 * "kallsyms-mismatch".
-	 */
-	const char *kind;
-	/** One line that names the module and the cause. */
-	const char *headline;
-	/** Further lines: what was tried, and what to install or pass. */
-	const char *details;
-};
+#include "analyzer/symbols/symbolizer_types.h"
 
 typedef struct symbolizer Symbolizer;
 
@@ -77,9 +22,6 @@ const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
 const struct module_problem *symbolizer_problem(struct symbolizer *symbolizer,
 						const struct module *module);
 
-/** Gets a name as a frame would have it, valid during the call only. Returns false to stop. */
-typedef bool (*function_visitor)(const char *function, void *data);
-
 /**
  * Visits the functions that @module defines: those in its symbol tables, then those that only its
  * debug data knows because they were inlined. A name may come more than once. Reads all of the
@@ -95,14 +37,6 @@ bool symbolizer_visit_functions(struct symbolizer *symbolizer, const struct modu
 bool symbolizer_visit_aliases(struct symbolizer *symbolizer, const struct location *location,
 			      function_visitor visit, void *data);
 
-/** The part of a kernel stack that is worth showing. */
-struct kernel_span {
-	size_t first;
-	size_t count;
-	/** Whether it ends early: at garbage, or at the mark of a stack that LTTng cut. */
-	bool is_cut;
-};
-
 /**
  * Leaves out the tracer's own frames and all from the first garbage on. @locations is a whole
  * kernel stack, innermost first. Call this before resolving any of them: the first stack also
@@ -110,11 +44,6 @@ struct kernel_span {
  */
 struct kernel_span symbolizer_kernel_span(struct symbolizer *symbolizer,
 					  const struct location *locations, size_t count);
-
-struct bundle_totals {
-	unsigned files;
-	uint64_t bytes;
-};
 
 /**
  * Copies all that was found of @module into the trace at @trace_dir, and adds what it wrote to

@@ -1,14 +1,6 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/address_space.c \
 	analyzer/trace/address_space.h \
-	analyzer/trace/call_event.c \
-	analyzer/trace/call_event.h \
-	analyzer/trace/ctf_source.c \
-	analyzer/trace/ctf_source.h \
-	analyzer/trace/event_layout.c \
-	analyzer/trace/event_layout.h \
-	analyzer/trace/event_stack.c \
-	analyzer/trace/event_stack.h \
 	analyzer/trace/findings.c \
 	analyzer/trace/findings.h \
 	analyzer/trace/lifetime.c \
@@ -17,10 +9,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/losses.h \
 	analyzer/trace/manifest.c \
 	analyzer/trace/manifest.h \
-	analyzer/trace/message.c \
-	analyzer/trace/message.h \
-	analyzer/trace/metadata_file.c \
-	analyzer/trace/metadata_file.h \
 	analyzer/trace/object_list.c \
 	analyzer/trace/object_list.h \
 	analyzer/trace/op_event.c \
@@ -29,33 +17,11 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/packed_decoder.h \
 	analyzer/trace/packed_stacks.c \
 	analyzer/trace/packed_stacks.h \
-	analyzer/trace/packet_header.c \
-	analyzer/trace/packet_header.h \
-	analyzer/trace/packet_index.c \
-	analyzer/trace/packet_index.h \
 	analyzer/trace/process.c \
 	analyzer/trace/process.h \
-	analyzer/trace/provider_events.c \
-	analyzer/trace/provider_events.h \
-	analyzer/trace/read_paths.c \
-	analyzer/trace/reader.c \
-	analyzer/trace/reader.h \
-	analyzer/trace/reader_state.h \
 	analyzer/trace/record.h \
-	analyzer/trace/recording.c \
-	analyzer/trace/recording.h \
-	analyzer/trace/salvage.c \
-	analyzer/trace/salvage.h \
-	analyzer/trace/saved_stack.c \
-	analyzer/trace/saved_stack.h \
-	analyzer/trace/snapshot.c \
-	analyzer/trace/snapshot.h \
 	analyzer/trace/stack_table.c \
 	analyzer/trace/stack_table.h \
-	analyzer/trace/stream_merge.c \
-	analyzer/trace/stream_merge.h \
 	analyzer/trace/timeline.c \
 	analyzer/trace/timeline.h \
-	analyzer/trace/trace_clock.h \
-	analyzer/trace/trace_folder.c \
-	analyzer/trace/trace_folder.h
+	analyzer/trace/trace_clock.h

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/trace/reader_state.h"
+#include "analyzer/ctf/reader_state.h"
 
 struct spawn {
 	struct process *parent;

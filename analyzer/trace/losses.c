@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analyzer/trace/message.h"
+#include "analyzer/ctf/message.h"
 
 #define REMEDY                                                                                   \
 	"\nIn a session of your own, use more or larger sub-buffers, or a blocking timeout and " \

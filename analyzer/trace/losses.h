@@ -1,7 +1,7 @@
 /* Keeps account of the events and packets that LTTng says it dropped. */
 #pragma once
 
-#include "analyzer/trace/reader_state.h"
+#include "analyzer/ctf/reader_state.h"
 
 void losses_init(struct losses *losses);
 void losses_deinit(struct losses *losses);

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "analyzer/ctf/event_layout.h"
 #include "analyzer/trace/address_space.h"
-#include "analyzer/trace/event_layout.h"
 
 /** An object whose build ID and debug link, which come in events of their own, may follow. */
 struct staged_object {

@@ -10,7 +10,7 @@
 /* More than one operation can take, so that the end needs checking only between operations. */
 #define PADDING_BYTES 72
 
-struct batch {
+struct batch_decoder {
 	const uint8_t *data;
 	size_t bit;
 	uint64_t ready;
@@ -23,7 +23,7 @@ struct batch {
 };
 
 /* Makes the next 57 bits ready. That is enough for all of an operation but its wide numbers. */
-INLINED void bits_fill(struct batch *batch)
+INLINED void bits_fill(struct batch_decoder *batch)
 {
 	uint64_t word;
 
@@ -31,7 +31,7 @@ INLINED void bits_fill(struct batch *batch)
 	batch->ready = le64toh(word) >> batch->bit % 8;
 }
 
-INLINED uint64_t bits_take(struct batch *batch, unsigned count)
+INLINED uint64_t bits_take(struct batch_decoder *batch, unsigned count)
 {
 	uint64_t value = batch->ready & ((1ULL << count) - 1);
 
@@ -40,7 +40,7 @@ INLINED uint64_t bits_take(struct batch *batch, unsigned count)
 	return value;
 }
 
-INLINED uint64_t wide_take(struct batch *batch)
+INLINED uint64_t wide_take(struct batch_decoder *batch)
 {
 	unsigned width = bits_take(batch, PACKED_LENGTH_BITS) + 1;
 	uint64_t value;
@@ -57,14 +57,14 @@ INLINED uint64_t wide_take(struct batch *batch)
 	return value;
 }
 
-INLINED uint64_t number_take(struct batch *batch, uint32_t widths)
+INLINED uint64_t number_take(struct batch_decoder *batch, uint32_t widths)
 {
 	unsigned choice = bits_take(batch, 2);
 
 	return choice == 3 ? wide_take(batch) : bits_take(batch, widths >> 8 * choice & 0xff);
 }
 
-INLINED uint8_t site_define(struct batch *batch)
+INLINED uint8_t site_define(struct batch_decoder *batch)
 {
 	struct packed_site site = {.type = bits_take(batch, PACKED_TYPE_BITS)};
 	uint64_t stack = batch->previous_new_stack +
@@ -81,7 +81,7 @@ INLINED uint8_t site_define(struct batch *batch)
 	return index;
 }
 
-INLINED const struct packed_site *site_take(struct batch *batch, enum packed_form form)
+INLINED const struct packed_site *site_take(struct batch_decoder *batch, enum packed_form form)
 {
 	struct packed_site *sites = batch->history->sites;
 	uint8_t index = sites[batch->previous_site].successor;
@@ -100,7 +100,7 @@ INLINED const struct packed_site *site_take(struct batch *batch, enum packed_for
 	return &sites[index];
 }
 
-INLINED uint64_t pointer_take(struct batch *batch, uint64_t base)
+INLINED uint64_t pointer_take(struct batch_decoder *batch, uint64_t base)
 {
 	enum packed_pointer choice = bits_take(batch, 2);
 	uint64_t *pointers = batch->history->pointers;
@@ -130,7 +130,7 @@ bool packed_decode_batch(const uint8_t *data, size_t size, uint32_t count, uint6
 	static const struct packed_site plain_free = {.type = WIRE_OP_FREE};
 	uint8_t padded[WIRE_MAX_DATA_BYTES + PADDING_BYTES];
 	struct packed_history history;
-	struct batch batch = {.data = padded, .history = &history, .site_count = 1};
+	struct batch_decoder batch = {.data = padded, .history = &history, .site_count = 1};
 	uint64_t bases[2] = {0, 0};
 	uint64_t time = begin;
 

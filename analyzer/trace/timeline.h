@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "analyzer/ctf/reader.h"
 #include "analyzer/trace/process.h"
-#include "analyzer/trace/reader.h"
 
 /** How long a process may owe a watermark, in the trace's time, before it is left behind. */
 #define TIMELINE_MAX_SILENCE_NS (5 * NS_PER_S)

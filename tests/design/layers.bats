@@ -13,13 +13,14 @@ uses_only() {
 @test "each folder of the analyzer uses only those beneath it" {
 	uses_only analyzer/base base/
 	uses_only analyzer/symbols base/
-	uses_only analyzer/trace base/ symbols/module.h symbols/module_map.h provider/wire/
-	uses_only analyzer/heap base/ trace/
-	uses_only analyzer/report base/ symbols/ trace/ heap/
-	uses_only analyzer/format base/ symbols/ trace/ heap/ report/
-	uses_only analyzer/compare base/ symbols/ trace/ heap/ report/ format/
-	uses_only analyzer/record base/ symbols/ trace/ provider/wire/ provider/calls/
-	uses_only plugins base/ symbols/ trace/ report/ format/
+	uses_only analyzer/trace base/ symbols/module.h symbols/module_map.h provider/wire/ ctf/
+	uses_only analyzer/ctf base/ symbols/module.h trace/ provider/wire/
+	uses_only analyzer/heap base/ trace/ ctf/call_event.h
+	uses_only analyzer/report base/ symbols/ trace/ ctf/ heap/
+	uses_only analyzer/format base/ symbols/ trace/ ctf/ heap/ report/
+	uses_only analyzer/compare base/ symbols/ trace/ ctf/ heap/ report/ format/
+	uses_only analyzer/record base/ symbols/ trace/ ctf/ provider/wire/ provider/calls/
+	uses_only plugins base/ symbols/ trace/ ctf/ report/ format/
 }
 
 @test "the provider uses nothing of the analyzer" {

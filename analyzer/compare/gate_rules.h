@@ -1,0 +1,29 @@
+/* What a gate holds a report to, and how far a figure may exceed its baseline. */
+#pragma once
+
+#include "analyzer/compare/baseline.h"
+#include "analyzer/report/measure.h"
+
+#define GATE_NO_LIMIT UINT64_MAX
+
+struct gate {
+	/** NULL if there is none. */
+	const struct baseline *baseline;
+	/** A figure may exceed the baseline's by this share of it, plus the absolute tolerance. */
+	double tolerance;
+	uint64_t tolerance_allocations;
+	uint64_t tolerance_bytes;
+
+	uint64_t max_peak_bytes;
+	uint64_t max_unfreed_bytes;
+	uint64_t max_allocations;
+	/** NULL-terminated, or NULL. */
+	const char *const *forbidden;
+};
+
+/**
+ * The most that @measure may be where the baseline has @value. A figure that adds up over the
+ * run (@is_cumulative) may grow with the number of windows.
+ */
+uint64_t gate_allowance(const struct gate *gate, const struct report *report, enum measure measure,
+			uint64_t value, bool is_cumulative);

@@ -1,0 +1,21 @@
+/* The provider's events for `record --probe` and `--slow`, as plain values. */
+#pragma once
+
+#include "analyzer/ctf/event_layout.h"
+#include "analyzer/trace/record.h"
+#include "analyzer/trace/stack_table.h"
+
+struct call_fields {
+	/** The function as the user named it. Lives as long as the record. */
+	const char *name;
+	/** Of a slow call, or the time that a sample stands for. */
+	uint64_t time_ns;
+	uint64_t sampled_ns;
+	enum wire_sample_state state;
+};
+
+/** Reads them from a @record whose `call` is not CALL_NONE. */
+struct call_fields call_fields_read(const struct record *record);
+
+/** For the reader: sets @record's `call`, and gives its stack the meaning that it has there. */
+void call_event_take(struct stack_table *stacks, enum event_type type, struct record *record);

@@ -1,0 +1,19 @@
+/*
+ * Runs a model on a thread of its own, so that reading and replaying share two cores. Records
+ * travel in chunks, which also lets the model fetch a block's slot ahead of its operation.
+ *
+ * Only for a model whose selection is blind. That one reads no names or stacks, which the reader
+ * changes as it goes, and nothing of an event but its time and process.
+ */
+#pragma once
+
+#include "analyzer/heap/model.h"
+
+/** Returns NULL if no thread can be started. Leave @model alone until this is destroyed. */
+struct replay_thread *replay_thread_create(struct model *model);
+
+/** Waits until the model has taken every record. */
+void replay_thread_destroy(struct replay_thread *replay);
+
+/** A record_handler whose data is the replay_thread. */
+void replay_thread_take(const struct record *record, void *replay);

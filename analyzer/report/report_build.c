@@ -1,0 +1,193 @@
+#include "analyzer/report/report_build.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "analyzer/base/spelling.h"
+#include "analyzer/report/selection_warnings.h"
+#include "analyzer/report/stack_warnings.h"
+
+static bool process_is_selected(const struct profile *profile, const struct trace_process *process)
+{
+	const struct pattern_list *wanted = &profile->selector.processes;
+
+	for (guint i = 0; i < wanted->count; i++)
+		if (process_matches(wanted->patterns[i], process))
+			return true;
+	return !wanted->count;
+}
+
+static void threads_collect(struct report *report)
+{
+	const struct site_table *heap = report_heap(report);
+	struct id_map places = {0};
+
+	for (guint id = 0; id < heap->ledger->cells->len; id++) {
+		struct report_thread fresh = {.thread = ledger_cell(heap->ledger, id)->thread};
+		struct figures figures = site_table_cell_figures(heap, id);
+		uint32_t at = id_map_intern(&places, fresh.thread->index, report->threads->len);
+
+		if (at == report->threads->len)
+			g_array_append_val(report->threads, fresh);
+		figures_add(&g_array_index(report->threads, struct report_thread, at).figures,
+			    &figures);
+	}
+	id_map_clear(&places);
+}
+
+static void processes_collect(struct report *report)
+{
+	const struct profile *profile = report->profile;
+	struct figures *sums = g_new0(struct figures, profile->processes->len + 1);
+
+	for (guint i = 0; i < report->threads->len; i++) {
+		const struct report_thread *thread =
+			&g_array_index(report->threads, struct report_thread, i);
+
+		figures_add(&sums[thread->thread->process->index], &thread->figures);
+	}
+	for (guint i = 0; i < profile->processes->len; i++) {
+		const struct trace_process *process = profile->processes->pdata[i];
+
+		if (!process || !(sums[i].allocations ||
+				  (process->is_traced && process_is_selected(profile, process))))
+			continue;
+
+		struct report_process entry = {
+			.process = process,
+			.figures = sums[i],
+			.own_peak_bytes = ledger_process_peak(report_heap(report)->ledger, process),
+			.resident_peak_bytes = g_array_index(profile->resident_peaks, uint64_t, i),
+		};
+
+		g_array_append_val(report->processes, entry);
+		report->sample_bytes = MAX(report->sample_bytes, process->sample_bytes);
+	}
+	g_free(sums);
+}
+
+static void stack_resolve(struct resolver *resolver, uint32_t stack)
+{
+	struct frame_cursor cursor = frame_cursor_at_event(resolver, stack);
+
+	while (frame_cursor_next(&cursor))
+		continue;
+}
+
+/* A module's trouble shows only once its addresses have been looked up. */
+static void slow_stacks_resolve(const struct report *report)
+{
+	const struct windows *windows = report->profile->windows;
+
+	for (guint i = 0; windows && i < windows->slowest->len; i++) {
+		const struct window *window = windows->slowest->pdata[i];
+
+		if (window->waits->len)
+			stack_resolve(report->resolver, window->stack);
+		for (guint at = 0; at < window->waits->len; at++)
+			stack_resolve(
+				report->resolver,
+				g_array_index(window->waits, struct window_wait, at).kernel_stack);
+	}
+}
+
+static void calls_review(struct report *report)
+{
+	const struct call_log *log = report->calls;
+
+	for (guint i = 0; i < log->probes->len; i++)
+		stack_resolve(report->resolver,
+			      g_array_index(log->probes, struct probe_site, i).stack);
+	for (guint i = 0; i < log->slow_calls->len; i++) {
+		const struct slow_call *call = log->slow_calls->pdata[i];
+
+		stack_resolve(report->resolver, call->stack);
+		for (guint j = 0; j < call->samples->len; j++)
+			stack_resolve(
+				report->resolver,
+				g_array_index(call->samples, struct slow_sample, j).kernel_stack);
+	}
+	if (log->slow_count > log->slow_calls->len)
+		warning_list_add(&report->notes, "slow-calls-left-out",
+				 "only the longest %s of %s are listed; `ustack print` shows all",
+				 COUNT(log->slow_calls->len),
+				 COUNT_OF(log->slow_count, "slow call"));
+}
+
+static bool signal_is_crash(int number)
+{
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+	       number == SIGABRT || number == SIGSYS || number == SIGTRAP;
+}
+
+/* Other signals are how a service is stopped. */
+static void crashes_warn(struct report *report)
+{
+	const struct trace_process *first = NULL;
+	guint count = 0;
+
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct trace_process *process =
+			g_array_index(report->processes, struct report_process, i).process;
+
+		if (process->end == PROCESS_SIGNALLED && signal_is_crash(process->end_status) &&
+		    !count++)
+			first = process;
+	}
+	if (first)
+		warning_list_add(&report->warnings, "crashed",
+				 "%s (pid %d) crashed with SIG%s%s%s%s\n"
+				 "its work is cut short, and all that it held counts as unfreed",
+				 first->name, first->pid, sigabbrev_np(first->end_status),
+				 count > 1 ? ", and " : "",
+				 count > 1 ? COUNT_OF(count - 1, "other process") : "",
+				 count > 1 ? " crashed too" : "");
+}
+
+void report_build(struct report *report, const struct suppressions *suppressions)
+{
+	const struct warning_list *trace_warnings = reader_warnings(report->reader);
+	const struct profile *profile = report->profile;
+	bool has_all_events = !report->facts->lost_events && !profile->missed_frees;
+
+	report->complete = report->facts->complete && !profile->missed_frees;
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		site_table_init(&report->memory[kind], &profile->ledgers[kind], report->resolver,
+				suppressions, has_all_events);
+	report->processes = g_array_new(FALSE, FALSE, sizeof(struct report_process));
+	report->threads = g_array_new(FALSE, FALSE, sizeof(struct report_thread));
+	threads_collect(report);
+	processes_collect(report);
+	slow_stacks_resolve(report);
+
+	warning_list_init(&report->warnings);
+	warning_list_init(&report->notes);
+	warning_list_init(&report->library_notes);
+	report->library_summary = g_string_new(NULL);
+	for (guint i = 0; i < trace_warnings->items->len; i++) {
+		const struct warning *warning = warning_list_at(trace_warnings, i);
+
+		warning_list_add(&report->warnings, warning->kind, "%s", warning->message);
+	}
+	crashes_warn(report);
+	report_warn_of_selection(report);
+	calls_review(report);
+	report_warn_of_stacks(report);
+	if (profile->unknown_remaps)
+		warning_list_add(&report->notes, "unknown-mapping",
+				 "Mapped memory leaves out %s, of mappings older than the trace "
+				 "or made inside the C library.",
+				 COUNT_OF(profile->unknown_remaps, "mremap call"));
+}
+
+void report_deinit(struct report *report)
+{
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+		site_table_deinit(&report->memory[kind]);
+	g_array_unref(report->processes);
+	g_array_unref(report->threads);
+	warning_list_deinit(&report->warnings);
+	warning_list_deinit(&report->notes);
+	warning_list_deinit(&report->library_notes);
+	g_string_free(report->library_summary, TRUE);
+}

@@ -1,7 +1,0 @@
-/* What a ring buffer overwrote before its snapshot. Babeltrace tells only of gaps after that. */
-#pragma once
-
-#include "analyzer/trace/trace_folder.h"
-
-/** Warns if the snapshots among @folders, which are struct trace_folder, lack their start. */
-void snapshots_review(struct reader *reader, const GPtrArray *folders);
