@@ -98,6 +98,52 @@ static const char *qualifiers_skip(const char *at)
 	return at;
 }
 
+/* Whether @at goes on with a lambda or a local class, rather than with a constant of a trait. */
+static bool is_local_scope(const char *at)
+{
+	if (!g_str_has_prefix(at, "::"))
+		return false;
+
+	const char *end = at + strlen("::");
+
+	if (lambda_length(end))
+		return true;
+	while (is_word_char(*end))
+		end++;
+	return g_str_has_prefix(end, "::") && !g_str_has_prefix(at, "::value::");
+}
+
+/*
+ * Returns what follows the C++20 `requires` clause at @at. Nothing marks its end, but it ends with
+ * a bracket or a trait's `::value`, and only what is defined inside the function can follow it.
+ */
+static const char *constraint_skip(const char *at)
+{
+	while (*at) {
+		if (strchr("({", *at) || (*at == '<' && is_word_char(at[-1]))) {
+			at = bracket_skip(at);
+		} else if (g_str_has_prefix(at, "::value")) {
+			at += strlen("::value");
+		} else {
+			at++;
+			if (!g_str_has_prefix(at, "::{"))
+				continue;
+		}
+		if (is_local_scope(at))
+			break;
+	}
+	return at;
+}
+
+/* Skips a symbol's `@VERSION`, or a C++20 module's `@name.part:partition`. */
+static const char *attachment_skip(const char *at)
+{
+	do
+		at++;
+	while (is_word_char(*at) || *at == '.' || (*at == ':' && at[1] != ':'));
+	return at;
+}
+
 /* Takes what begins with a bracket. Returns what follows it. */
 static const char *bracket_take(GString *name, const char *at, bool starts_part)
 {
@@ -163,8 +209,12 @@ char *function_name_shorten(const char *function)
 			at += g_str_has_prefix(at, " <");
 		} else if (strchr("<([{", *at)) {
 			at = bracket_take(name, at, starts_part);
+		} else if (g_str_has_prefix(at, " requires ")) {
+			at = constraint_skip(at);
+		} else if (name->len && *at == '@') {
+			at = attachment_skip(at);
 		} else if (g_str_has_prefix(at, " [") || is_rust_hash(at) ||
-			   (name->len && (*at == '.' || *at == '@'))) {
+			   (name->len && *at == '.')) {
 			break;
 		} else if (*at++ == ' ') {
 			/* All before a space was the return type. */

@@ -35,6 +35,20 @@ static void test_short_names(void)
 		{"operator new[](unsigned long)", "operator new[]"},
 		{"cooperator<int>(int)", "cooperator"},
 		{"decltype ({parm#1}->x) pick<a>(a)", "pick"},
+		{"grow<int>(int) requires std::integral<int>", "grow"},
+		{"a::b<int>() const & requires (C<int>)&&(D<int>) [clone .cold]", "a::b"},
+		{"f<int>() requires std::is_same<int, int>::value", "f"},
+		{"f<int>() requires trait<int>::holds||(C<int>)", "f"},
+		{"f<int>() requires requires (int) { {parm#1}.x; }", "f"},
+		{"f<int>(int) requires C<int>::{lambda()#1}::operator()() const", "f::{lambda}"},
+		{"f<int>() requires (sizeof (int))<(4)::$_0::operator()() const", "f::{lambda}"},
+		{"f<int>() requires true::{lambda()#1}::operator()() const", "f::{lambda}"},
+		{"f<int>() requires n::C<int>::local::get()", "f::local::get"},
+		{"f<int>() requires trait<int>::value::local::get()", "f::local::get"},
+		{"f()::{lambda(auto:1)#1}::operator()<int>(int) const requires C<int>",
+		 "f::{lambda}"},
+		{"box@store.base:parts::put(int)", "box::put"},
+		{"memcpy@@GLIBC_2.14", "memcpy"},
 		{"app::run::{{closure}}::h0123456789abcdef", "app::run::{lambda}"},
 		{"<alloc::vec::Vec<T> as core::Clone>::clone", "alloc::vec::Vec::clone"},
 		{"core::str::<impl str>::parse", "core::str::parse"},
@@ -57,9 +71,10 @@ static void test_short_names(void)
 
 static void test_any_bytes_shorten(void)
 {
-	static const char *const pieces[] = {"<",       ">",   "(",      ")", "{",   "}",
-					     "[",       " ",   "::",     "a", "-",   "operator",
-					     "{lambda", "$_1", " const", ".", "\xff"};
+	static const char *const pieces[] = {"<", ">",        "(",       ")",          "{",
+					     "}", "[",        " ",       "::",         "a",
+					     "-", "operator", "{lambda", "$_1",        " const",
+					     ".", "\xff",     "@",       " requires ", "::value"};
 	g_autoptr(GRand) rand = g_rand_new_with_seed(5);
 
 	for (int round = 0; round < 20000; round++) {
