@@ -44,6 +44,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/module_map.h \
 	analyzer/symbols/range_map.c \
 	analyzer/symbols/range_map.h \
+	analyzer/symbols/shared_pages.c \
+	analyzer/symbols/shared_pages.h \
 	analyzer/symbols/split_dwarf.c \
 	analyzer/symbols/split_dwarf.h \
 	analyzer/symbols/symbol_name.c \

@@ -8,44 +8,40 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "analyzer/symbols/shared_pages.h"
+
 #define MAX_FILE_BYTES ((size_t)512 << 20)
 #define MAX_SECTION_BYTES (UINT64_C(16) << 30)
 #define CHUNK_BYTES 65536
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 /* The size comes from the file, so it may be absurd. */
-static uint8_t *section_allocate(size_t size)
+static GBytes *section_allocate(size_t size)
 {
-	return size <= MAX_SECTION_BYTES ? g_try_malloc(size) : NULL;
-}
-
-static GBytes *bytes_take_if(bool is_good, void *bytes, size_t size)
-{
-	if (is_good)
-		return g_bytes_new_take(bytes, size);
-	g_free(bytes);
-	return NULL;
+	return size && size <= MAX_SECTION_BYTES ? shared_pages_allocate(size) : NULL;
 }
 
 /* This is most of the time that a small report takes, and libdeflate needs a third of zlib's. */
 GBytes *compression_unpack_zlib(const uint8_t *packed, size_t packed_size, size_t size)
 {
 	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	uint8_t *bytes = section_allocate(size);
-	bool is_good = inflater && bytes &&
-		       libdeflate_zlib_decompress(inflater, packed, packed_size, bytes, size,
+	g_autoptr(GBytes) section = section_allocate(size);
+	bool is_good = inflater && section &&
+		       libdeflate_zlib_decompress(inflater, packed, packed_size,
+						  (void *)g_bytes_get_data(section, NULL), size,
 						  NULL) == LIBDEFLATE_SUCCESS;
 
 	libdeflate_free_decompressor(inflater);
-	return bytes_take_if(is_good, bytes, size);
+	return is_good ? g_steal_pointer(&section) : NULL;
 }
 
 GBytes *compression_unpack_zstd(const uint8_t *packed, size_t packed_size, size_t size)
 {
-	uint8_t *bytes = section_allocate(size);
+	g_autoptr(GBytes) section = section_allocate(size);
+	bool is_good = section && ZSTD_decompress((void *)g_bytes_get_data(section, NULL), size,
+						  packed, packed_size) == size;
 
-	return bytes_take_if(bytes && ZSTD_decompress(bytes, size, packed, packed_size) == size,
-			     bytes, size);
+	return is_good ? g_steal_pointer(&section) : NULL;
 }
 
 static bool gzip_unpack(const uint8_t *packed, size_t packed_size, GString *out)
@@ -100,7 +96,7 @@ GBytes *compression_unpack_file(const uint8_t *packed, size_t packed_size)
 	else
 		g_string_append_len(out, (const char *)packed, packed_size);
 
-	size_t size = out->len;
+	g_autoptr(GBytes) content = g_string_free_to_bytes(out);
 
-	return bytes_take_if(is_good, g_string_free(out, false), size);
+	return is_good ? g_steal_pointer(&content) : NULL;
 }

@@ -1,16 +1,16 @@
 #include "analyzer/symbols/dwarf_view.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "analyzer/symbols/compression.h"
+#include "analyzer/symbols/shared_pages.h"
 
 /* ELFCOMPRESS_ZSTD, which older headers lack. */
 #define COMPRESSION_ZSTD 2
 /* A .zdebug section starts with "ZLIB" and a big-endian size. */
 #define ZDEBUG_HEADER_BYTES 12
 #define PREFIX_LENGTH (sizeof(".debug_") - 1)
+#define FIRST_DEBUG_SECTION 2
 
 /* The view's table of section names, in the order of enum dwarf_section. */
 static const char section_names[SECTION_COUNT + 1][20] = {
@@ -84,57 +84,87 @@ void dwarf_view_read(struct dwarf_view *view, const struct elf_file *file, const
 	}
 }
 
-static bool section_add(Elf *elf, size_t name, uint32_t type, const void *bytes, size_t size)
+/* The start of a view's image. Sections 0 and 1 are the null section and the names. */
+struct image_head {
+	Elf64_Ehdr file;
+	Elf64_Shdr sections[FIRST_DEBUG_SECTION + SECTION_COUNT];
+	char names[sizeof(section_names)];
+};
+
+/* Returns the size of the image. Units state their own word size, so one class serves all. */
+static size_t image_lay_out(const struct dwarf_view *view, const GElf_Ehdr *original,
+			    struct image_head *head)
 {
-	Elf_Scn *section = elf_newscn(elf);
-	Elf_Data *data = elf_newdata(section);
-	GElf_Shdr header = {
-		.sh_name = name * sizeof(section_names[0]),
-		.sh_type = type,
-		.sh_size = size,
+	size_t end = sizeof(*head);
+
+	*head = (struct image_head){
+		.file.e_type = original->e_type,
+		.file.e_machine = original->e_machine,
+		.file.e_version = EV_CURRENT,
+		.file.e_ehsize = sizeof(head->file),
+		.file.e_shoff = offsetof(struct image_head, sections),
+		.file.e_shentsize = sizeof(head->sections[0]),
+		.file.e_shnum = G_N_ELEMENTS(head->sections),
+		.file.e_shstrndx = 1,
+		.sections[1].sh_name = SECTION_COUNT * sizeof(section_names[0]),
+		.sections[1].sh_type = SHT_STRTAB,
+		.sections[1].sh_offset = offsetof(struct image_head, names),
+		.sections[1].sh_size = sizeof(head->names),
 	};
-
-	if (!data)
-		return false;
-	data->d_buf = (void *)bytes;
-	data->d_size = size;
-	return gelf_update_shdr(section, &header);
-}
-
-static bool view_lay_out(struct dwarf_view *view, const struct elf_file *file)
-{
-	GElf_Ehdr header;
-
-	if (!gelf_getehdr(file->elf, &header) || !gelf_newehdr(view->elf, gelf_getclass(file->elf)))
-		return false;
-	header.e_shstrndx = 1;
-	if (!gelf_update_ehdr(view->elf, &header) ||
-	    !section_add(view->elf, SECTION_COUNT, SHT_STRTAB, section_names,
-			 sizeof(section_names)))
-		return false;
+	memcpy(head->file.e_ident, original->e_ident, EI_NIDENT);
+	head->file.e_ident[EI_CLASS] = ELFCLASS64;
+	memcpy(head->names, section_names, sizeof(head->names));
 	for (int i = 0; i < SECTION_COUNT; i++) {
 		GBytes *content = view->sections[i];
 
-		if (content &&
-		    !section_add(view->elf, i, SHT_PROGBITS, g_bytes_get_data(content, NULL),
-				 g_bytes_get_size(content)))
-			return false;
+		head->sections[FIRST_DEBUG_SECTION + i] = (Elf64_Shdr){
+			.sh_name = i * sizeof(section_names[0]),
+			.sh_type = content ? SHT_PROGBITS : SHT_NOBITS,
+			.sh_offset = content ? shared_pages_reserve(content, &end) : 0,
+			.sh_size = content ? g_bytes_get_size(content) : 0,
+		};
 	}
-	return true;
+	return end;
+}
+
+static bool headers_encode(void *headers, size_t size, Elf_Type type, unsigned byte_order)
+{
+	Elf_Data data = {.d_buf = headers, .d_size = size, .d_type = type, .d_version = EV_CURRENT};
+
+	return elf64_xlatetof(&data, &data, byte_order);
 }
 
 bool dwarf_view_begin(struct dwarf_view *view, const struct elf_file *file)
 {
-	/* libelf wants a descriptor for a new file, though this one is never written. */
-	int fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	struct image_head head;
+	GElf_Ehdr original;
 
-	if (fd < 0)
+	if (!gelf_getehdr(file->elf, &original))
 		return false;
-	view->elf = elf_begin(fd, ELF_C_WRITE, NULL);
-	if (view->elf && view_lay_out(view, file))
-		view->dwarf = dwarf_begin_elf(view->elf, DWARF_C_READ, NULL);
-	elf_cntl(view->elf, ELF_C_FDDONE);
-	close(fd);
+	view->image = shared_pages_allocate(image_lay_out(view, &original, &head));
+	if (!view->image)
+		return false;
+
+	size_t size;
+	uint8_t *image = (uint8_t *)g_bytes_get_data(view->image, &size);
+	unsigned byte_order = original.e_ident[EI_DATA];
+
+	for (int i = 0; i < SECTION_COUNT; i++) {
+		const Elf64_Shdr *header = &head.sections[FIRST_DEBUG_SECTION + i];
+
+		if (!view->sections[i])
+			continue;
+		shared_pages_place(view->sections[i], image + header->sh_offset);
+		g_bytes_unref(view->sections[i]);
+		view->sections[i] =
+			g_bytes_new_from_bytes(view->image, header->sh_offset, header->sh_size);
+	}
+	if (!headers_encode(&head.file, sizeof(head.file), ELF_T_EHDR, byte_order) ||
+	    !headers_encode(head.sections, sizeof(head.sections), ELF_T_SHDR, byte_order))
+		return false;
+	memcpy(image, &head, sizeof(head));
+	view->elf = elf_memory((char *)image, size);
+	view->dwarf = view->elf ? dwarf_begin_elf(view->elf, DWARF_C_READ, NULL) : NULL;
 	return view->dwarf;
 }
 
@@ -142,6 +172,7 @@ void dwarf_view_deinit(struct dwarf_view *view)
 {
 	dwarf_end(view->dwarf);
 	elf_end(view->elf);
+	g_bytes_unref(view->image);
 	for (int i = 0; i < SECTION_COUNT; i++)
 		g_bytes_unref(view->sections[i]);
 	*view = (struct dwarf_view){0};

@@ -26,6 +26,8 @@ enum dwarf_section {
 /** Starts zeroed. Whoever fills @sections gives it a reference to each. */
 struct dwarf_view {
 	GBytes *sections[SECTION_COUNT];
+	/** An ELF file of just these sections. */
+	GBytes *image;
 	Elf *elf;
 	Dwarf *dwarf;
 };
@@ -36,7 +38,7 @@ GBytes *dwarf_section_read(const struct elf_file *file, const char *name);
 /** Fills the sections from @file. @suffix is "" or ".dwo". */
 void dwarf_view_read(struct dwarf_view *view, const struct elf_file *file, const char *suffix);
 
-/** Sets @view->dwarf, with the word size and byte order of @file. */
+/** Sets @view->dwarf, with the byte order of @file. From then on the sections lie in the image. */
 bool dwarf_view_begin(struct dwarf_view *view, const struct elf_file *file);
 
 /** Leaves @view zeroed. */

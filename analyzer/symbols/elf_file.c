@@ -10,6 +10,7 @@
 #include <zlib.h>
 
 #include "analyzer/symbols/compression.h"
+#include "analyzer/symbols/shared_pages.h"
 
 static char *hex_encode(const uint8_t *bytes, size_t size)
 {
@@ -100,13 +101,14 @@ struct elf_file *elf_file_open(const char *path, GError **error)
 	if (fd < 0)
 		return fail_with_errno(errno, error);
 
-	g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(fd, false, error);
+	GBytes *content = fstat(fd, &status) ? NULL : shared_pages_map_file(fd, status.st_size);
+	int cause = errno;
 
 	close(fd);
-	if (!mapping)
-		return NULL;
+	if (!content)
+		return fail_with_errno(cause, error);
 
-	struct elf_file *file = elf_file_from_bytes(path, g_mapped_file_get_bytes(mapping), error);
+	struct elf_file *file = elf_file_from_bytes(path, content, error);
 
 	if (file)
 		file->mtime_ns =

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/symbols/range_map.h"
+#include "analyzer/symbols/shared_pages.h"
 
 #define LENGTH_ESCAPE_64 0xffffffff
 #define MAX_OPCODE 255
@@ -197,7 +198,7 @@ GBytes *line_programs_take(struct dwarf_view *view)
 	size_t size = programs ? g_bytes_get_size(programs) : 0;
 
 	if (programs)
-		view->sections[SECTION_LINE] = g_bytes_new_take(g_malloc0(size), size);
+		view->sections[SECTION_LINE] = shared_pages_allocate(size);
 	return programs;
 }
 
@@ -227,7 +228,8 @@ struct line_table *line_table_create(const struct dwarf_view *view, GBytes *prog
 	table->rows = g_array_new(false, false, sizeof(struct line_row));
 	table->starts = g_array_new(false, false, sizeof(guint));
 	g_array_append_val(table->starts, table->rows->len);
-	if (!programs || dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset))
+	if (!view->sections[SECTION_LINE] ||
+	    dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset))
 		return table;
 
 	const uint8_t *bytes = g_bytes_get_data(programs, &size);
