@@ -107,8 +107,7 @@ static bool daemon_spawn(const char *state_folder, pid_t *pid, GError **error)
 				       "ctf-1.8", TRUE);
 
 	bool spawned = g_spawn_async_with_fds("/", argv, environment,
-					      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-						      G_SPAWN_STDIN_FROM_DEV_NULL,
+					      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
 					      daemon_detach, NULL, pid, -1, log, log, &cause);
 
 	close(log);

@@ -8,7 +8,7 @@
 #include "provider/calls/protocol.h"
 
 #define TRIAL_TIMEOUT_MS 10000
-/* Above this, as Debian and Ubuntu allow, a user gets no perf events at all. */
+/* Above this, the kernels of Debian and Ubuntu give no perf events at all without CAP_SYS_ADMIN. */
 #define PARANOID_USER_ONLY 2
 
 static int paranoid_level(void)
@@ -40,7 +40,7 @@ static bool refusal_explain(int cause, GError **error)
 			   g_strerror(cause), advice);
 }
 
-static G_NO_INLINE void trial_target(void)
+static __attribute__((noinline)) void trial_target(void)
 {
 	__asm__ volatile("");
 }
@@ -114,12 +114,15 @@ bool perf_support_samples(char **obstacle, GError **error)
 	*obstacle = NULL;
 	if (!trial_run(samples_work, &are_allowed, error))
 		return false;
+
+	int level = paranoid_level();
+
 	if (!are_allowed)
 		*obstacle = g_strdup_printf(
 			"slow calls have no kernel stacks, because kernel.perf_event_paranoid is "
 			"%d\n"
-			"Record as root, or with CAP_PERFMON and CAP_SYSLOG, or after `sysctl "
+			"Record as root, or with %s and CAP_SYSLOG, or after `sysctl "
 			"kernel.perf_event_paranoid=1 kernel.kptr_restrict=0`.",
-			paranoid_level());
+			level, level > PARANOID_USER_ONLY ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
 	return true;
 }
