@@ -5,6 +5,7 @@
 
 #include "analyzer/symbols/function_search.h"
 #include "analyzer/symbols/kallsyms.h"
+#include "analyzer/symbols/symbolizer.h"
 
 static char **debug_dirs, **trace_dirs;
 static char *sysroot, *kallsyms_path, *build_id, *debug_link;
