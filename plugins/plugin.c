@@ -33,10 +33,10 @@ BT_PLUGIN_SINK_COMPONENT_CLASS_HELP(
 	report,
 	"Parameters:\n" SYMBOL_PARAMETERS_HELP
 	"These are as the options of `ustack report` with the same names:\n"
-	"  a string: format, output, by, within, window, from, to\n"
+	"  a string: format, output, by, within, window, from, to, blame\n"
 	"  a number: top, skip, slowest\n"
 	"  a string or an array of them: also-thread, thread, process, function, module, own,\n"
-	"    wrapper, suppressions\n"
+	"    not-own, wrapper, not-wrapper, suppressions\n"
 	"  yes or no: stacks");
 BT_PLUGIN_SINK_COMPONENT_CLASS_INITIALIZE_METHOD(report, report_initialize);
 BT_PLUGIN_SINK_COMPONENT_CLASS_GRAPH_IS_CONFIGURED_METHOD(report, report_connect);

@@ -118,6 +118,14 @@ static void memory_write(struct json_report *writer, const char *key, enum memor
 	json_close(&writer->json, '}');
 }
 
+static void wrappers_write(struct json_writer *json, const GPtrArray *wrappers)
+{
+	json_open(json, "wrappers", '[');
+	for (guint i = 0; i < wrappers->len; i++)
+		json_string(json, NULL, wrappers->pdata[i]);
+	json_close(json, ']');
+}
+
 static void growth_write(struct json_report *writer)
 {
 	struct json_writer *json = &writer->json;
@@ -249,6 +257,7 @@ static void json_write(const struct report *report,
 	processes_write(&writer);
 	threads_write(&writer);
 	sites_write(&writer, heap);
+	wrappers_write(json, heap->thin_wrappers);
 	growth_write(&writer);
 	memory_write(&writer, "pools", MEMORY_POOLS);
 	json_open(json, "mappings", '{');

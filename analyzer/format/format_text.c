@@ -218,12 +218,27 @@ static void heap_print(FILE *out, const struct report *report, const struct form
 		text_print_growth(out, report, options);
 }
 
+static void wrappers_print(FILE *out, const GPtrArray *wrappers)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (guint i = 0; i < wrappers->len; i++)
+		printable_append(g_string_append(names, i ? ", " : ""), wrappers->pdata[i]);
+	if (wrappers->len)
+		fprintf(out,
+			"note: callers are blamed in place of the thin wrapper%s %s; "
+			"--not-wrapper FUNC undoes that\n",
+			wrappers->len > 1 ? "s" : "", names->str);
+}
+
 static void notes_print(FILE *out, const struct report *report)
 {
 	g_autofree char *libraries = printable_dup(report->library_summary->str);
+	const GPtrArray *wrappers = report_heap(report)->thin_wrappers;
 
-	if (report->notes.items->len || *libraries)
+	if (report->notes.items->len || *libraries || wrappers->len)
 		fputc('\n', out);
+	wrappers_print(out, wrappers);
 	text_print_warnings(out, "note", &report->notes);
 	if (*libraries)
 		fprintf(out, "note: %s\n", libraries);

@@ -9,6 +9,7 @@
 #define DEFAULT_GROWTH_TOP 3
 #define MIN_TOP 3
 #define MAX_BRANCHES 3
+#define MAX_CALLEES 3
 #define MAX_CALLER_DEPTH 24
 /* The width of the columns before an entry's line. */
 #define ENTRY_INDENT 18
@@ -296,17 +297,50 @@ static void stacks_print(const struct ranking *ranking, const GArray *sites)
 	}
 }
 
+/* Appends what @line calls. Where that is more than one function, each has its share of @sites. */
+static void callees_append(const struct ranking *ranking, const struct line *line,
+			   const GArray *sites, GString *text)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GArray) callees = g_array_new(FALSE, FALSE, sizeof(struct ranked));
+
+	for (guint i = 0; i < MAX(sites->len, 1); i++) {
+		struct ranked site =
+			sites->len ? *ranked_at(sites, i) : (struct ranked){line->first_site, 1};
+		struct blame blame = site_blame(ranking, site.index);
+		g_autoptr(GString) name = g_string_new(NULL);
+		guint at;
+
+		text_append_through(name, &blame, site_at(ranking->table, site.index)->op_type);
+		if (g_ptr_array_find_with_equal_func(names, name->str, g_str_equal, &at)) {
+			ranked_at(callees, at)->value += site.value;
+		} else {
+			ranked_add(callees, names->len, site.value);
+			g_ptr_array_add(names, g_strdup(name->str));
+		}
+	}
+	g_array_sort(callees, ranked_compare);
+	for (guint i = 0; i < MIN(callees->len, MAX_CALLEES); i++) {
+		const struct ranked *callee = ranked_at(callees, i);
+
+		g_string_append_printf(text, "%s%s", i ? ", " : "",
+				       (char *)names->pdata[callee->index]);
+		if (callees->len > 1)
+			g_string_append_printf(text, " %s",
+					       SHARE(callee->value, ranked_sum(callees, 0)));
+	}
+	if (callees->len > MAX_CALLEES)
+		g_string_append_printf(text, " and %s more", COUNT(callees->len - MAX_CALLEES));
+}
+
 /* Prints @line after the columns in @text, and @remark after it. */
 static void entry_print(const struct ranking *ranking, const struct line *line, GString *text,
 			const char *remark)
 {
 	g_autoptr(GArray) sites = sites_rank(ranking, line);
-	uint32_t heaviest = sites->len ? ranked_at(sites, 0)->index : line->first_site;
-	struct blame blame = site_blame(ranking, heaviest);
 
 	text_append_line(text, line->frame);
-	g_string_append(text, "  via ");
-	text_append_through(text, &blame, site_at(ranking->table, heaviest)->op_type);
+	callees_append(ranking, line, sites, g_string_append(text, "  via "));
 	fprintf(ranking->out, "%s%s%s%s\n", text->str, *remark ? "  (" : "", remark,
 		*remark ? ")" : "");
 	if (line->frame && ranking->options->stacks)

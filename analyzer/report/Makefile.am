@@ -3,10 +3,14 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/analysis.h \
 	analyzer/report/backtrace.c \
 	analyzer/report/backtrace.h \
+	analyzer/report/dependencies.c \
+	analyzer/report/dependencies.h \
 	analyzer/report/function_name.c \
 	analyzer/report/function_name.h \
 	analyzer/report/growth.c \
 	analyzer/report/growth.h \
+	analyzer/report/interpreters.c \
+	analyzer/report/interpreters.h \
 	analyzer/report/measure.c \
 	analyzer/report/measure.h \
 	analyzer/report/own_code.c \
@@ -26,5 +30,9 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/stack_warnings.h \
 	analyzer/report/suppressions.c \
 	analyzer/report/suppressions.h \
+	analyzer/report/system_code.c \
+	analyzer/report/system_code.h \
+	analyzer/report/thin_wrapper.c \
+	analyzer/report/thin_wrapper.h \
 	analyzer/report/window_lines.c \
 	analyzer/report/window_lines.h

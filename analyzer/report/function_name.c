@@ -151,9 +151,18 @@ static const char *bracket_take(GString *name, const char *at, bool starts_part)
 
 	/* Rust's `<Type as Trait>` and `{impl#0}` are parts of the name. */
 	if (starts_part && *at == '<' && !name->len && *end) {
-		g_string_append_len(name, at + 1, strcspn(at + 1, "<> "));
+		static const char *const indirections[] = {"<",     "&",    "mut ", "*const ",
+							   "*mut ", "dyn ", NULL};
+		const char *type = at;
+
+		for (size_t length; (length = prefix_length(type, indirections));)
+			type += length;
+		g_string_append_len(name, type, strcspn(type, "<> "));
 	} else if (starts_part && g_str_has_prefix(at, "<impl ") && g_str_has_prefix(end, "::")) {
 		end += strlen("::");
+	} else if (starts_part && *at == '<' && g_str_has_suffix(name->str, "::")) {
+		/* Rust's v0 names have their generic arguments as `function::<T>`. */
+		g_string_truncate(name, name->len - strlen("::"));
 	} else if (*at == '{') {
 		g_string_append_len(name, at, MIN(strcspn(at, "#}"), (size_t)(end - at)));
 		g_string_append_c(name, '}');
@@ -228,6 +237,18 @@ char *function_name_shorten(const char *function)
 	return g_string_free(name, FALSE);
 }
 
+char *function_name_shorten_generated(const char *function)
+{
+	/* HotSpot writes `TYPE package.Class.method(TYPE, TYPE)`. */
+	const char *parameters = strchr(function, '(');
+	const char *space = strchr(function, ' ');
+
+	if (parameters && space && space + 1 < parameters && parameters[-1] != ' ' &&
+	    g_str_has_suffix(function, ")"))
+		return g_strndup(space + 1, parameters - space - 1);
+	return g_strdup(function);
+}
+
 const char *function_name_tail(const char *name, int count)
 {
 	for (const char *at = strstr(name, "operator ") ?: name + strlen(name); at - name > 2; at--)
@@ -241,9 +262,12 @@ bool function_name_matches(const char *pattern, const char *name)
 	for (;;) {
 		if (!strcmp(pattern, name) || !fnmatch(pattern, name, 0))
 			return true;
-		name = strstr(name, "::");
-		if (!name)
+
+		/* The scopes of generated code end with a dot. */
+		const char *scope_end = strstr(name, "::") ?: strchr(name, '.');
+
+		if (!scope_end)
 			return false;
-		name += 2;
+		name = scope_end + (*scope_end == '.' ? 1 : 2);
 	}
 }

@@ -10,6 +10,9 @@
  */
 char *function_name_shorten(const char *function);
 
+/** Likewise for a name from a perf map, whose dots are its scopes. */
+char *function_name_shorten_generated(const char *function);
+
 /** Returns the last @count parts of a short name: `b::c` of `a::b::c`. A lambda is no part. */
 const char *function_name_tail(const char *name, int count);
 

@@ -4,51 +4,22 @@
 #include <string.h>
 
 #include "analyzer/base/path.h"
+#include "analyzer/report/interpreters.h"
 #include "analyzer/symbols/symbol_name.h"
 
-static const char *const system_module_roots[] = {
-	"/usr/lib", "/lib/",  "/lib32/",   "/lib64/",  "/usr/bin/", "/usr/sbin/",
-	"/bin/",    "/sbin/", "/opt/ros/", "/opt/rh/", "[",         NULL,
-};
-
-static const char *const system_source_roots[] = {
-	"/usr/lib", "/usr/share/", "/usr/local/include/", "/opt/ros/",
-	"/opt/rh/", "/rustc/",     "/usr/src/rustc-",     NULL,
-};
-
-/* These also stand inside a sysroot, a cross toolchain or a package manager's cache. */
-static const char *const system_source_parts[] = {
-	"/usr/include/",     "/include/c++/", "/lib/gcc/",         "/lib/clang/",
-	"/libstdc++-v3/",    "/libgcc/",      "/.cargo/registry/", "/.cargo/git/",
-	"/.rustup/",         "/rust/deps/",   "/.conan/",          "/.conan2/",
-	"/vcpkg_installed/", "/sysdeps/",     "/ustack/ustack.h",  NULL,
-};
-
-static const char *const runtime_modules[] = {
-	"libc.so",       "libstdc++.so", "libc++.so", "libc++abi.so", "libgcc_s.so", "ld-linux",
-	"libpthread.so", "libdl.so",     "libm.so",   "libstd-",      "libustack",   NULL,
-};
-
-static bool starts_with_any(const char *text, const char *const *prefixes)
+void own_code_init(struct own_code *rules, const char *const *own, const char *const *not_own,
+		   struct dependencies *dependencies)
 {
-	for (; *prefixes; prefixes++)
-		if (g_str_has_prefix(text, *prefixes))
-			return true;
-	return false;
+	pattern_list_init(&rules->own, own);
+	pattern_list_init(&rules->not_own, not_own);
+	rules->dependencies = dependencies;
 }
 
-static bool source_is_system(const char *file)
+void own_code_deinit(struct own_code *rules)
 {
-	for (const char *const *part = system_source_parts; *part; part++)
-		if (strstr(file, *part))
-			return true;
-	return starts_with_any(file, system_source_roots);
-}
-
-bool module_is_system(const char *path)
-{
-	return starts_with_any(path, system_module_roots) ||
-	       starts_with_any(path_base(path), runtime_modules);
+	pattern_list_deinit(&rules->own);
+	pattern_list_deinit(&rules->not_own);
+	g_clear_pointer(&rules->dependencies, dependencies_destroy);
 }
 
 bool path_matches(const char *pattern, const void *path)
@@ -72,25 +43,58 @@ bool path_matches(const char *pattern, const void *path)
 	return false;
 }
 
-static bool frame_is_runtime(const struct frame *frame, const char *name)
+/* Wherever it was copied to. In Rust, the user's traits on `std` types have such names too. */
+static bool frame_is_standard_library(const struct frame *frame, const char *name)
 {
-	if (!frame->module || frame->is_start_up ||
-	    starts_with_any(path_base(frame->module), runtime_modules))
+	if (g_str_has_suffix(frame->file, ".rs"))
+		return strstr(frame->file, "library/std/src/") ||
+		       strstr(frame->file, "library/core/src/") ||
+		       strstr(frame->file, "library/alloc/src/");
+	return name && (g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__gnu_cxx::"));
+}
+
+static bool frame_is_runtime(const struct own_code *rules, const struct frame *frame,
+			     const char *name)
+{
+	if (!frame->module || frame->is_start_up || module_is_runtime(frame->module))
 		return true;
+	if (frame->is_generated)
+		return !rules->dependencies || interpreter_owns_frame(frame, name);
 	/* A trace that the filter wrote may have only the last part of each path. */
 	if (frame->file && strchr(frame->file, '/'))
-		return source_is_system(frame->file);
+		return source_is_system(frame->file) ||
+		       (rules->dependencies && frame_is_standard_library(frame, name));
 	return name && symbol_name_is_runtime(name);
 }
 
-enum frame_rank own_code_rank(struct pattern_list *own, const struct frame *frame, const char *name)
+static bool frame_is_own_by_default(struct own_code *rules, const struct frame *frame)
 {
-	if (frame->file && pattern_list_match(own, path_matches, frame->file))
+	if (!frame->is_generated && module_is_system(frame->module))
+		return false;
+	return !rules->dependencies || !(interpreter_of_module(frame->module) ||
+					 dependencies_hold(rules->dependencies, frame));
+}
+
+static bool list_has_path(struct pattern_list *list, const char *path)
+{
+	return path && pattern_list_match(list, path_matches, path);
+}
+
+enum frame_rank own_code_rank(struct own_code *rules, const struct frame *frame, const char *name)
+{
+	/* Every list is asked, so that it learns which of its patterns match something. */
+	bool is_own_file = list_has_path(&rules->own, frame->file);
+	bool is_other_file = list_has_path(&rules->not_own, frame->file);
+	bool is_other_module = list_has_path(&rules->not_own, frame->module);
+	bool may_be_own = !is_other_file && !is_other_module;
+
+	if (is_own_file && may_be_own)
 		return RANK_OWN;
-	if (frame_is_runtime(frame, name))
+	if (frame_is_runtime(rules, frame, name))
 		return RANK_RUNTIME;
-	if (own->count ? pattern_list_match(own, path_matches, frame->module)
-		       : !module_is_system(frame->module))
+	if ((rules->own.count ? list_has_path(&rules->own, frame->module)
+			      : frame_is_own_by_default(rules, frame)) &&
+	    may_be_own)
 		return RANK_OWN;
 	return name ? RANK_LIBRARY : RANK_NAMELESS;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/report/function_name.h"
+#include "analyzer/report/thin_wrapper.h"
 
 /* What a location, or any location of a stack, has. */
 enum {
@@ -65,7 +66,10 @@ struct resolver *resolver_create(const struct resolver_options *options,
 
 	resolver->stacks = stacks;
 	resolver->symbolizer = symbolizer;
-	pattern_list_init(&resolver->own, options->own);
+	resolver->is_plain = options->is_plain;
+	own_code_init(&resolver->own_code, options->own, options->not_own,
+		      options->is_plain ? NULL : dependencies_create(stacks, symbolizer));
+	pattern_list_init(&resolver->not_wrappers, options->not_wrappers);
 	pattern_list_init(&resolver->wrappers, options->wrappers);
 	pattern_list_init(&resolver->functions, options->functions);
 	pattern_list_init(&resolver->modules, options->modules);
@@ -81,7 +85,8 @@ struct resolver *resolver_create(const struct resolver_options *options,
 
 void resolver_destroy(struct resolver *resolver)
 {
-	pattern_list_deinit(&resolver->own);
+	own_code_deinit(&resolver->own_code);
+	pattern_list_deinit(&resolver->not_wrappers);
 	pattern_list_deinit(&resolver->wrappers);
 	pattern_list_deinit(&resolver->functions);
 	pattern_list_deinit(&resolver->modules);
@@ -109,6 +114,20 @@ bool frame_matches(const char *pattern, const void *subject)
 			       function_name_matches(pattern, frame->name));
 }
 
+/* The rank with which a frame competes for the blame. */
+static enum frame_rank frame_blame_rank(const struct report_frame *frame)
+{
+	return frame->is_thin_wrapper ? MIN(frame->rank, RANK_NAMELESS) : frame->rank;
+}
+
+static char *name_shorten(const struct frame *symbol)
+{
+	if (symbol->is_generated)
+		return function_name_shorten_generated(symbol->function);
+	return symbol->is_kernel ? g_strdup(symbol->function)
+				 : function_name_shorten(symbol->function);
+}
+
 /* Returns the flags that the frame gives its place. */
 static uint8_t frame_init(struct resolver *resolver, struct report_frame *frame,
 			  const struct frame *symbol)
@@ -116,8 +135,7 @@ static uint8_t frame_init(struct resolver *resolver, struct report_frame *frame,
 	*frame = (struct report_frame){.symbol = *symbol, .id = resolver->frames->len};
 	g_ptr_array_add(resolver->frames, frame);
 	if (symbol->function) {
-		g_autofree char *name = symbol->is_kernel ? g_strdup(symbol->function)
-							  : function_name_shorten(symbol->function);
+		g_autofree char *name = name_shorten(symbol);
 
 		frame->name = g_string_chunk_insert_const(resolver->names, name);
 	}
@@ -127,13 +145,17 @@ static uint8_t frame_init(struct resolver *resolver, struct report_frame *frame,
 	frame->line_id = twin ? twin->line_id : g_hash_table_size(resolver->lines);
 	if (!twin)
 		g_hash_table_add(resolver->lines, frame);
-	frame->rank = own_code_rank(&resolver->own, symbol, frame->name);
+	frame->rank = own_code_rank(&resolver->own_code, symbol, frame->name);
 	frame->is_wrapper = pattern_list_match(&resolver->wrappers, frame_matches, frame);
+	frame->is_thin_wrapper =
+		!pattern_list_match(&resolver->not_wrappers, frame_matches, frame) &&
+		!resolver->is_plain && frame->rank != RANK_RUNTIME &&
+		thin_wrapper_is(symbol, frame->name);
 
 	bool has_module = symbol->module &&
 			  pattern_list_match(&resolver->modules, path_matches, symbol->module);
 
-	return 1 << frame->rank | (frame->is_wrapper ? HAS_WRAPPER : 0) |
+	return 1 << frame_blame_rank(frame) | (frame->is_wrapper ? HAS_WRAPPER : 0) |
 	       (has_module ? HAS_MODULE : 0) |
 	       (pattern_list_match(&resolver->functions, frame_matches, frame) ? HAS_FUNCTION : 0);
 }
@@ -253,7 +275,7 @@ static enum frame_rank wrappers_skip(struct blame *blame)
 	enum frame_rank best = RANK_RUNTIME;
 
 	for (const struct report_frame *frame; (frame = frame_cursor_next(&cursor));) {
-		best = MAX(best, frame->rank);
+		best = MAX(best, frame_blame_rank(frame));
 		if (frame->is_wrapper &&
 		    (cursor.next != cursor.end || stack_has_frames(cursor.stack))) {
 			blame->through = frame;
@@ -271,8 +293,12 @@ struct blame resolver_blame(struct resolver *resolver, uint32_t stack)
 	enum frame_rank best =
 		flags & HAS_WRAPPER ? wrappers_skip(&blame) : g_bit_storage(flags & HAS_RANKS) - 1;
 
-	while ((blame.line = frame_cursor_next(&blame.callers)) && blame.line->rank < best)
+	while ((blame.line = frame_cursor_next(&blame.callers)) &&
+	       frame_blame_rank(blame.line) < best) {
 		blame.through = blame.line;
+		if (blame.line->rank >= best)
+			blame.thin_wrapper = blame.line;
+	}
 	return blame;
 }
 

@@ -11,8 +11,14 @@
 struct resolver_options {
 	/** Paths of the user's sources or modules. */
 	const char *const *own;
+	/** Paths that are not the user's, whatever else says so. */
+	const char *const *not_own;
 	/** Functions whose callers are blamed in their place. */
 	const char *const *wrappers;
+	/** Functions that are not to be taken for thin wrappers. */
+	const char *const *not_wrappers;
+	/** Whether to do without the search for thin wrappers and for dependencies in the tree. */
+	bool is_plain;
 	/** If given, a stack is selected only if it has one of these functions, or modules. */
 	const char *const *functions;
 	const char *const *modules;
@@ -28,14 +34,19 @@ struct report_frame {
 	/** From function_name_shorten(), interned. NULL if unknown. */
 	const char *name;
 	enum frame_rank rank;
+	/** The user named it as a wrapper. */
 	bool is_wrapper;
+	/** It was found to be one, and yields the blame to any named caller outside the runtime. */
+	bool is_thin_wrapper;
 };
 
 struct resolver {
 	const struct stack_table *stacks;
 	struct symbolizer *symbolizer;
-	struct pattern_list own;
+	bool is_plain;
+	struct own_code own_code;
 	struct pattern_list wrappers;
+	struct pattern_list not_wrappers;
 	struct pattern_list functions;
 	struct pattern_list modules;
 	/** Of const struct report_frame *, by id: those resolved so far. */
@@ -94,6 +105,8 @@ struct blame {
 	const struct report_frame *line;
 	/** The library function or wrapper that it called. NULL if it called the allocator. */
 	const struct report_frame *through;
+	/** The outermost thin wrapper that would have had the blame, or NULL. */
+	const struct report_frame *thin_wrapper;
 	struct frame_cursor callers;
 };
 

@@ -1,5 +1,7 @@
 #include "analyzer/report/scope.h"
 
+#include <string.h>
+
 #include "analyzer/base/quantity.h"
 #include "analyzer/base/text_file.h"
 
@@ -24,6 +26,12 @@ const struct scope_setting scope_settings[SCOPE_KEY_COUNT] = {
 	[SCOPE_WRAPPER] = {"wrapper", "FUNC", "Blame this function's callers in its place", true},
 	[SCOPE_SUPPRESSIONS] = {"suppressions", "FILE",
 				"Accept the unfreed memory that its leak: lines match", true},
+	[SCOPE_NOT_OWN] = {"not-own", "PATH",
+			   "Take these folders, files or modules as other people's code", true},
+	[SCOPE_NOT_WRAPPER] = {"not-wrapper", "FUNC",
+			       "Blame this function itself, though it looks like a wrapper", true},
+	[SCOPE_BLAME] = {"blame", "auto|plain",
+			 "With plain, do not look for wrappers and bundled dependencies", false},
 };
 
 void scope_deinit(struct scope *scope)
@@ -83,6 +91,9 @@ bool scope_check_value(enum scope_key key, const char *value, GError **error)
 	case SCOPE_FROM:
 	case SCOPE_TO:
 		return quantity_parse_duration(value, &number, error);
+	case SCOPE_BLAME:
+		return !strcmp(value, "auto") || !strcmp(value, "plain") ||
+		       text_refuse(error, "--blame: '%s' is neither auto nor plain", value);
 	default:
 		return true;
 	}
@@ -134,10 +145,18 @@ bool scope_apply(struct scope *scope, struct analysis_options *options, GError *
 		return false;
 	if (scope->values[SCOPE_TO] && selection->to_ns <= selection->from_ns)
 		return text_refuse(error, "--to must be later than --from and the trace's start");
+
+	const char *blame = scope->values[SCOPE_BLAME] ? scope->values[SCOPE_BLAME][0] : "auto";
+
+	if (!scope_check_value(SCOPE_BLAME, blame, error))
+		return false;
 	selection->threads = scope_list(scope, SCOPE_THREAD);
 	selection->processes = scope_list(scope, SCOPE_PROCESS);
 	options->resolver = (struct resolver_options){
 		.own = scope_list(scope, SCOPE_OWN),
+		.not_own = scope_list(scope, SCOPE_NOT_OWN),
+		.not_wrappers = scope_list(scope, SCOPE_NOT_WRAPPER),
+		.is_plain = !strcmp(blame, "plain"),
 		.wrappers = scope_list(scope, SCOPE_WRAPPER),
 		.functions = scope_list(scope, SCOPE_FUNCTION),
 		.modules = scope_list(scope, SCOPE_MODULE),

@@ -65,7 +65,12 @@ static void patterns_warn(struct report *report)
 	unmatched_warn(report, &resolver->functions, "--function", "function in any stack", "");
 	unmatched_warn(report, &resolver->modules, "--module", "module in any stack", "");
 	unmatched_warn(report, &resolver->wrappers, "--wrapper", "function in any stack", "");
-	unmatched_warn(report, &resolver->own, "--own", "source file or module in any stack", "");
+	unmatched_warn(report, &resolver->not_wrappers, "--not-wrapper", "function in any stack",
+		       "");
+	unmatched_warn(report, &resolver->own_code.own, "--own",
+		       "source file or module in any stack", "");
+	unmatched_warn(report, &resolver->own_code.not_own, "--not-own",
+		       "source file or module in any stack", "");
 }
 
 static void no_windows_warn(struct report *report)

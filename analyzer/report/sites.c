@@ -88,9 +88,12 @@ static void lines_collect(struct site_table *table, struct resolver *resolver)
 
 	for (guint id = 0; id < table->sites->len; id++) {
 		struct site *site = site_at(table, id);
-		struct line fresh = {.frame = resolver_blame(resolver, site->stack).line,
-				     .first_site = ID_NONE};
+		struct blame blame = resolver_blame(resolver, site->stack);
+		struct line fresh = {.frame = blame.line, .first_site = ID_NONE};
 
+		if (blame.thin_wrapper &&
+		    !g_ptr_array_find(table->thin_wrappers, blame.thin_wrapper->name, NULL))
+			g_ptr_array_add(table->thin_wrappers, (void *)blame.thin_wrapper->name);
 		site->line =
 			id_map_intern(&by_line_id, fresh.frame ? fresh.frame->line_id : ID_NONE,
 				      table->lines->len);
@@ -116,6 +119,7 @@ void site_table_init(struct site_table *table, const struct ledger *ledger,
 		.sites = g_array_new(FALSE, FALSE, sizeof(struct site)),
 		.lines = g_array_new(FALSE, FALSE, sizeof(struct line)),
 		.site_of_cell = g_new(uint32_t, ledger->cells->len),
+		.thin_wrappers = g_ptr_array_new(),
 	};
 	if (!ledger->cells->len)
 		return;
@@ -135,6 +139,7 @@ void site_table_deinit(struct site_table *table)
 	g_array_unref(table->sites);
 	g_array_unref(table->lines);
 	g_free(table->site_of_cell);
+	g_ptr_array_unref(table->thin_wrappers);
 }
 
 struct figures site_table_cell_figures(const struct site_table *table, uint32_t cell)

@@ -41,6 +41,8 @@ struct site_table {
 	GArray *lines;
 	/** By the ledger's cell, which is what its history goes by. */
 	uint32_t *site_of_cell;
+	/** Of const char *: the thin wrappers that passed the blame on, in order of first use. */
+	GPtrArray *thin_wrappers;
 };
 
 /** @suppressions may be NULL. Unless @is_complete, no unfreed block is certain. */

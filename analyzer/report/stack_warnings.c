@@ -4,6 +4,7 @@
 
 #include "analyzer/base/path.h"
 #include "analyzer/base/spelling.h"
+#include "analyzer/report/interpreters.h"
 #include "analyzer/symbols/diagnosis.h"
 
 #define MODULES_A_PASS 64
@@ -174,7 +175,10 @@ static const char *outermost_module(struct resolver *resolver, uint32_t stack)
 		return NULL;
 	while (stack_has_frames(stack_table_parent(resolver->stacks, stack)))
 		stack = stack_table_parent(resolver->stacks, stack);
-	return resolver_leaf(resolver, stack)->symbol.module;
+
+	const struct frame *outermost = &resolver_leaf(resolver, stack)->symbol;
+
+	return outermost->is_generated ? NULL : outermost->module;
 }
 
 static void cut_warn(struct report *report, const struct cut *cut)
@@ -232,8 +236,54 @@ static void cuts_warn(struct report *report)
 		cut_warn(report, &g_array_index(cuts, struct cut, i));
 }
 
+static const struct frame *frame_at(const struct resolver *resolver, guint id)
+{
+	return &((const struct report_frame *)resolver->frames->pdata[id])->symbol;
+}
+
+static void interpreters_note(struct report *report)
+{
+	const struct resolver *resolver = report->resolver;
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < resolver->frames->len; i++)
+		if (frame_at(resolver, i)->is_generated)
+			return;
+	for (guint i = 0; i < resolver->frames->len; i++) {
+		const char *module = frame_at(resolver, i)->module;
+		const struct interpreter *interpreter =
+			module && g_hash_table_add(seen, (void *)module)
+				? interpreter_of_module(module)
+				: NULL;
+
+		if (interpreter && interpreter->options &&
+		    g_hash_table_add(seen, (void *)interpreter))
+			warning_list_add(&report->notes, "no-perf-map",
+					 "to see %s functions in the stacks, run %s",
+					 interpreter->language, interpreter->options);
+	}
+}
+
+static void perf_maps_warn(struct report *report)
+{
+	const struct perf_map_gaps *gaps = symbolizer_perf_map_gaps(report->resolver->symbolizer);
+
+	if (gaps->refusal)
+		warning_list_add(&report->warnings, "bad-perf-map",
+				 "generated code has no names, since a perf map cannot be used: %s",
+				 gaps->refusal);
+	else if (gaps->reused_addresses)
+		warning_list_add(&report->notes, "reused-code",
+				 "no name for %s in generated code: the perf map lists several "
+				 "functions there, and does not say when each was",
+				 COUNT_OF(gaps->reused_addresses, "address"));
+	else
+		interpreters_note(report);
+}
+
 void report_warn_of_stacks(struct report *report)
 {
 	modules_warn(report);
+	perf_maps_warn(report);
 	cuts_warn(report);
 }

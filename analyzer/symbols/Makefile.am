@@ -12,10 +12,14 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/debug_server.h \
 	analyzer/symbols/diagnosis.c \
 	analyzer/symbols/diagnosis.h \
+	analyzer/symbols/dwarf_die.c \
+	analyzer/symbols/dwarf_die.h \
 	analyzer/symbols/dwarf_index.c \
 	analyzer/symbols/dwarf_index.h \
 	analyzer/symbols/dwarf_name.c \
 	analyzer/symbols/dwarf_name.h \
+	analyzer/symbols/dwarf_signature.c \
+	analyzer/symbols/dwarf_signature.h \
 	analyzer/symbols/dwarf_view.c \
 	analyzer/symbols/dwarf_view.h \
 	analyzer/symbols/elf_file.c \
@@ -42,6 +46,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/module_image.h \
 	analyzer/symbols/module_map.c \
 	analyzer/symbols/module_map.h \
+	analyzer/symbols/perf_map.c \
+	analyzer/symbols/perf_map.h \
 	analyzer/symbols/range_map.c \
 	analyzer/symbols/range_map.h \
 	analyzer/symbols/shared_pages.c \

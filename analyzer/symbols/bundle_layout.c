@@ -27,3 +27,8 @@ char *bundle_path_of_split_unit(uint64_t id)
 {
 	return g_strdup_printf("split/%016" PRIx64 ".dwo", id);
 }
+
+char *bundle_path_of_perf_map(int32_t pid)
+{
+	return g_strdup_printf("perf-%" PRId32 ".map", pid);
+}

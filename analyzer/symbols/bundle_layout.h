@@ -10,3 +10,7 @@
 char *bundle_path_of_module(const struct module *module, const char *suffix);
 char *bundle_path_of_build_id(const char *build_id, const char *suffix);
 char *bundle_path_of_split_unit(uint64_t id);
+char *bundle_path_of_perf_map(int32_t pid);
+
+/** A larger perf map is neither saved nor read. */
+#define PERF_MAP_MAX_BYTES (UINT64_C(256) << 20)

@@ -2,9 +2,11 @@
 
 #include <dwarf.h>
 
+#include "analyzer/symbols/dwarf_die.h"
 #include "analyzer/symbols/dwarf_name.h"
 #include "analyzer/symbols/line_table.h"
 #include "analyzer/symbols/range_map.h"
+#include "analyzer/symbols/symbol_name.h"
 
 #define MAX_NESTING 1024
 #define NO_CALLER UINT32_MAX
@@ -246,6 +248,78 @@ static uint64_t number_attribute(Dwarf_Die *die, unsigned name, uint64_t fallbac
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? fallback : value;
 }
 
+static const struct dwarf_name *innermost_name(struct dwarf_index *index, struct unit *unit,
+					       uint64_t address)
+{
+	struct function *function = function_find(index, unit, address);
+	const struct range *call =
+		function ? range_map_find(&function->call_ranges, address) : NULL;
+
+	if (!function)
+		return NULL;
+	return dwarf_namer_name(
+		index->namer,
+		call ? &g_array_index(function->calls, struct inlined_call, call->value).die
+		     : &function->die);
+}
+
+/*
+ * Returns the name of the function in which the region at @place is written, or NULL. That function
+ * starts the region from the line of its `#pragma`: the last line up to @place with code outside
+ * every region.
+ */
+static const char *region_host_find(struct dwarf_index *index, struct unit *unit,
+				    const struct frame *place)
+{
+	size_t count;
+	const struct line_row *rows = line_table_rows(unit->lines, &count);
+	const char *host = NULL;
+	uint32_t host_line = 1;
+	bool has_instances = false;
+
+	for (const struct line_row *row = rows; place->file && row < rows + count; row++) {
+		if (row->line < host_line || row->line > place->line ||
+		    line_table_file(unit->lines, row->file, index->strings) != place->file ||
+		    line_table_find(unit->lines, row->address) != row)
+			continue;
+
+		const struct dwarf_name *name = innermost_name(index, unit, row->address);
+
+		if (!name || !name->text || name->is_region)
+			continue;
+		has_instances =
+			host && row->line == host_line && (has_instances || host != name->text);
+		host = name->text;
+		host_line = row->line;
+	}
+	if (!has_instances)
+		return host;
+
+	/* Nothing tells which instance of a template the region belongs to. */
+	g_autofree char *template = symbol_name_of_template(host);
+
+	return g_string_chunk_insert_const(index->strings, template);
+}
+
+static const struct dwarf_name *frame_name(struct dwarf_index *index, struct unit *unit,
+					   Dwarf_Die *die, struct frame *frame)
+{
+	const struct dwarf_name *name = dwarf_namer_name(index->namer, die);
+
+	frame->function = name->text;
+	frame->signature = name->signature;
+	if (name->text && symbol_name_is_bare_region(name->text)) {
+		Dwarf_Die declaration = die_declaration(die);
+		struct frame start;
+
+		frame_place(index, unit,
+			    number_attribute(&declaration, DW_AT_decl_file, UINT64_MAX),
+			    number_attribute(&declaration, DW_AT_decl_line, 0), &start);
+		frame->function = region_host_find(index, unit, &start) ?: name->text;
+	}
+	return name;
+}
+
 static bool unit_resolve(struct dwarf_index *index, struct unit *unit, uint64_t address,
 			 GArray *frames, struct frame *frame)
 {
@@ -261,13 +335,16 @@ static bool unit_resolve(struct dwarf_index *index, struct unit *unit, uint64_t 
 	if (!function)
 		return false;
 
+	/* Naming a region may read more of the unit, which moves @function. */
 	const struct range *innermost = range_map_find(&function->call_ranges, address);
+	GArray *calls = function->calls;
+	Dwarf_Die outermost = function->die;
+	bool is_in_region = false;
 
 	for (uint32_t number = innermost ? innermost->value : NO_CALLER; number != NO_CALLER;) {
-		struct inlined_call *call =
-			&g_array_index(function->calls, struct inlined_call, number);
+		struct inlined_call *call = &g_array_index(calls, struct inlined_call, number);
 
-		frame->function = dwarf_namer_name(index->namer, &call->die)->text;
+		is_in_region = frame_name(index, unit, &call->die, frame)->is_region;
 		frame->inlined = true;
 		g_array_append_vals(frames, frame, 1);
 		frame_place(index, unit, number_attribute(&call->die, DW_AT_call_file, UINT64_MAX),
@@ -275,9 +352,13 @@ static bool unit_resolve(struct dwarf_index *index, struct unit *unit, uint64_t 
 		number = call->caller;
 	}
 
-	const struct dwarf_name *name = dwarf_namer_name(index->namer, &function->die);
+	const struct dwarf_name *name = frame_name(index, unit, &outermost, frame);
 
-	frame->function = name->text;
+	/* Clang wraps a region's body in a second function, which is no call of the user's. */
+	if (is_in_region && name->is_region) {
+		*frame = g_array_index(frames, struct frame, frames->len - 1);
+		g_array_set_size(frames, frames->len - 1);
+	}
 	frame->inlined = false;
 	return name->is_demangled;
 }
@@ -323,6 +404,27 @@ bool dwarf_index_visit_inlined(struct dwarf_index *index, inlined_call_visitor v
 		}
 	}
 	return true;
+}
+
+const char *dwarf_index_first_source(struct dwarf_index *index, bool (*is_wanted)(const char *))
+{
+	for (guint i = 0; i < index->units->len; i++) {
+		Dwarf_Die *unit = &g_array_index(index->units, struct unit, i).die;
+		const char *name = die_name(unit);
+		const char *folder = die_string(unit, DW_AT_comp_dir);
+
+		/* Link-time optimization makes units that it names `<artificial>`. */
+		if (!name || *name == '<')
+			continue;
+
+		g_autofree char *path = folder && g_path_is_absolute(folder)
+						? g_canonicalize_filename(name, folder)
+						: g_strdup(name);
+
+		if (is_wanted(path))
+			return g_string_chunk_insert_const(index->strings, path);
+	}
+	return NULL;
 }
 
 void dwarf_index_load_split_units(struct dwarf_index *index)

@@ -37,5 +37,8 @@ typedef bool (*inlined_call_visitor)(const char *function, const char *host, voi
 /** Visits every inlined call. Names are interned; @host may be NULL. False if it was stopped. */
 bool dwarf_index_visit_inlined(struct dwarf_index *index, inlined_call_visitor visit, void *data);
 
+/** Returns the interned path of the first unit, in the linker's order, that is wanted, or NULL. */
+const char *dwarf_index_first_source(struct dwarf_index *index, bool (*is_wanted)(const char *));
+
 /** Has the loader called for every skeleton unit. */
 void dwarf_index_load_split_units(struct dwarf_index *index);

@@ -4,11 +4,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/symbols/dwarf_die.h"
+#include "analyzer/symbols/dwarf_signature.h"
 #include "analyzer/symbols/symbol_name.h"
 
 /* Damaged data may refer to itself. This bounds the work for one name, and so its depth. */
 #define MAX_STEPS 1000
-#define MAX_REFERENCES 16
 
 struct dwarf_namer {
 	GStringChunk *strings;
@@ -54,67 +55,6 @@ void dwarf_namer_destroy(struct dwarf_namer *namer)
 	g_hash_table_unref(namer->children);
 	g_hash_table_unref(namer->names);
 	g_free(namer);
-}
-
-/* Returns @target, or NULL if @die has no such reference. They may be the same. */
-static Dwarf_Die *die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *target)
-{
-	Dwarf_Attribute attribute;
-
-	if (!dwarf_attr(die, name, &attribute))
-		return NULL;
-	/* libdw 0.188 looks for these in the referring file. GNU's form means the same. */
-	if (attribute.form == DW_FORM_ref_sup4 || attribute.form == DW_FORM_ref_sup8)
-		attribute.form = DW_FORM_GNU_ref_alt;
-	return dwarf_formref_die(&attribute, target);
-}
-
-static Dwarf_Die *die_follow_origin(Dwarf_Die *die, Dwarf_Die *origin)
-{
-	return die_follow(die,
-			  dwarf_hasattr(die, DW_AT_abstract_origin) ? DW_AT_abstract_origin
-								    : DW_AT_specification,
-			  origin);
-}
-
-/* Returns an attribute of @die, or of the declarations that it completes. */
-static const char *die_string(const Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Die holder = *die;
-	Dwarf_Attribute attribute;
-
-	for (int i = 0; i < MAX_REFERENCES; i++) {
-		if (dwarf_attr(&holder, name, &attribute))
-			return dwarf_formstring(&attribute);
-		if (!die_follow_origin(&holder, &holder))
-			break;
-	}
-	return NULL;
-}
-
-static const char *die_name(const Dwarf_Die *die)
-{
-	return die_string(die, DW_AT_name);
-}
-
-static Dwarf_Die *die_type(Dwarf_Die *die, Dwarf_Die *type)
-{
-	return die_follow(die, DW_AT_type, type);
-}
-
-/* The first declaration is the one that lies in the scope where the programmer put it. */
-static Dwarf_Die die_declaration(Dwarf_Die *die)
-{
-	Dwarf_Die declaration = *die, next;
-
-	for (int i = 0; i < MAX_REFERENCES; i++) {
-		if (!die_follow_origin(&declaration, &next) &&
-		    (dwarf_hasattr(&declaration, DW_AT_name) ||
-		     !die_follow(&declaration, DW_AT_signature, &next)))
-			break;
-		declaration = next;
-	}
-	return declaration;
 }
 
 static GArray *die_children(struct dwarf_namer *namer, Dwarf_Die *scope)
@@ -166,7 +106,7 @@ static bool die_parent(struct dwarf_namer *namer, Dwarf_Die *die, Dwarf_Die *par
 /* Looks through typedefs and qualifiers. Returns NULL for void. */
 static Dwarf_Die *type_unqualified(Dwarf_Die *type)
 {
-	for (int i = 0; type && i < MAX_REFERENCES; i++) {
+	for (int i = 0; type && i < DIE_MAX_REFERENCES; i++) {
 		int tag = dwarf_tag(type);
 		Dwarf_Die target;
 
@@ -468,7 +408,11 @@ static bool function_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *
 	language = die_language(&declaration, language);
 	if (!name)
 		return false;
-	if (is_cxx(language) && !has_c_linkage(namer, &declaration, name)) {
+	if (symbol_name_is_region(name)) {
+		g_autofree char *host = symbol_name_demangle(name);
+
+		g_string_append(out, host);
+	} else if (is_cxx(language) && !has_c_linkage(namer, &declaration, name)) {
 		qualifier_append(namer, out, &declaration, language);
 		g_string_append(out, name);
 		if (parameters_append(namer, out, &declaration))
@@ -477,6 +421,17 @@ static bool function_append(struct dwarf_namer *namer, GString *out, Dwarf_Die *
 		g_string_append(out, name);
 	}
 	return false;
+}
+
+/* An inlined call or a clone may lack parameters that the function was written with. */
+static uint8_t signature_find(struct dwarf_namer *namer, Dwarf_Die function)
+{
+	Dwarf_Die origin;
+
+	for (int i = 0;
+	     i < DIE_MAX_REFERENCES && die_follow(&function, DW_AT_abstract_origin, &origin); i++)
+		function = origin;
+	return parameters_are_known(namer, &function) ? dwarf_signature(&function) : 0;
 }
 
 const struct dwarf_name *dwarf_namer_name(struct dwarf_namer *namer, Dwarf_Die *function)
@@ -498,6 +453,8 @@ const struct dwarf_name *dwarf_namer_name(struct dwarf_namer *namer, Dwarf_Die *
 	namer->steps_left = MAX_STEPS;
 	name = g_new0(struct dwarf_name, 1);
 	name->is_demangled = function_append(namer, text, &origin, die_language(function, 0));
+	name->is_region = symbol_name_is_region(die_name(&origin) ?: "");
+	name->signature = signature_find(namer, origin);
 	if (text->len && namer->steps_left >= 0)
 		name->text = g_string_chunk_insert_const(namer->strings, text->str);
 	g_hash_table_insert(namer->names, origin.addr, name);

@@ -8,12 +8,17 @@
 #include <elfutils/libdw.h>
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct dwarf_name {
 	/** Interned, or NULL. */
 	const char *text;
 	/** Whether it came from a mangled name, and so cannot be bettered. */
 	bool is_demangled;
+	/** Whether the compiler made the function out of an OpenMP region. */
+	bool is_region;
+	/** Of enum signature_trait. */
+	uint8_t signature;
 };
 
 /** Interns names in @strings. Remembers every name, and the children of each scope that it read. */

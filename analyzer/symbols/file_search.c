@@ -96,6 +96,11 @@ bool file_search_has_server(const struct file_search *search)
 	return search->server;
 }
 
+const GPtrArray *file_search_bundles(const struct file_search *search)
+{
+	return search->bundles;
+}
+
 static void log_attempt(struct search_log *log, const char *place, const char *cause)
 {
 	char *line = g_strdup_printf("%s: %s", place, cause);

@@ -25,6 +25,8 @@ struct search_log {
 struct file_search *file_search_create(const struct symbolizer_options *options, GError **error);
 void file_search_destroy(struct file_search *search);
 bool file_search_has_server(const struct file_search *search);
+/** Of char *: the folders that may be laid out as bundles. */
+const GPtrArray *file_search_bundles(const struct file_search *search);
 
 /** Each of these returns a file that the caller owns, or NULL. */
 struct elf_file *file_search_binary(struct file_search *search, const struct module *module,

@@ -142,7 +142,7 @@ static void matches_collect(struct query *query)
 				       : name_fit(query, match.function);
 
 		symbol_name_stem(symbols[i].name, &match.role);
-		if (fit == FIT_NONE || fit < query->best_fit || match.role == SYMBOL_COLD)
+		if (fit == FIT_NONE || fit < query->best_fit || match.role >= SYMBOL_COLD)
 			continue;
 		if (fit > query->best_fit)
 			g_array_set_size(query->matches, 0);

@@ -280,6 +280,12 @@ const struct line_row *line_table_find(struct line_table *table, uint64_t addres
 	return &g_array_index(table->rows, struct line_row, begin - 1);
 }
 
+const struct line_row *line_table_rows(const struct line_table *table, size_t *count)
+{
+	*count = table->rows->len;
+	return (const struct line_row *)table->rows->data;
+}
+
 static char *source_path(const char *folder, const char *name)
 {
 	/* libdw has already put the unit's folder in front of files that lie directly in it. */

@@ -28,6 +28,9 @@ void line_table_destroy(struct line_table *table);
 /** Returns the row that covers @address, or NULL. */
 const struct line_row *line_table_find(struct line_table *table, uint64_t address);
 
+/** Returns all @count rows, in the order of the program. */
+const struct line_row *line_table_rows(const struct line_table *table, size_t *count);
+
 /** Returns the path of a source file, absolute if the data allows, or NULL. Interned in @strings.
  */
 const char *line_table_file(struct line_table *table, uint64_t file, GStringChunk *strings);

@@ -50,6 +50,8 @@ struct location {
 	bool is_instruction;
 	/** Whether a function is only being entered, so that nothing inlined in it has begun. */
 	bool is_entry;
+	/** Without a module: the process, whose perf map may name the code. Otherwise 0. */
+	int32_t pid;
 };
 
 /** For a GHashTable whose keys start with a struct location. */

@@ -38,26 +38,49 @@ static void range_map_sort(struct range_map *map)
 	map->is_sorted = true;
 }
 
-const struct range *range_map_find(struct range_map *map, uint64_t address)
+/* How many ranges start at or before @address. The map has some. */
+static size_t ranges_up_to(struct range_map *map, uint64_t address)
 {
-	if (!map->ranges)
-		return NULL;
-	if (!map->is_sorted)
-		range_map_sort(map);
-
-	const struct range *ranges = &g_array_index(map->ranges, struct range, 0);
-	const struct range *best = NULL;
-	uint64_t best_width = UINT64_MAX;
 	size_t begin = 0, end = map->ranges->len;
 
+	if (!map->is_sorted)
+		range_map_sort(map);
 	while (begin < end) {
 		size_t middle = begin + (end - begin) / 2;
 
-		if (ranges[middle].low <= address)
+		if (g_array_index(map->ranges, struct range, middle).low <= address)
 			begin = middle + 1;
 		else
 			end = middle;
 	}
+	return end;
+}
+
+const struct range *range_map_next_around(struct range_map *map, uint64_t address,
+					  const struct range *previous)
+{
+	if (!map->ranges)
+		return NULL;
+
+	const struct range *ranges = &g_array_index(map->ranges, struct range, 0);
+	size_t end = previous ? (size_t)(previous - ranges) : ranges_up_to(map, address);
+
+	while (end-- > 0 && ranges[end].reach > address)
+		if (ranges[end].high > address)
+			return &ranges[end];
+	return NULL;
+}
+
+const struct range *range_map_find(struct range_map *map, uint64_t address)
+{
+	if (!map->ranges)
+		return NULL;
+
+	const struct range *ranges = &g_array_index(map->ranges, struct range, 0);
+	const struct range *best = NULL;
+	uint64_t best_width = UINT64_MAX;
+	size_t end = ranges_up_to(map, address);
+
 	while (end-- > 0) {
 		const struct range *range = &ranges[end];
 		uint64_t width = range->high - range->low;

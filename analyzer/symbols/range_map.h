@@ -28,3 +28,7 @@ void range_map_add(struct range_map *map, uint64_t low, uint64_t high, uint32_t 
  * The result is valid until the next range is added.
  */
 const struct range *range_map_find(struct range_map *map, uint64_t address);
+
+/** Returns each range that holds @address in turn, and then NULL. @previous is NULL at first. */
+const struct range *range_map_next_around(struct range_map *map, uint64_t address,
+					  const struct range *previous);

@@ -18,9 +18,19 @@ static const struct suffix {
 	const char *text;
 	enum symbol_role role;
 } suffixes[] = {
-	{".cold", SYMBOL_COLD},       {".part", SYMBOL_TAIL},         {".isra", SYMBOL_CLONE},
-	{".constprop", SYMBOL_CLONE}, {".specialized", SYMBOL_CLONE}, {".lto_priv", SYMBOL_WHOLE},
-	{".llvm", SYMBOL_WHOLE},      {".localalias", SYMBOL_WHOLE},  {".__uniq", SYMBOL_WHOLE},
+	{".cold", SYMBOL_COLD},
+	{".part", SYMBOL_TAIL},
+	{".isra", SYMBOL_CLONE},
+	{".constprop", SYMBOL_CLONE},
+	{".specialized", SYMBOL_CLONE},
+	{".lto_priv", SYMBOL_WHOLE},
+	{".llvm", SYMBOL_WHOLE},
+	{".localalias", SYMBOL_WHOLE},
+	{".__uniq", SYMBOL_WHOLE},
+	{"._omp_fn", SYMBOL_REGION},
+	{"._omp_cpyfn", SYMBOL_REGION},
+	{".omp_outlined", SYMBOL_REGION},
+	{".omp_outlined_debug__", SYMBOL_REGION},
 };
 
 /* Finds a known suffix, with or without a number, that ends at @length. Takes it off @length. */
@@ -54,6 +64,19 @@ size_t symbol_name_stem(const char *symbol, enum symbol_role *role)
 	if (role)
 		*role = furthest;
 	return length;
+}
+
+bool symbol_name_is_region(const char *symbol)
+{
+	enum symbol_role role;
+
+	symbol_name_stem(symbol, &role);
+	return role == SYMBOL_REGION || symbol_name_is_bare_region(symbol);
+}
+
+bool symbol_name_is_bare_region(const char *symbol)
+{
+	return g_str_has_prefix(symbol, ".omp");
 }
 
 bool symbol_name_is_mangled(const char *symbol)
@@ -131,6 +154,16 @@ char *symbol_name_demangle(const char *symbol)
 		g_string_assign(job.name, stem);
 	g_free(stem);
 	return g_string_free(job.name, false);
+}
+
+char *symbol_name_of_template(const char *function)
+{
+	g_autoptr(GRegex) arguments = g_regex_new(
+		"(?<!operator|operator<)(<(?:[^<>]++|(?1))*+>)|(?<!^|::|operator)\\(.*$",
+		G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace_literal(arguments, function, -1, 0, "", 0, NULL)
+		       ?: g_strdup(function);
 }
 
 bool symbol_name_is_runtime(const char *function)

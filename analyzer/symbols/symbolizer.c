@@ -5,6 +5,7 @@
 #include "analyzer/symbols/bundle.h"
 #include "analyzer/symbols/diagnosis.h"
 #include "analyzer/symbols/kernel_image.h"
+#include "analyzer/symbols/perf_map.h"
 #include "analyzer/symbols/symbol_name.h"
 
 #define STRING_CHUNK_BYTES 65536
@@ -28,6 +29,7 @@ struct symbolizer {
 	GStringChunk *strings;
 	struct file_search *search;
 	struct kernel_image *kernel;
+	struct perf_maps *perf_maps;
 	/** By struct module, struct known_module. */
 	GHashTable *modules;
 	/** A set of struct resolution. */
@@ -53,8 +55,11 @@ struct symbolizer *symbolizer_create(const struct symbolizer_options *options, G
 		g_hash_table_new_full(location_hash, location_equal, g_free, NULL);
 	symbolizer->scratch_frames = g_array_new(false, true, sizeof(struct frame));
 	symbolizer->search = file_search_create(options, error);
-	if (symbolizer->search)
+	if (symbolizer->search) {
+		symbolizer->perf_maps = perf_maps_create(file_search_bundles(symbolizer->search),
+							 symbolizer->strings);
 		symbolizer->kernel = kernel_image_create(options, symbolizer->strings, error);
+	}
 	if (!symbolizer->kernel)
 		g_clear_pointer(&symbolizer, symbolizer_destroy);
 	return symbolizer;
@@ -67,6 +72,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	g_array_unref(symbolizer->scratch_frames);
 	g_hash_table_unref(symbolizer->resolutions);
 	g_hash_table_unref(symbolizer->modules);
+	g_clear_pointer(&symbolizer->perf_maps, perf_maps_destroy);
 	kernel_image_destroy(symbolizer->kernel);
 	g_clear_pointer(&symbolizer->search, file_search_destroy);
 	g_string_chunk_free(symbolizer->strings);
@@ -120,6 +126,8 @@ static void frames_find(struct symbolizer *symbolizer, const struct location *lo
 
 		if (known)
 			kernel_image_resolve(symbolizer->kernel, location, &frame);
+		else if (location->pid)
+			perf_maps_resolve(symbolizer->perf_maps, location, &frame);
 		g_array_append_val(frames, frame);
 		return;
 	}
@@ -182,6 +190,38 @@ const struct module_problem *symbolizer_problem(struct symbolizer *symbolizer,
 				   : kernel_image_diagnose(symbolizer->kernel, &known->problem);
 
 	return has_problem ? &known->problem : NULL;
+}
+
+const struct perf_map_gaps *symbolizer_perf_map_gaps(const struct symbolizer *symbolizer)
+{
+	return perf_maps_gaps(symbolizer->perf_maps);
+}
+
+const char *symbolizer_main_source(struct symbolizer *symbolizer, const struct module *module)
+{
+	struct module_image *image = module_get(symbolizer, module)->image;
+	size_t count = 0;
+	const struct symbol *symbols =
+		image && image->dwarf ? symbol_table_all(image->symbols, &count) : NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		if (strcmp(symbols[i].name, "main") != 0)
+			continue;
+
+		g_autoptr(GArray) frames = g_array_new(false, true, sizeof(struct frame));
+
+		dwarf_index_resolve(image->dwarf, symbols[i].address, frames);
+		return g_array_index(frames, struct frame, frames->len - 1).file ?: "";
+	}
+	return NULL;
+}
+
+const char *symbolizer_first_source(struct symbolizer *symbolizer, const struct module *module,
+				    bool (*is_wanted)(const char *file))
+{
+	struct module_image *image = module_get(symbolizer, module)->image;
+
+	return image && image->dwarf ? dwarf_index_first_source(image->dwarf, is_wanted) : NULL;
 }
 
 struct inlined_visit {

@@ -22,6 +22,19 @@ const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
 const struct module_problem *symbolizer_problem(struct symbolizer *symbolizer,
 						const struct module *module);
 
+/** Why perf maps have left addresses without names so far. */
+const struct perf_map_gaps *symbolizer_perf_map_gaps(const struct symbolizer *symbolizer);
+
+/**
+ * Returns the source file of @module's `main`, or "" if that has no lines. NULL for a module
+ * without `main` or without debug data.
+ */
+const char *symbolizer_main_source(struct symbolizer *symbolizer, const struct module *module);
+
+/** Returns the first file that @module was linked from and that is wanted, or NULL. */
+const char *symbolizer_first_source(struct symbolizer *symbolizer, const struct module *module,
+				    bool (*is_wanted)(const char *file));
+
 /**
  * Visits the functions that @module defines: those in its symbol tables, then those that only its
  * debug data knows because they were inlined. A name may come more than once. Reads all of the

@@ -21,6 +21,22 @@ struct symbolizer_options {
 	unsigned debuginfod_timeout_s;
 };
 
+/** The `module` of a frame that a perf map names. */
+#define GENERATED_MODULE "[jit]"
+
+/** What a function's types say about its part in allocating. */
+enum signature_trait {
+	/** Without it the debug data has no types, and the other bits are 0. */
+	SIGNATURE_IS_KNOWN = 1 << 0,
+	SIGNATURE_RETURNS_POINTER = 1 << 1,
+	/** The pointer is to void, or to characters or bytes. */
+	SIGNATURE_RETURNS_UNTYPED = 1 << 2,
+	SIGNATURE_RETURNS_BYTES = 1 << 3,
+	SIGNATURE_TAKES_SIZE = 1 << 4,
+	/** A pointer to something to work on, other than an old block or the allocator's state. */
+	SIGNATURE_TAKES_DATA = 1 << 5,
+};
+
 /** Strings are interned, NULL where unknown, and live as long as the symbolizer. */
 struct frame {
 	/** Demangled, with its parameters but no return type and no compiler's suffix. */
@@ -40,6 +56,17 @@ struct frame {
 	bool is_kernel;
 	/** Start-up code that the toolchain put in, under a name that could be the program's. */
 	bool is_start_up;
+	/** Named by a perf map. Its @function is in its language's own notation. */
+	bool is_generated;
+	/** Of enum signature_trait. */
+	uint8_t signature;
+};
+
+struct perf_map_gaps {
+	/** Addresses for which a map has several names. */
+	uint64_t reused_addresses;
+	/** The path of a map that could not be read, and the cause, or NULL. */
+	const char *refusal;
 };
 
 /** Why a module's frames lack names or lines. */

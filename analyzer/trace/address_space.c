@@ -9,11 +9,12 @@ struct orphan {
 	int64_t last_ns;
 };
 
-struct address_space *address_space_create(struct stack_table *stacks)
+struct address_space *address_space_create(struct stack_table *stacks, int32_t pid)
 {
 	struct address_space *space = g_new0(struct address_space, 1);
 
 	space->stacks = stacks;
+	space->pid = pid;
 	space->orphans = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
 	space->last_orphan_ns = TIME_MIN_NS;
 	module_map_init(&space->map);
@@ -97,7 +98,7 @@ static uint32_t orphan_location(struct address_space *space, uint64_t address, i
 	struct orphan *orphan = g_hash_table_lookup(space->orphans, &address);
 
 	if (!orphan) {
-		struct location location = {.address = address};
+		struct location location = {.address = address, .pid = space->pid};
 
 		orphan = g_new(struct orphan, 1);
 		orphan->address = address;
@@ -151,7 +152,8 @@ uint32_t address_space_stack(struct address_space *space, const uint64_t *addres
 		/* Generated code is in no module, whatever is loaded at its address later. */
 		if (!mapped && level == 0 && stop == WIRE_STOP_NO_UNWIND_INFO)
 			location = stack_table_intern_location(
-				space->stacks, &(struct location){.address = address});
+				space->stacks,
+				&(struct location){.address = address, .pid = space->pid});
 		else if (!mapped)
 			location = orphan_location(space, address, time_ns);
 		stack = stack_table_push(space->stacks, stack, location);

@@ -15,6 +15,7 @@
 
 struct address_space {
 	struct stack_table *stacks;
+	int32_t pid;
 	struct module_map map;
 	/** From an address in a module to its location plus one. Emptied when the map changes. */
 	struct id_map locations;
@@ -32,7 +33,7 @@ struct address_space {
 	uint32_t last_stacks[REUSED_FRAMES];
 };
 
-struct address_space *address_space_create(struct stack_table *stacks);
+struct address_space *address_space_create(struct stack_table *stacks, int32_t pid);
 void address_space_destroy(struct address_space *space);
 
 /** Adds @mapping, which has been there from @since_ns, unless a more trusted one is in its way. */

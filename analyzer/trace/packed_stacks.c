@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-void packed_stacks_init(struct packed_stacks *stacks, struct stack_table *table)
+void packed_stacks_init(struct packed_stacks *stacks, struct stack_table *table, int32_t pid)
 {
 	*stacks = (struct packed_stacks){
 		.table = table,
+		.pid = pid,
 		.modules = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
 }
@@ -97,7 +98,9 @@ bool packed_stacks_resolve(struct packed_stacks *stacks, uint32_t id, uint32_t *
 	       (node = node_find(stacks, id, &mapping))) {
 		chain[count].id = id;
 		chain[count++].location =
-			(struct location){.module = mapping->module, .address = node->address};
+			(struct location){.module = mapping->module,
+					  .address = node->address,
+					  .pid = mapping->module ? 0 : stacks->pid};
 		id = node->parent;
 	}
 

@@ -7,6 +7,7 @@
 
 struct packed_stacks {
 	struct stack_table *table;
+	int32_t pid;
 	/** From the `id` of a module event to its struct mapping. */
 	GHashTable *modules;
 	/** By the provider's id. An undefined node is all zeros. */
@@ -16,7 +17,7 @@ struct packed_stacks {
 	uint32_t capacity;
 };
 
-void packed_stacks_init(struct packed_stacks *stacks, struct stack_table *table);
+void packed_stacks_init(struct packed_stacks *stacks, struct stack_table *table, int32_t pid);
 void packed_stacks_deinit(struct packed_stacks *stacks);
 
 void packed_stacks_define_module(struct packed_stacks *stacks, uint32_t id,

@@ -86,9 +86,9 @@ struct process *process_set_add(struct process_set *set, const char *host, uint6
 	};
 	process->shown.pid_ns = pid_ns;
 	process->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_destroy);
-	process->space = address_space_create(set->stacks);
+	process->space = address_space_create(set->stacks, pid);
 	process->known_until_ns = process->watermark_ns = TIME_MIN_NS;
-	packed_stacks_init(&process->stacks, set->stacks);
+	packed_stacks_init(&process->stacks, set->stacks, pid);
 	process->namesake = g_hash_table_lookup(set->live, process);
 	g_hash_table_add(set->live, process);
 	g_ptr_array_add(set->all, process);

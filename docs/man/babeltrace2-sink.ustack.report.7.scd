@@ -27,10 +27,10 @@ All are optional, and mean what the options of the same names do in *ustack*(1).
 
 *stacks*, *debuginfod* (boolean)
 
-*within*, *window*, *from*, *to* (string)
+*within*, *window*, *from*, *to*, *blame* (string)
 
 *also-thread*, *thread*, *process*, *function*, *module*, *own*, *wrapper*,
-*suppressions*, *debug-dir* (string, or array of strings)
+*not-own*, *not-wrapper*, *suppressions*, *debug-dir* (string, or array of strings)
 
 # PORTS
 

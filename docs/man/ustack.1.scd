@@ -202,10 +202,21 @@ template arguments, and may lack leading scopes.
 *--own* _PATH_
 	Take only these folders, files or modules as your code. An allocation is
 	blamed on the innermost frame of your code, which by default is whatever
-	is not the system's or a toolchain's.
+	is not the system's, a toolchain's, an SDK's or a bundled dependency's.
+
+*--not-own* _PATH_
+	Take these folders, files or modules as other people's code. It wins over
+	*--own*.
 
 *--wrapper* _FUNC_
-	Blame this function's callers in its place.
+	Blame this function's callers in its place. Thin wrappers such as
+	*xmalloc* are found without it.
+
+*--not-wrapper* _FUNC_
+	Blame this function itself, though it looks like a thin wrapper.
+
+*--blame* auto|plain
+	With *plain*, do not look for thin wrappers, SDKs and bundled dependencies.
 
 *--suppressions* _FILE_
 	Accept the unfreed memory that the file's leak:_PATTERN_ lines match, in

@@ -52,6 +52,10 @@ static void test_short_names(void)
 		{"app::run::{{closure}}::h0123456789abcdef", "app::run::{lambda}"},
 		{"<alloc::vec::Vec<T> as core::Clone>::clone", "alloc::vec::Vec::clone"},
 		{"core::str::<impl str>::parse", "core::str::parse"},
+		{"app::fill::<(u32, [u8; 7])>", "app::fill"},
+		{"app::fill::<u16>::{closure#0}", "app::fill::{lambda}"},
+		{"<app::Bin<u8> as app::Store>::put::<fn(u8) -> u8>", "app::Bin::put"},
+		{"<&mut app::Bin<u8> as app::Store>::put", "app::Bin::put"},
 		{"<signal handler called>", "<signal handler called>"},
 		{"(", "("},
 	};
@@ -95,14 +99,14 @@ static enum frame_rank rank_of(const char *own, const char *module, const char *
 			       const char *name)
 {
 	const char *const patterns[] = {own, NULL};
-	struct pattern_list list;
+	struct own_code rules;
 
-	pattern_list_init(&list, patterns);
+	own_code_init(&rules, patterns, NULL, NULL);
 
 	enum frame_rank rank =
-		own_code_rank(&list, &(struct frame){.module = module, .file = file}, name);
+		own_code_rank(&rules, &(struct frame){.module = module, .file = file}, name);
 
-	pattern_list_deinit(&list);
+	own_code_deinit(&rules);
 	return rank;
 }
 

@@ -89,9 +89,9 @@ query() {
 }
 
 @test "a wrapper's callers are blamed in its place" {
-	run -0 ustack report --by unfreed once
+	run -0 ustack report --by unfreed --blame plain once
 	matches "$output" "100% +store.c:$(line_of checked_alloc store.c) checked_alloc +via malloc"
-	run -0 ustack report --by unfreed --wrapper 'checked_*' once
+	run -0 ustack report --by unfreed --blame plain --wrapper 'checked_*' once
 	matches "$output" "70% +store.c:$(line_of descend store.c) descend +via checked_alloc"
 	matches "$output" "30% +store.c:$(line_of load_index store.c) load_index +via checked_alloc +.3 blocks"
 }
@@ -118,9 +118,9 @@ query() {
 
 @test "growth names what keeps rising, and not what comes and goes" {
 	# shellcheck disable=SC2016
-	same "$(query '. as $r | [.growth[] | $r.frames[.blamed, .stack[1]].line]' service)" \
+	same "$(query '. as $r | [.growth[] | $r.frames[.blamed, .stack[1]].line]' --blame plain service)" \
 		"[$(line_of checked_alloc store.c),$(line_of log store.c)]"
-	run -0 ustack report service
+	run -0 ustack report --blame plain service
 	matches "${output#*GROWTH}" "B/s +store.c:$(line_of checked_alloc store.c) checked_alloc"
 	contains "$(grep -A2 ^GROWTH <<<"$output")" "<- serve:$(line_of log store.c) <- main"
 }

@@ -125,3 +125,16 @@ is_unnamed() {
 	contains "$output" 'it is a symbolic link'
 	same "$(ls -A elsewhere)" ''
 }
+
+@test "OpenMP regions have the name of the function in which they are written" {
+	local build
+	for build in 'g++ -O2' 'clang++ -O2' 'clang++ -O0'; do
+		$build -g -fopenmp -o regions "$SOURCES/regions.cpp" || skip "$build has no OpenMP"
+		rm -rf trace
+		ustack record -o trace -- ./regions
+		ustack report --format json trace >report.json
+		same "$(jq -r '. as $r | [.sites[] | select(.allocated_bytes / .allocations | . > 300 and . < 305) |
+			$r.frames[.blamed] | "\(.function | sub("<.*"; "")):\(.line)"] | unique | join(" ")' report.json)" \
+			"Loom::weave(int):$(marked regions.cpp weave | cut -d: -f2) spin:$(marked regions.cpp spin | cut -d: -f2)"
+	done
+}

@@ -1,0 +1,9 @@
+/* Copied into one folder or another, and built with NAME and BYTES. */
+#include <stdlib.h>
+
+static void *volatile kept;
+
+void NAME(void)
+{
+	kept = malloc(BYTES);
+}
