@@ -12,6 +12,8 @@ plugins_babeltrace_plugin_ustack_la_SOURCES = \
 	plugins/expander.h \
 	plugins/field_copy.c \
 	plugins/field_copy.h \
+	plugins/mip.c \
+	plugins/mip.h \
 	plugins/mirror.c \
 	plugins/mirror.h \
 	plugins/parameters.c \
@@ -19,6 +21,7 @@ plugins_babeltrace_plugin_ustack_la_SOURCES = \
 	plugins/plugin.c \
 	plugins/report.c \
 	plugins/report.h \
+	plugins/require.h \
 	plugins/stack_field.c \
 	plugins/stack_field.h \
 	plugins/symbolize.c \

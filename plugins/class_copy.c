@@ -2,17 +2,7 @@
 
 #include <stdbool.h>
 
-void status_require(int status)
-{
-	if (status)
-		g_error("ustack: Babeltrace is out of memory");
-}
-
-void *object_require(void *object)
-{
-	status_require(!object);
-	return object;
-}
+#include "plugins/mip.h"
 
 void structure_take_member(bt_field_class *structure, const char *name, bt_field_class *member)
 {
@@ -121,29 +111,37 @@ static bt_field_class *structure_copy(struct class_copier *copier, const bt_fiel
 	return copy;
 }
 
-static bt_field_class *array_copy(struct class_copier *copier, const bt_field_class *class)
+static bt_field_class *mip_0_array_create(struct class_copier *copier, const bt_field_class *class,
+					  bt_field_class *element)
 {
-	bt_field_class *element =
-		class_copy(copier, bt_field_class_array_borrow_element_field_class_const(class));
 	bt_field_class *length = NULL;
-	bt_field_class *copy;
 
 	if (class_is(class, BT_FIELD_CLASS_TYPE_DYNAMIC_ARRAY_WITH_LENGTH_FIELD))
 		length = path_copy_find(
 			copier,
 			bt_field_class_array_dynamic_with_length_field_borrow_length_field_path_const(
 				class));
+	return bt_field_class_array_dynamic_create(copier->target, element, length);
+}
+
+static bt_field_class *array_copy(struct class_copier *copier, const bt_field_class *class)
+{
+	bt_field_class *element =
+		class_copy(copier, bt_field_class_array_borrow_element_field_class_const(class));
+	bt_field_class *copy;
+
 	if (class_is(class, BT_FIELD_CLASS_TYPE_STATIC_ARRAY))
 		copy = bt_field_class_array_static_create(
 			copier->target, element, bt_field_class_array_static_get_length(class));
 	else
-		copy = bt_field_class_array_dynamic_create(copier->target, element, length);
+		copy = mip_1_class_create_like(copier->target, class, element)
+			       ?: mip_0_array_create(copier, class, element);
 	bt_field_class_put_ref(element);
 	return copy;
 }
 
-static bt_field_class *option_create(struct class_copier *copier, const bt_field_class *class,
-				     bt_field_class *content)
+static bt_field_class *mip_0_option_create(struct class_copier *copier, const bt_field_class *class,
+					   bt_field_class *content)
 {
 	if (!class_is(class, BT_FIELD_CLASS_TYPE_OPTION_WITH_SELECTOR_FIELD))
 		return bt_field_class_option_without_selector_create(copier->target, content);
@@ -162,22 +160,22 @@ static bt_field_class *option_create(struct class_copier *copier, const bt_field
 			copier->target, content, selector,
 			bt_field_class_option_with_selector_field_integer_signed_borrow_selector_ranges_const(
 				class));
-
-	bt_field_class *copy = bt_field_class_option_with_selector_field_bool_create(
-		copier->target, content, selector);
-
-	bt_field_class_option_with_selector_field_bool_set_selector_is_reversed(
-		object_require(copy),
-		bt_field_class_option_with_selector_field_bool_selector_is_reversed(class));
-	return copy;
+	return bt_field_class_option_with_selector_field_bool_create(copier->target, content,
+								     selector);
 }
 
 static bt_field_class *option_copy(struct class_copier *copier, const bt_field_class *class)
 {
 	bt_field_class *content =
 		class_copy(copier, bt_field_class_option_borrow_field_class_const(class));
-	bt_field_class *copy = option_create(copier, class, content);
+	bt_field_class *copy =
+		object_require(mip_1_class_create_like(copier->target, class, content)
+				       ?: mip_0_option_create(copier, class, content));
 
+	if (class_is(class, BT_FIELD_CLASS_TYPE_OPTION_WITH_BOOL_SELECTOR_FIELD))
+		bt_field_class_option_with_selector_field_bool_set_selector_is_reversed(
+			copy,
+			bt_field_class_option_with_selector_field_bool_selector_is_reversed(class));
 	bt_field_class_put_ref(content);
 	return copy;
 }
@@ -200,7 +198,8 @@ static int variant_append(bt_field_class *copy, const bt_field_class *class, uin
 	return bt_field_class_variant_without_selector_append_option(copy, name, content);
 }
 
-static bt_field_class *variant_copy(struct class_copier *copier, const bt_field_class *class)
+static bt_field_class *mip_0_variant_create(struct class_copier *copier,
+					    const bt_field_class *class)
 {
 	bt_field_class *selector = NULL;
 
@@ -209,9 +208,13 @@ static bt_field_class *variant_copy(struct class_copier *copier, const bt_field_
 			copier,
 			bt_field_class_variant_with_selector_field_borrow_selector_field_path_const(
 				class));
+	return bt_field_class_variant_create(copier->target, selector);
+}
 
-	bt_field_class *copy =
-		object_require(bt_field_class_variant_create(copier->target, selector));
+static bt_field_class *variant_copy(struct class_copier *copier, const bt_field_class *class)
+{
+	bt_field_class *copy = object_require(mip_1_class_create_like(copier->target, class, NULL)
+						      ?: mip_0_variant_create(copier, class));
 
 	for (uint64_t i = 0; i < bt_field_class_variant_get_option_count(class); i++) {
 		const bt_field_class_variant_option *option =
@@ -251,8 +254,10 @@ static bt_field_class *class_create_like(struct class_copier *copier, const bt_f
 		return bt_field_class_real_single_precision_create(copier->target);
 	case BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL:
 		return bt_field_class_real_double_precision_create(copier->target);
-	default:
+	case BT_FIELD_CLASS_TYPE_STRING:
 		return bt_field_class_string_create(copier->target);
+	default:
+		return mip_1_class_create_like(copier->target, class, NULL);
 	}
 }
 
@@ -260,6 +265,7 @@ static bt_field_class *class_copy(struct class_copier *copier, const bt_field_cl
 {
 	bt_field_class *copy = object_require(class_create_like(copier, class));
 
+	mip_1_class_traits_copy(copy, class);
 	bt_field_class_set_user_attributes(copy,
 					   bt_field_class_borrow_user_attributes_const(class));
 	g_hash_table_insert(copier->copies, (void *)class, copy);

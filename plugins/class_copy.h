@@ -1,14 +1,13 @@
 /*
  * Copies Babeltrace's field classes into another trace class. A filter cannot add a field to a
  * class that is in use, and a field class belongs to one place only.
- *
- * Like GLib, this plugin ends the process when memory runs out, which is the only way in which
- * making Babeltrace's objects fails.
  */
 #pragma once
 
 #include <babeltrace2/babeltrace.h>
 #include <glib.h>
+
+#include "plugins/require.h"
 
 #define FIELD_PATH_SCOPES (BT_FIELD_PATH_SCOPE_EVENT_PAYLOAD + 1)
 
@@ -27,7 +26,3 @@ bt_field_class *class_copy_scope(struct class_copier *copier, bt_field_path_scop
 
 /** Appends @member to @structure, and puts the caller's reference to it. */
 void structure_take_member(bt_field_class *structure, const char *name, bt_field_class *member);
-
-/** Ends the process if @object is NULL, and otherwise returns it. */
-void *object_require(void *object);
-void status_require(int status);

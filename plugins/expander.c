@@ -5,12 +5,20 @@
 #include "analyzer/trace/op_event.h"
 
 #include "plugins/class_copy.h"
+#include "plugins/mip.h"
 #include "plugins/stack_field.h"
+
+/* Some megabytes, once they are written. */
+#define EVENTS_PER_PACKET 4096
 
 struct expansion {
 	/** A reference, which keeps the classes too. */
 	bt_stream *stream;
 	bt_event_class *classes[WIRE_OP_COUNT];
+	/** A reference to the open packet, or NULL. */
+	bt_packet *packet;
+	unsigned packet_events;
+	bool has_clock;
 	struct trace_clock clock;
 	bool has_pid_ns;
 };
@@ -25,6 +33,7 @@ static void expansion_destroy(void *item)
 {
 	struct expansion *expansion = item;
 
+	bt_packet_put_ref(expansion->packet);
 	bt_stream_put_ref(expansion->stream);
 	g_free(expansion);
 }
@@ -88,8 +97,8 @@ static void event_class_add(bt_stream_class *parent, const struct op_event *op)
 	bt_event_class_put_ref(class);
 }
 
-static bt_stream_class *stream_class_add(bt_trace_class *owner, const bt_stream_class *carrier,
-					 bool has_pid_ns)
+static bt_stream_class *stream_class_add(bt_self_message_iterator *self, bt_trace_class *owner,
+					 const bt_stream_class *carrier, bool has_pid_ns)
 {
 	bt_stream_class *class =
 		object_require(bt_stream_class_create_with_id(owner, EXPANDED_STREAM_CLASS_ID));
@@ -102,8 +111,10 @@ static bt_stream_class *stream_class_add(bt_trace_class *owner, const bt_stream_
 	if (has_pid_ns)
 		structure_take_member(context, "pid_ns", integer_class(owner, OP_DECIMAL, 64));
 	if (clock)
-		status_require(
-			bt_stream_class_set_default_clock_class(class, (bt_clock_class *)clock));
+		mip_clock_set(self, class, clock);
+	/* Else sink.ctf.fs makes packets without times, and Babeltrace 2.1 aborts on reading those.
+	 */
+	bt_stream_class_set_supports_packets(class, BT_TRUE, clock != NULL, clock != NULL);
 	status_require(bt_stream_class_set_event_common_context_field_class(class, context));
 	for (int type = 0; type < WIRE_OP_COUNT; type++)
 		event_class_add(class, &op_events[type]);
@@ -112,8 +123,8 @@ static bt_stream_class *stream_class_add(bt_trace_class *owner, const bt_stream_
 	return class;
 }
 
-static const struct expansion *expansion_find(struct expander *expander,
-					      const struct record *record, GPtrArray *output)
+static struct expansion *expansion_find(struct expander *expander, const struct record *record,
+					GPtrArray *output)
 {
 	const bt_stream *carrier = reader_packed_stream(record);
 	bt_trace *trace = mirror_trace(expander->mirror, carrier);
@@ -125,11 +136,13 @@ static const struct expansion *expansion_find(struct expander *expander,
 	bt_trace_class *owner = bt_trace_borrow_class(trace);
 	bt_stream_class *class =
 		bt_trace_class_borrow_stream_class_by_id(owner, EXPANDED_STREAM_CLASS_ID)
-			?: stream_class_add(owner, bt_stream_borrow_class_const(carrier),
+			?: stream_class_add(expander->mirror->iterator, owner,
+					    bt_stream_borrow_class_const(carrier),
 					    record->process->pid_ns);
 
 	expansion = g_new0(struct expansion, 1);
 	expansion->stream = object_require(bt_stream_create(class, trace));
+	expansion->has_clock = bt_stream_class_borrow_default_clock_class(class);
 	expansion->clock = stream_class_clock(class);
 	expansion->has_pid_ns = bt_field_class_structure_borrow_member_by_name(
 		bt_stream_class_borrow_event_common_context_field_class(class), "pid_ns");
@@ -166,25 +179,61 @@ static void frames_write(struct member_cursor *payload, const uint64_t *addresse
 	bt_field_integer_unsigned_set_value(member_next(payload), stop);
 }
 
-static bt_message *message_create(struct expander *expander, const struct expansion *expansion,
-				  const struct record *record)
+static void packet_begin(struct expander *expander, struct expansion *expansion, int64_t time_ns,
+			 GPtrArray *output)
+{
+	bt_self_message_iterator *self = expander->mirror->iterator;
+	bt_packet *packet = object_require(bt_packet_create(expansion->stream));
+	bt_message *message =
+		expansion->has_clock
+			? bt_message_packet_beginning_create_with_default_clock_snapshot(
+				  self, packet, trace_clock_cycles(&expansion->clock, time_ns))
+			: bt_message_packet_beginning_create(self, packet);
+
+	g_ptr_array_add(output, object_require(message));
+	expansion->packet = packet;
+	expansion->packet_events = 0;
+}
+
+static void packet_end(struct expander *expander, struct expansion *expansion, int64_t time_ns,
+		       GPtrArray *output)
+{
+	bt_self_message_iterator *self = expander->mirror->iterator;
+	bt_packet *packet = g_steal_pointer(&expansion->packet);
+	bt_message *message =
+		expansion->has_clock
+			? bt_message_packet_end_create_with_default_clock_snapshot(
+				  self, packet, trace_clock_cycles(&expansion->clock, time_ns))
+			: bt_message_packet_end_create(self, packet);
+
+	g_ptr_array_add(output, object_require(message));
+	bt_packet_put_ref(packet);
+}
+
+static bt_message *message_create(struct expander *expander, struct expansion *expansion,
+				  const struct record *record, GPtrArray *output)
 {
 	bt_self_message_iterator *self = expander->mirror->iterator;
 	const bt_event_class *class = expansion->classes[record->op.type];
 
-	if (!bt_stream_class_borrow_default_clock_class(bt_stream_borrow_class(expansion->stream)))
-		return bt_message_event_create(self, class, expansion->stream);
-	return bt_message_event_create_with_default_clock_snapshot(
-		self, class, expansion->stream,
+	if (expansion->packet_events == EVENTS_PER_PACKET)
+		packet_end(expander, expansion, record->time_ns, output);
+	if (!expansion->packet)
+		packet_begin(expander, expansion, record->time_ns, output);
+	expansion->packet_events++;
+	if (!expansion->has_clock)
+		return bt_message_event_create_with_packet(self, class, expansion->packet);
+	return bt_message_event_create_with_packet_and_default_clock_snapshot(
+		self, class, expansion->packet,
 		trace_clock_cycles(&expansion->clock, record->time_ns));
 }
 
 bt_field *expander_add(struct expander *expander, const struct record *record,
 		       const struct stack_table *stacks, GPtrArray *output)
 {
-	const struct expansion *expansion = expansion_find(expander, record, output);
+	struct expansion *expansion = expansion_find(expander, record, output);
 	const struct op_event *op = &op_events[record->op.type];
-	bt_message *message = object_require(message_create(expander, expansion, record));
+	bt_message *message = object_require(message_create(expander, expansion, record, output));
 	bt_event *event = bt_message_event_borrow_event(message);
 	struct member_cursor context = {.structure = bt_event_borrow_common_context_field(event)};
 	struct member_cursor payload = {.structure = bt_event_borrow_payload_field(event)};
@@ -211,11 +260,12 @@ bt_field *expander_add(struct expander *expander, const struct record *record,
 	return member_next(&payload);
 }
 
-void expander_finish(struct expander *expander, GPtrArray *output)
+void expander_finish(struct expander *expander, int64_t time_ns, GPtrArray *output)
 {
 	for (guint i = 0; i < expander->ordered->len; i++) {
-		const struct expansion *expansion = expander->ordered->pdata[i];
+		struct expansion *expansion = expander->ordered->pdata[i];
 
+		packet_end(expander, expansion, time_ns, output);
 		g_ptr_array_add(output, object_require(bt_message_stream_end_create(
 						expander->mirror->iterator, expansion->stream)));
 	}

@@ -19,11 +19,11 @@ void expander_init(struct expander *expander, struct mirror *mirror);
 void expander_deinit(struct expander *expander);
 
 /**
- * Adds the event of the packed operation @record to @output, after the beginning of its stream if
- * it is the first. Returns its `stack` field, or NULL if it has none.
+ * Adds the event of the packed operation @record to @output, after the bounds of its stream and
+ * packet where they are due. Returns its `stack` field, or NULL if it has none.
  */
 bt_field *expander_add(struct expander *expander, const struct record *record,
 		       const struct stack_table *stacks, GPtrArray *output);
 
-/** Adds the ends of its streams to @output. */
-void expander_finish(struct expander *expander, GPtrArray *output);
+/** Adds the ends of its streams to @output. No message so far was later than @time_ns. */
+void expander_finish(struct expander *expander, int64_t time_ns, GPtrArray *output);

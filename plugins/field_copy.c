@@ -1,7 +1,8 @@
 #include "plugins/field_copy.h"
 
 #include "analyzer/ctf/message.h"
-#include "plugins/class_copy.h"
+#include "plugins/mip.h"
+#include "plugins/require.h"
 
 static void value_copy(bt_field *to, const bt_field *from);
 
@@ -70,7 +71,7 @@ static void value_copy(bt_field *to, const bt_field *from)
 			to, bt_field_real_double_precision_get_value(from));
 	else if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_OPTION))
 		option_copy_value(to, from);
-	else
+	else if (!mip_1_blob_copy(to, from))
 		variant_copy_value(to, from);
 }
 

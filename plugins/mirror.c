@@ -4,6 +4,7 @@
 #include "analyzer/ctf/message.h"
 #include "plugins/class_copy.h"
 #include "plugins/field_copy.h"
+#include "plugins/mip.h"
 #include "plugins/stack_field.h"
 
 struct mirrored_class {
@@ -131,6 +132,7 @@ static const struct mirrored_class *event_class_mirror(struct mirror *mirror,
 
 	if (bt_event_class_get_name(class))
 		status_require(bt_event_class_set_name(copy, bt_event_class_get_name(class)));
+	mip_event_class_identity_copy(copy, class);
 	if (bt_event_class_get_emf_uri(class))
 		status_require(bt_event_class_set_emf_uri(copy, bt_event_class_get_emf_uri(class)));
 	if (bt_event_class_get_log_level(class, &level) == BT_PROPERTY_AVAILABILITY_AVAILABLE)
@@ -144,7 +146,8 @@ static const struct mirrored_class *event_class_mirror(struct mirror *mirror,
 	return mirrored;
 }
 
-static void stream_traits_copy(bt_stream_class *copy, const bt_stream_class *class)
+static void stream_traits_copy(struct mirror *mirror, bt_stream_class *copy,
+			       const bt_stream_class *class)
 {
 	const bt_clock_class *clock = bt_stream_class_borrow_default_clock_class_const(class);
 
@@ -154,10 +157,9 @@ static void stream_traits_copy(bt_stream_class *copy, const bt_stream_class *cla
 					    bt_stream_class_borrow_user_attributes_const(class));
 	if (bt_stream_class_get_name(class))
 		status_require(bt_stream_class_set_name(copy, bt_stream_class_get_name(class)));
-	/* A clock class belongs to no trace class, so it can be shared. */
+	mip_stream_class_identity_copy(copy, class);
 	if (clock)
-		status_require(
-			bt_stream_class_set_default_clock_class(copy, (bt_clock_class *)clock));
+		mip_clock_set(mirror->iterator, copy, clock);
 	bt_stream_class_set_supports_packets(
 		copy, bt_stream_class_supports_packets(class),
 		bt_stream_class_packets_have_beginning_default_clock_snapshot(class),
@@ -185,7 +187,7 @@ static void stream_class_mirror(struct mirror *mirror, const bt_stream_class *cl
 		class_copy_scope(&copier, BT_FIELD_PATH_SCOPE_EVENT_COMMON_CONTEXT,
 				 copier.scopes[BT_FIELD_PATH_SCOPE_EVENT_COMMON_CONTEXT]);
 
-	stream_traits_copy(copy, class);
+	stream_traits_copy(mirror, copy, class);
 	if (packet)
 		status_require(bt_stream_class_set_packet_context_field_class(copy, packet));
 	if (context)
@@ -224,8 +226,7 @@ static bt_trace *trace_copy(bt_trace_class *class, const bt_trace *trace)
 
 	if (bt_trace_get_name(trace))
 		status_require(bt_trace_set_name(copy, bt_trace_get_name(trace)));
-	if (bt_trace_get_uuid(trace))
-		bt_trace_set_uuid(copy, bt_trace_get_uuid(trace));
+	mip_trace_identity_copy(copy, trace);
 	bt_trace_set_user_attributes(copy, bt_trace_borrow_user_attributes_const(trace));
 	for (uint64_t i = 0; i < bt_trace_get_environment_entry_count(trace); i++) {
 		const char *name;

@@ -6,6 +6,7 @@
 #include "analyzer/base/printable.h"
 #include "analyzer/ctf/saved_stack.h"
 #include "plugins/class_copy.h"
+#include "plugins/mip.h"
 
 #define MAX_CACHED_FRAMES (4 << 20)
 
@@ -28,7 +29,7 @@ void stack_field_class_append(bt_trace_class *trace_class, bt_field_class *paylo
 	for (int i = 0; i < MEMBER_COUNT; i++)
 		structure_take_member(frame, names[i], bt_field_class_string_create(trace_class));
 	structure_take_member(payload, STACK_FIELD_NAME,
-			      bt_field_class_array_dynamic_create(trace_class, frame, NULL));
+			      mip_array_class_create(trace_class, frame));
 	bt_field_class_put_ref(frame);
 }
 

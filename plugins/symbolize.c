@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/base/printable.h"
+#include "analyzer/trace/trace_clock.h"
 #include "plugins/expander.h"
 #include "plugins/stack_field.h"
 
@@ -32,6 +33,7 @@ struct flow {
 	/** Finished messages. The reader pauses once there are as many as downstream takes. */
 	GPtrArray *output;
 	uint64_t capacity;
+	int64_t newest_ns;
 	GError *error;
 };
 
@@ -89,6 +91,7 @@ static void record_take(const struct record *record, void *data)
 	struct flow *flow = data;
 	bt_field *stack = NULL;
 
+	flow->newest_ns = MAX(flow->newest_ns, record->time_ns);
 	if (record->kind == RECORD_MESSAGE)
 		g_ptr_array_add(flow->output,
 				(void *)mirror_message(&flow->mirror, record->message));
@@ -121,6 +124,7 @@ symbolize_iterator_initialize(bt_self_message_iterator *self,
 
 	flow->filter = filter;
 	flow->upstream = upstream;
+	flow->newest_ns = TIME_MIN_NS;
 	flow->reader = reader_create(&options);
 	flow->output = g_ptr_array_new();
 	mirror_init(&flow->mirror, self);
@@ -183,7 +187,7 @@ static bool flow_step(struct flow *flow)
 	}
 	if (!flow->has_input_ended || flow->has_ended)
 		return false;
-	expander_finish(&flow->expander, flow->output);
+	expander_finish(&flow->expander, flow->newest_ns, flow->output);
 	flow->has_ended = true;
 	return true;
 }

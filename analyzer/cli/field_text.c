@@ -57,6 +57,20 @@ static void array_append(GString *out, const bt_field *array, int nesting)
 	g_string_append_c(out, ']');
 }
 
+#ifdef HAVE_MIP_1
+static void blob_append(GString *out, const bt_field *blob)
+{
+	uint64_t length = bt_field_blob_get_length(blob);
+
+	g_string_append_c(out, '<');
+	for (uint64_t i = 0; i < MIN(length, MAX_SHOWN_ELEMENTS); i++)
+		g_string_append_printf(out, "%02x", bt_field_blob_get_data_const(blob)[i]);
+	if (length > MAX_SHOWN_ELEMENTS)
+		g_string_append_printf(out, " and %" PRIu64 " more", length - MAX_SHOWN_ELEMENTS);
+	g_string_append_c(out, '>');
+}
+#endif
+
 /* As LTTng and sink.ctf.fs name them. */
 static bool name_is_length(const char *name)
 {
@@ -98,6 +112,15 @@ static void field_append(GString *out, const bt_field *field, int nesting)
 	} else if (type == BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL) {
 		g_string_append_printf(out, "%.15g",
 				       bt_field_real_double_precision_get_value(field));
+	} else if (type == BT_FIELD_CLASS_TYPE_BOOL) {
+		g_string_append(out, bt_field_bool_get_value(field) ? "true" : "false");
+	} else if (type == BT_FIELD_CLASS_TYPE_BIT_ARRAY) {
+		g_string_append_printf(out, "0x%" PRIx64,
+				       bt_field_bit_array_get_value_as_integer(field));
+#ifdef HAVE_MIP_1
+	} else if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_BLOB)) {
+		blob_append(out, field);
+#endif
 	} else if (type == BT_FIELD_CLASS_TYPE_STRING) {
 		g_string_append_c(out, '"');
 		printable_append(out, field_string(field));
@@ -113,6 +136,14 @@ static void field_append(GString *out, const bt_field *field, int nesting)
 		   bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_VARIANT)) {
 		field_append(out, bt_field_variant_borrow_selected_option_field_const(field),
 			     nesting + 1);
+	} else if (nesting < MAX_SHOWN_NESTING &&
+		   bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_OPTION)) {
+		const bt_field *content = bt_field_option_borrow_field_const(field);
+
+		if (content)
+			field_append(out, content, nesting + 1);
+		else
+			g_string_append_c(out, '-');
 	} else {
 		g_string_append(out, "...");
 	}

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analyzer/ctf/message.h"
 #include "analyzer/ctf/reader_state.h"
 
 /** Opening reads only metadata and packet headers: this much means that it is going in circles. */
@@ -87,7 +88,7 @@ static bool folders_open(const bt_component_class_source *class, const char *con
 
 	for (size_t i = 0; opened && i < count; i++) {
 		g_autoptr(GPtrArray) inputs = g_ptr_array_new();
-		bt_graph *graph = bt_graph_create(0);
+		bt_graph *graph = bt_graph_create(NEWEST_MIP_VERSION);
 
 		g_ptr_array_add(inputs, (void *)paths[i]);
 		opened = ctf_source_add(class, graph, "trial", inputs);

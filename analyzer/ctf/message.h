@@ -6,6 +6,13 @@
 
 #include "analyzer/trace/trace_clock.h"
 
+/** Of Babeltrace's message interchange protocol. Version 1 carries CTF 1.8 and CTF 2. */
+#ifdef HAVE_MIP_1
+#define NEWEST_MIP_VERSION 1
+#else
+#define NEWEST_MIP_VERSION 0
+#endif
+
 /** Returns NULL for a message of inactivity. */
 const bt_stream *message_stream(const bt_message *message);
 

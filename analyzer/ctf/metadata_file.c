@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "analyzer/ctf/message.h"
+
 #define PACKET_MAGIC 0x75d11d57
 #define TEXT_SIGNATURE "/* CTF"
 #define CTF_2_SIGNATURE '\x1e'
@@ -11,9 +13,10 @@
 /* The first stream is declared within this much. */
 #define PREAMBLE_BYTES 16384
 
-#define CTF_2                                                                          \
-	"it is a CTF 2 trace, and ustack reads CTF 1.8: record it with `lttng create " \
-	"--trace-format=ctf-1.8`"
+#define CTF_2_UNREADABLE                                                                        \
+	"it is a CTF 2 trace, and this ustack was built with Babeltrace 2.0, which reads only " \
+	"CTF 1.8: "                                                                             \
+	"build it with Babeltrace 2.1, or record with `lttng create --trace-format=ctf-1.8`"
 
 struct __attribute__((packed)) metadata_header {
 	uint32_t magic;
@@ -43,8 +46,8 @@ static const char *packets_fault(const char *bytes, size_t size, bool is_swapped
 			(is_swapped ? GUINT32_SWAP_LE_BE(header.packet_bits) : header.packet_bits) /
 			8;
 
-		if (header.major == 2 && !at)
-			return CTF_2;
+		if (header.major == 2 && !at && !NEWEST_MIP_VERSION)
+			return CTF_2_UNREADABLE;
 		if (content < sizeof(header) || content > packet || content > size - at)
 			return METADATA_DAMAGED;
 		at += packet;
@@ -85,6 +88,8 @@ bool metadata_file_is_lttngs(const char *folder)
 	g_autofree char *start = g_strndup(g_mapped_file_get_contents(file),
 					   MIN(g_mapped_file_get_length(file), PREAMBLE_BYTES));
 
+	if (start[0] == CTF_2_SIGNATURE)
+		return strstr(start, "\"packet_seq_num\"") && strstr(start, "\"lttng.org,2009\"");
 	return g_regex_match_simple(
 		"timestamp_end;\\n.* content_size;\\n.* packet_size;\\n.* packet_seq_num;", start,
 		G_REGEX_RAW, 0);
@@ -109,7 +114,7 @@ const char *metadata_file_fault(const char *folder)
 	if (metadata_has_packets(file, &is_swapped))
 		return packets_fault(bytes, size, is_swapped);
 	if (bytes[0] == CTF_2_SIGNATURE)
-		return CTF_2;
+		return NEWEST_MIP_VERSION ? NULL : CTF_2_UNREADABLE;
 	if (size < strlen(TEXT_SIGNATURE) ||
 	    memcmp(bytes, TEXT_SIGNATURE, strlen(TEXT_SIGNATURE)) != 0)
 		return "not a trace: its `metadata` file is not CTF";

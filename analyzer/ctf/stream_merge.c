@@ -331,7 +331,7 @@ bool stream_merge_run(struct reader *reader, const bt_component_class_source *cl
 		.progress = progress,
 		.progress_data = progress_data,
 	};
-	bt_graph *graph = bt_graph_create(0);
+	bt_graph *graph = bt_graph_create(NEWEST_MIP_VERSION);
 	bool has_run = true;
 
 	g_array_set_clear_func(merge.lanes, lane_clear);

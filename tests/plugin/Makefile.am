@@ -1,1 +1,1 @@
-TESTS += tests/plugin/filter.bats
+TESTS += tests/plugin/ctf2.bats tests/plugin/filter.bats

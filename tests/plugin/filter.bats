@@ -90,6 +90,19 @@ written() {
 	done
 }
 
+@test "a trace of two channels can be written and read back" {
+	lttng create t --output="$PWD/t"
+	lttng enable-channel -u other
+	lttng enable-event -u -c other 'lttng_ust_statedump:*'
+	lttng enable-channel -u main
+	session_finish t 'ustack:*'
+	preloaded "$WORKER" churn=7
+	session_end t
+	written t out
+	same "$(allocations churn out)" 7
+	diff <(babeltrace2 t | cut -d' ' -f1) <(babeltrace2 out | cut -d' ' -f1)
+}
+
 @test "what the filter wrote reports and prints the same once the binaries are gone" {
 	# shellcheck disable=SC2016
 	local form stacks='[.frames as $f | .sites[] | [.allocations, [$f[.stack[]]]]] | sort'

@@ -69,8 +69,12 @@ between() {
 	copy ustack
 	truncate -s 2000 "$METADATA"
 	refused "is damaged or cut short" t
-	printf '\036{"type": "preamble", "version": 2}\n' >"$METADATA"
-	refused "--trace-format=ctf-1.8" t
+	printf '\036{"type": "preamble", "version": 2}\n\036{"type": "tra' >"$METADATA"
+	if pkg-config --atleast-version=2.1 babeltrace2; then
+		refused "is damaged or cut short" t
+	else
+		refused "--trace-format=ctf-1.8" t
+	fi
 	: >"$METADATA"
 	refused "is empty" t
 	rm "$METADATA"
