@@ -28,8 +28,8 @@ setup() {
 # shellcheck disable=SC2016
 SITES='[.complete, .summary, (.frames as $f | [.sites[] | [.allocations, [$f[.stack[]]]]] | sort)]'
 
-# A trace of one event, with each kind of field that CTF 1.8 lacks or links in another way. Its
-# optional fields are absent, because source.ctf.fs of Babeltrace 2.1.1 crashes on one that is there.
+# A trace of one event, with each kind of field that CTF 1.8 lacks or links in another way. No
+# optional field depends on a boolean, because source.ctf.fs of Babeltrace 2.1.1 crashes on that.
 every_field_write() {
 	mkdir every
 	jq -n --seq '
@@ -39,8 +39,8 @@ every_field_write() {
 		def members: {type: "structure", "member-classes": [to_entries[] | {name: .key, "field-class": .value}]};
 		def maybe(name): {type: "optional", "field-class": byte, "selector-field-location": at(name)};
 		def either(name): {type: "variant", "selector-field-location": at(name), options: [
-			{"selector-field-ranges": [[0, 1]], "field-class": {type: "null-terminated-string"}, name: "text"},
-			{"selector-field-ranges": [[2, 9]], "field-class": byte, name: "number"}]};
+			{"selector-field-ranges": [[0, 1]], "field-class": byte, name: "low"},
+			{"selector-field-ranges": [[2, 9]], "field-class": byte, name: "high"}]};
 		{type: "preamble", version: 2},
 		{type: "trace-class", namespace: "example.org", name: "every", uid: "trace"},
 		{type: "data-stream-class", namespace: "example.org", name: "only", uid: "stream"},
@@ -53,13 +53,12 @@ every_field_write() {
 				fixed: {type: "static-length-blob", length: 2, "media-type": "image/png"},
 				sized: {type: "dynamic-length-blob", "length-field-location": at("count")},
 				list: {type: "dynamic-length-array", "element-field-class": byte, "length-field-location": at("count")},
-				by_flag: maybe("is_set"),
-				by_count: (maybe("count") + {"selector-field-ranges": [[5, 5]]}),
+				by_count: (maybe("count") + {"selector-field-ranges": [[2, 5]]}),
 				by_signed: (maybe("signed") + {"selector-field-ranges": [[-3, -3]]}),
 				one: either("count"),
 				other: either("signed")
 			} | members)}' >every/metadata
-	printf '\2\3\0\x81\xab\xcd\xef\x01\4\5\x08\x09' >every/stream
+	printf '\2\3\0\x81\xab\xcd\xef\x01\4\5\6\x08\x09' >every/stream
 }
 
 @test "the commands give the same answers for CTF 2 as for CTF 1.8" {
@@ -101,5 +100,5 @@ every_field_write() {
 	grep -q image/png plain
 	diff plain <(babeltrace2 every -c filter.ustack.symbolize -c sink.text.details --params=with-uid=yes)
 	contains "$(ustack print every)" \
-		'is_set=false bits=0x81 fixed=<abcd> sized=<ef01> list=[4 5] by_flag=- by_count=- by_signed=- one=8 other=9'
+		'is_set=false bits=0x81 fixed=<abcd> sized=<ef01> list=[4 5] by_count=6 by_signed=- one=8 other=9'
 }
