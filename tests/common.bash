@@ -15,6 +15,23 @@ babeltrace2() {
 	LD_PRELOAD=$ASAN_RUNTIME command babeltrace2 "$@"
 }
 
+# needs PROGRAM...: skips the test if one is missing. rustup leaves a rustc that may have no toolchain.
+needs() {
+	local program
+	for program; do
+		command -v "$program" >/dev/null || skip "$program is not installed"
+		[ "$program" != rustc ] || rustc --version >/dev/null 2>&1 || skip 'rustc does not run'
+	done
+}
+
+# needs_library NAME...: skips the test if one cannot be preloaded.
+needs_library() {
+	local library
+	for library; do
+		[ -z "$(LD_PRELOAD=$library /bin/true 2>&1)" ] || skip "$library is not installed"
+	done
+}
+
 # daemon_start: for setup_file. One daemon for the whole file spares each test its start and stop.
 daemon_start() {
 	lttng-sessiond --no-kernel >"$BATS_FILE_TMPDIR/sessiond.log" 2>&1 3>&- &

@@ -10,6 +10,7 @@ setup_file() {
 }
 
 @test "a stack across an executable and a library equals GDB's, in both forms" {
+	needs gdb
 	gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' \
 		-ex 'break object_ref' -ex run -ex bt --args ./caller deep 2>&1 |
 		sed -En 's/^#[0-9]+ +(0x[^ ]+ in )?([^ ]+) .*\/([^/]+:[0-9]+)$/\2 \3/p' |

@@ -80,6 +80,7 @@ service_start() {
 }
 
 @test "the CI gate passes the same build, and names the line of a regression" {
+	needs git
 	printf 'robot:\n\t%s\n' \
 		"cc -O2 -g \$(CHANGE) -I'$PROGRAMS/docs' -o robot '$PROGRAMS/docs/robot.c' -llttng-ust" >Makefile
 	job=$(blocks docs/ci-gate.md 'From nothing to a gate' yaml | sed -n 's/^ *- //p')

@@ -26,6 +26,7 @@ setup_file() {
 }
 
 @test "go tool pprof finds the same totals" {
+	needs go
 	for trace in exact sampled; do
 		ustack report -f pprof -o $trace.pb.gz $trace
 		for pair in peak_space:peak_bytes inuse_space:unfreed_bytes temporary_objects:temporary \
@@ -38,6 +39,7 @@ setup_file() {
 }
 
 @test "go tool pprof has the lines and the threads" {
+	needs go
 	ustack report -f pprof -o lines.pb.gz exact
 	run -0 go tool pprof -top -lines -unit=B -tagfocus=thread=guard lines.pb.gz
 	grep -E '^ *21000B .* guard_rooms .*gallery.c:[0-9]+$' <<<"$output"
@@ -45,6 +47,7 @@ setup_file() {
 }
 
 @test "ms_print finds the same peak, and what was left" {
+	needs ms_print
 	for trace in exact sampled; do
 		ustack report -f massif -o $trace.massif $trace
 		run -0 --separate-stderr ms_print $trace.massif
@@ -59,6 +62,7 @@ setup_file() {
 }
 
 @test "a trace with no allocations exports as nothing" {
+	needs go ms_print
 	same "$(ustack report -f folded empty)" ''
 	ustack report -f massif -o empty.massif empty
 	ms_print empty.massif

@@ -10,6 +10,7 @@ setup_file() {
 
 # visit SCENARIO COMMAND TRACE...
 visit() {
+	needs node "${CHROMIUM:-chromium}"
 	ustack "$2" --format html -o "$1.html" "${@:3}"
 	timeout 200 node "$BATS_TEST_DIRNAME/page.js" "$1" "$1.html"
 }

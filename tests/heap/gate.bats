@@ -45,6 +45,7 @@ setup() {
 }
 
 @test "a new caller of an old helper is blamed, and nothing else" {
+	needs python3
 	run -1 ustack check --baseline baseline --junit junit.xml caller.trace
 	same "$(grep error: <<<"$output")" "caller/mixer.cpp:$(line_of new_caller): error: Mixer::render now allocates 1 time a frame (baseline: 0)"
 	contains "$output" "title('n');"
@@ -151,6 +152,7 @@ setup() {
 }
 
 @test "a Rust debug build gets a baseline, without rustc's own main" {
+	rustc
 	echo 'fn main() { let v = vec![0u8; 77]; std::thread::spawn(move || drop(v)).join().unwrap() }' >tiny.rs
 	rustc -g tiny.rs
 	ustack record -o tiny.trace -- ./tiny

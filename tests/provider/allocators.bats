@@ -31,8 +31,8 @@ entry_points_count_once() {
 }
 
 @test "so it does over jemalloc, tcmalloc and mimalloc" {
-	for library in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2; do
-		same "$(LD_PRELOAD=$library /bin/true 2>&1)" ""
+	for library in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so; do
+		needs_library $library
 		for form in "${FORMS[@]}"; do LD_PRELOAD=$library entry_points_count_once "$form"; done
 	done
 }

@@ -186,6 +186,7 @@ limited() {
 }
 
 @test "a shell script, make and Python's subprocess are followed" {
+	needs /usr/bin/python3
 	printf 'all: a b\na b:\n\t@./processes successor || true\n' >Makefile
 	cat >script <<-'END'
 		exec 3>three 4>four

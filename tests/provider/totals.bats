@@ -70,6 +70,7 @@ near() {
 
 # agrees_with_valgrind COMMAND...
 agrees_with_valgrind() {
+	needs valgrind "$1"
 	valgrind --run-libc-freeres=no --run-cxx-freeres=no "$@" 2>&1 >/dev/null | tr -d , >valgrind.log
 	local truth
 	truth=$(awk '/in use at exit/ { unfreed = $6 " " $9 } /total heap usage/ { print $5, $7, $9, unfreed }' \

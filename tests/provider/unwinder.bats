@@ -6,7 +6,6 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	build stacks stacks.c
 	build stacks-with-pointers stacks.c -fno-omit-frame-pointer
-	clang -D_GNU_SOURCE -O2 -o stacks-by-clang "$SOURCES/stacks.c"
 	build allocators allocators.cpp -Wl,-z,now
 	daemon_start
 }
@@ -19,6 +18,8 @@ agrees_with_fallback() {
 }
 
 @test "the fast walk agrees with the fallback under alloca, realignment and longjmp" {
+	needs clang
+	clang -D_GNU_SOURCE -O2 -o stacks-by-clang "$SOURCES/stacks.c"
 	for program in stacks stacks-with-pointers stacks-by-clang; do
 		agrees_with_fallback 30000 "./$program" tangled
 		[[ $stderr =~ recognised\ [1-9][0-9]{2} ]]
@@ -32,6 +33,7 @@ agrees_with_fallback() {
 }
 
 @test "and on every allocation of sqlite3, jq and python3" {
+	needs sqlite3 /usr/bin/python3
 	agrees_with_fallback 10000 sqlite3 :memory: 'CREATE TABLE t(a);
 		WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)
 		INSERT INTO t SELECT hex(i) FROM n; SELECT count(DISTINCT upper(a)) FROM t;'
@@ -40,6 +42,7 @@ agrees_with_fallback() {
 }
 
 @test "return addresses equal GDB's on a C++ program" {
+	needs gdb
 	rm -rf under-gdb
 	session_start under-gdb 'ustack:*'
 	gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex "set exec-wrapper env LD_PRELOAD=$PROVIDER" \

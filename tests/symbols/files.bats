@@ -85,6 +85,7 @@ teardown() {
 }
 
 @test "MiniDebugInfo" {
+	needs xz
 	objcopy --only-keep-debug prog mini
 	strip --strip-debug mini
 	xz mini
@@ -220,6 +221,7 @@ teardown() {
 }
 
 @test "dwz's shared file is found by build ID, and must be the right one" {
+	needs dwz
 	cp prog twin
 	cp other twin2
 	dwz -m shared prog twin
@@ -233,6 +235,7 @@ teardown() {
 }
 
 @test "the vDSO has names only if it is this machine's" {
+	needs python3
 	python3 - >vdso <<-'END'
 		import ctypes, sys
 		line = next(line for line in open("/proc/self/maps") if "[vdso]" in line)
@@ -259,6 +262,9 @@ serve() {
 }
 
 @test "debuginfod is asked only on request" {
+	needs debuginfod python3
+	PATH=$PATH:/usr/sbin needs ip
+	unshare --map-root-user --net true || skip 'this machine gives no private namespaces'
 	split_off prog served/prog.debug
 	run -0 "$BATS_TEST_DIRNAME/with-debuginfod" served bash -c "
 		'$LOOKUP' resolve prog <<<$at 2>&1
@@ -274,6 +280,7 @@ serve() {
 }
 
 @test "a silent debuginfod server is given up on" {
+	needs debuginfod python3
 	strip prog
 	serve python3 -uc 'import socket, time
 listener = socket.create_server(("127.0.0.1", 0))
@@ -286,6 +293,7 @@ time.sleep(300)'
 }
 
 @test "damage anywhere in a file does no harm" {
+	needs python3
 	make_small packed -gz
 	python3 - <<-'END'
 		import random

@@ -9,7 +9,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	build gcc5 gcc -gdwarf-5
 	build gcc4 gcc -gdwarf-4
-	build clang5 clang -gdwarf-5
+	! command -v clang >/dev/null || build clang5 clang -gdwarf-5
 }
 
 setup() {
@@ -18,6 +18,7 @@ setup() {
 
 # agrees REFERENCE [FILE [OPTION]...]: LLVM's reader is the one that knows every form and name.
 agrees() {
+	needs llvm-addr2line /usr/bin/python3
 	"$BATS_TEST_DIRNAME/compare-lines" llvm-addr2line "$1" "${2:-$1}" "${@:3}" 2>problems
 	same "$(cat problems)" ''
 }
@@ -35,6 +36,7 @@ agrees_with_gnu() {
 }
 
 @test "clang, DWARF 4 and 5, which has no .debug_aranges" {
+	needs clang
 	build clang4 clang -gdwarf-4
 	agrees clang4/prog
 	agrees_with_gnu clang4/prog
@@ -42,11 +44,13 @@ agrees_with_gnu() {
 }
 
 @test "objects of both compilers in one program" {
+	needs clang
 	gcc -o mixed gcc5/orchard.o clang5/cellar.o -lstdc++
 	agrees mixed
 }
 
 @test "bfd, gold and lld, with and without PIE" {
+	needs ld.gold ld.lld
 	for linker in bfd gold lld; do
 		for layout in -pie -no-pie; do
 			link_objects linked gcc5 gcc -fuse-ld=$linker $layout
@@ -72,6 +76,7 @@ agrees_with_gnu() {
 }
 
 @test "split DWARF, loose and in a package" {
+	needs clang dwp llvm-dwp
 	for form in gcc:4:dwp gcc:5:llvm-dwp clang:5:llvm-dwp; do
 		IFS=: read -r compiler version packer <<<"$form"
 		folder=split-$compiler$version
@@ -85,6 +90,7 @@ agrees_with_gnu() {
 }
 
 @test "split DWARF whose ranges count from the unit's start" {
+	needs clang
 	for compiler in gcc clang; do
 		for version in 4 5; do
 			flags=(-O1 -g "-gdwarf-$version" "$SOURCES/orchard.c" -Dcellar_fill=abs)
@@ -96,6 +102,7 @@ agrees_with_gnu() {
 }
 
 @test "dwz, in GNU's form and in DWARF 5's" {
+	needs dwz
 	for form in '' --dwarf-5; do
 		cp gcc5/prog one
 		cp gcc5/prog two
@@ -106,6 +113,7 @@ agrees_with_gnu() {
 }
 
 @test "Rust, with both manglings" {
+	rustc
 	for mangling in '' -Csymbol-mangling-version=v0; do
 		rustc -O -g $mangling -Cprefer-dynamic -o grove "$SOURCES/grove.rs"
 		LINES_ONLY=1 agrees grove
@@ -117,6 +125,7 @@ agrees_with_gnu() {
 }
 
 @test "C++ names without a linkage name are spelled as the demangler would" {
+	needs clang
 	for folder in gcc5 clang5; do
 		names=$("$LOOKUP" functions $folder/prog)
 		grep -Fx 'cellar::(anonymous namespace)::Crate::stack(char const*, unsigned long) const' <<<"$names"
@@ -127,6 +136,7 @@ agrees_with_gnu() {
 }
 
 @test "debug data of lines alone invents no parameter list" {
+	needs clang
 	for form in gcc:-g1 clang:-gline-tables-only; do
 		"${form%:*}" -O2 "${form#*:}" -shared -fPIC -o lines.so "$SOURCES/cellar.cpp"
 		names=$("$LOOKUP" functions lines.so)
@@ -153,6 +163,7 @@ agrees_with_gnu() {
 }
 
 @test "a function that the linker dropped lends no lines or names to real code" {
+	needs ld.lld
 	{
 		echo 'volatile int sink; void dropped(void) {'
 		seq -f 'sink = %g;' 2000
@@ -168,6 +179,8 @@ agrees_with_gnu() {
 
 @test "the C library's functions go by their public names" {
 	libc=$(realpath "$(gcc -print-file-name=libc.so.6)")
+	id=$(build_id_of "$libc")
+	[ -e "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" ] || skip 'libc6-dbg is not installed'
 	for function in malloc strdup fopen free; do
 		start=$(nm -D "$libc" | awk -v name="$function@@" 'index($3, name) == 1 { print $1 }')
 		look "$(printf %x $((0x$start + 1)))" "$libc"

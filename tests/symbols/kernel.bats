@@ -38,6 +38,7 @@ stack() {
 }
 
 @test "the tracer's frames are dropped, from plain and compressed symbols" {
+	needs xz
 	xz -k symbols
 	gzip -k symbols
 	for file in symbols symbols.xz symbols.gz; do
@@ -97,6 +98,7 @@ ${NAMED#*$'\n'}"
 }
 
 @test "a file that is no kallsyms is refused" {
+	needs xz
 	echo words >text
 	xz <symbols | head -c 100 >short
 	mkfifo pipe

@@ -75,6 +75,7 @@ is_unnamed() {
 }
 
 @test "a bundle keeps split DWARF, loose or packed" {
+	needs llvm-dwp
 	build work gcc -gsplit-dwarf
 	ustack record -o loose -- work/prog
 	cp -r loose packed
@@ -88,6 +89,7 @@ is_unnamed() {
 }
 
 @test "a bundle keeps dwz's shared file, and serves the filter too" {
+	needs dwz
 	link_objects work/prog "$OBJECTS" gcc
 	cp work/prog work/twin
 	dwz -m work/shared work/prog work/twin

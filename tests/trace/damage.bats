@@ -163,12 +163,14 @@ between() {
 }
 
 @test "a version that is unknown is refused by name" {
+	needs python3
 	copy ustack_packed
 	python3 "$USTACK_SOURCE/tests/trace/damage.py" rename "$METADATA" _version _release
 	refused "version 0 of ustack's" t
 }
 
 @test "seeded random damage never crashes the reader, and Babeltrace stays quiet" {
+	needs python3
 	local seed form
 	for seed in $(seq "${USTACK_DAMAGE_SEEDS:-15}"); do
 		for form in ustack ustack_packed; do

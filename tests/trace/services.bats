@@ -134,6 +134,8 @@ on_host() {
 }
 
 @test "equal pids of two hosts stay apart" {
+	unshare --map-root-user --uts --pid --fork --mount --mount-proc true ||
+		skip 'this machine gives no private namespaces'
 	on_host north "$WORKER" churn=3 sleep=300 &
 	on_host south "$WORKER" churn=40 sleep=300
 	wait $!
