@@ -77,6 +77,8 @@ static const struct {
 	{"ustack:resident", EVENT_RESIDENT},
 	{"ustack:window_begin", EVENT_WINDOW_MARK},
 	{"ustack:window_end", EVENT_WINDOW_MARK},
+	{"ustack:test_begin", EVENT_WINDOW_MARK},
+	{"ustack:test_end", EVENT_WINDOW_MARK},
 	{"ustack:probe", EVENT_PROBE},
 	{"ustack:probe_return", EVENT_PROBE_RETURN},
 	{"ustack:slow_call", EVENT_SLOW_CALL},

@@ -25,6 +25,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/format/json_writer.h \
 	analyzer/format/protobuf.c \
 	analyzer/format/protobuf.h \
+	analyzer/format/test_list.c \
+	analyzer/format/test_list.h \
 	analyzer/format/text.c \
 	analyzer/format/text.h \
 	analyzer/format/text_mappings.c \

@@ -3,19 +3,11 @@
 #include "analyzer/format/footprint.h"
 #include "analyzer/format/format.h"
 #include "analyzer/format/json_report.h"
+#include "analyzer/format/test_list.h"
 #include "analyzer/report/growth.h"
 #include "analyzer/report/window_lines.h"
 
 #define SCHEMA 1
-
-/* Babeltrace counts lost events by stream, so a process has only the trace's count. */
-static void summary_write(struct json_report *writer, const struct figures *figures)
-{
-	json_open(&writer->json, "summary", '{');
-	json_figures(&writer->json, figures);
-	json_number(&writer->json, "lost_events", writer->report->facts->lost_events);
-	json_close(&writer->json, '}');
-}
 
 static void processes_write(struct json_report *writer)
 {
@@ -42,7 +34,7 @@ static void processes_write(struct json_report *writer)
 		json_string(json, "end", ends[entry->process->end]);
 		json_number(json, "at_peak_bytes", entry->figures.peak_bytes);
 		json_number(json, "resident_peak_bytes", entry->resident_peak_bytes);
-		summary_write(writer, &own);
+		json_summary(writer, &own);
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -113,7 +105,7 @@ static void memory_write(struct json_report *writer, const char *key, enum memor
 	if (!table->sites->len)
 		return;
 	json_open(&writer->json, key, '{');
-	summary_write(writer, &table->total);
+	json_summary(writer, &table->total);
 	sites_write(writer, table);
 	json_close(&writer->json, '}');
 }
@@ -251,11 +243,12 @@ static void json_write(const struct report *report,
 	json_string(json, "command", report->facts->command);
 	json_number(json, "duration_ns", (uint64_t)profile->end_ns - (uint64_t)profile->begin_ns);
 	json_number(json, "peak_ns", (uint64_t)heap->ledger->peak_ns - (uint64_t)profile->begin_ns);
-	summary_write(&writer, &heap->total);
+	json_summary(&writer, &heap->total);
 	json_number(json, "suppressed_bytes", heap->suppressed_bytes);
 	json_number(json, "suppressed_blocks", heap->suppressed_blocks);
 	processes_write(&writer);
 	threads_write(&writer);
+	test_list_write_json(&writer);
 	sites_write(&writer, heap);
 	wrappers_write(json, heap->thin_wrappers);
 	growth_write(&writer);

@@ -3,6 +3,7 @@
 
 #include "analyzer/base/printable.h"
 #include "analyzer/format/calls.h"
+#include "analyzer/format/test_list.h"
 #include "analyzer/format/text.h"
 #include "analyzer/format/text_mappings.h"
 
@@ -256,6 +257,7 @@ static void text_write(const struct report *report, const struct format_options 
 		fputc('\n', out);
 	text_print_warnings(out, "warning", &report->warnings);
 	calls_print_text(out, report, options);
+	test_list_print_text(out, report, options);
 	heap_print(out, report, options);
 	if (profile->windows && profile->windows->slowest->len)
 		text_print_slowest(out, report, options);

@@ -85,6 +85,15 @@ static void warnings_write(struct json_writer *json, const struct warning_list *
 	}
 }
 
+/* Babeltrace counts lost events by stream, so a process has only the trace's count. */
+void json_summary(struct json_report *writer, const struct figures *figures)
+{
+	json_open(&writer->json, "summary", '{');
+	json_figures(&writer->json, figures);
+	json_number(&writer->json, "lost_events", writer->report->facts->lost_events);
+	json_close(&writer->json, '}');
+}
+
 void json_warnings(struct json_writer *json, const struct report *report)
 {
 	json_open(json, "warnings", '[');

@@ -25,5 +25,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/replay_thread.h \
 	analyzer/heap/selection.c \
 	analyzer/heap/selection.h \
+	analyzer/heap/tests.c \
+	analyzer/heap/tests.h \
 	analyzer/heap/windows.c \
 	analyzer/heap/windows.h

@@ -1,5 +1,6 @@
 #include "analyzer/heap/figures.h"
 
+#include <glib.h>
 #include <math.h>
 
 /* Keeps an absurd size or rate in a damaged trace within what an integer holds. */
@@ -14,6 +15,17 @@ void figures_add(struct figures *sum, const struct figures *part)
 	sum->unfreed_bytes += part->unfreed_bytes;
 	sum->unfreed_blocks += part->unfreed_blocks;
 	sum->temporary += part->temporary;
+}
+
+void figures_raise(struct figures *highest, const struct figures *other)
+{
+	highest->allocations = MAX(highest->allocations, other->allocations);
+	highest->frees = MAX(highest->frees, other->frees);
+	highest->allocated_bytes = MAX(highest->allocated_bytes, other->allocated_bytes);
+	highest->peak_bytes = MAX(highest->peak_bytes, other->peak_bytes);
+	highest->unfreed_bytes = MAX(highest->unfreed_bytes, other->unfreed_bytes);
+	highest->unfreed_blocks = MAX(highest->unfreed_blocks, other->unfreed_blocks);
+	highest->temporary = MAX(highest->temporary, other->temporary);
 }
 
 struct weight weight_of_sample(uint64_t size, uint64_t sample_bytes)

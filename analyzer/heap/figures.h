@@ -17,6 +17,8 @@ struct figures {
 };
 
 void figures_add(struct figures *sum, const struct figures *part);
+/** Makes each of @highest's figures at least @other's. */
+void figures_raise(struct figures *highest, const struct figures *other);
 
 /** Counts are fixed-point while a trace is replayed, since a sample stands for a fraction too. */
 #define WEIGHT_ONE (UINT64_C(1) << 16)

@@ -62,6 +62,7 @@ void ledger_deinit(struct ledger *ledger)
 	g_array_unref(ledger->slice.changes);
 	history_deinit(&ledger->history);
 	id_map_clear(&ledger->cell_ids);
+	id_map_clear(&ledger->test_threads);
 }
 
 static inline struct ledger_process *process_at(const struct ledger *ledger, uint32_t index)
@@ -79,11 +80,18 @@ static struct ledger_process *process_find(struct ledger *ledger,
 	return process_at(ledger, process->index);
 }
 
-static uint32_t cell_intern(struct ledger *ledger, const struct record *record, uint32_t group)
+static uint32_t cell_intern(struct ledger *ledger, const struct record *record, uint32_t group,
+			    uint32_t test)
 {
+	uint32_t owner = record->thread->index;
+
+	/* These count down from the top, where no thread's index is. */
+	if (test)
+		owner = ~id_map_intern(&ledger->test_threads, id_pair(owner, test),
+				       ledger->test_threads.count);
+
 	uint32_t id =
-		id_map_intern(&ledger->cell_ids, id_pair(record->thread->index, record->stack),
-			      ledger->cells->len);
+		id_map_intern(&ledger->cell_ids, id_pair(owner, record->stack), ledger->cells->len);
 
 	if (G_LIKELY(id < ledger->cells->len))
 		return id;
@@ -95,6 +103,7 @@ static uint32_t cell_intern(struct ledger *ledger, const struct record *record, 
 		.stack = record->stack,
 		.group = group,
 		.process = record->process->index,
+		.test = test,
 		.next_in_process = process->first_cell,
 		.change = ID_NONE,
 		.op_type = record->op.type,
@@ -106,15 +115,17 @@ static uint32_t cell_intern(struct ledger *ledger, const struct record *record, 
 	return id;
 }
 
-uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group)
+uint32_t ledger_find_test_cell(struct ledger *ledger, const struct record *record, uint32_t group,
+			       uint32_t test)
 {
 	if (G_UNLIKELY(record->stack >= ledger->last_cells->len))
 		g_array_set_size(ledger->last_cells, record->stack + 1);
 
 	uint32_t *last = &g_array_index(ledger->last_cells, uint32_t, record->stack);
 
-	if (!*last || ledger_cell(ledger, *last - 1)->thread != record->thread)
-		*last = cell_intern(ledger, record, group) + 1;
+	if (!*last || ledger_cell(ledger, *last - 1)->thread != record->thread ||
+	    ledger_cell(ledger, *last - 1)->test != test)
+		*last = cell_intern(ledger, record, group, test) + 1;
 	return *last - 1;
 }
 

@@ -12,7 +12,7 @@
 #include "analyzer/heap/history.h"
 #include "analyzer/trace/record.h"
 
-/** One stack on one thread. */
+/** One stack on one thread, in one test or in none. */
 struct cell {
 	/** Until ledger_finish(), counts are fixed-point and `unfreed` is what is live. */
 	struct figures figures;
@@ -22,6 +22,8 @@ struct cell {
 	/** The selection's group for its stack. */
 	uint32_t group;
 	uint32_t process;
+	/** The number of the test's run that it counts for, or 0. */
+	uint32_t test;
 	uint32_t next_in_process;
 	/** Where the open slice lists it, if it does. */
 	uint32_t change;
@@ -50,6 +52,8 @@ struct ledger {
 	struct history history;
 
 	struct id_map cell_ids;
+	/** Numbers each pair of a thread and a test, which stands for the thread in `cell_ids`. */
+	struct id_map test_threads;
 	/** Of uint32_t, by stack: the cell that was last found for it plus one, or 0. */
 	GArray *last_cells;
 	uint64_t live_bytes;
@@ -81,8 +85,15 @@ static inline struct cell *ledger_cell(const struct ledger *ledger, uint32_t cel
 	return &g_array_index(ledger->cells, struct cell, cell);
 }
 
-/** Returns the cell of @record's stack and thread. A new one gets @group. */
-uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record, uint32_t group);
+/** Returns the cell of @record's stack and thread, and of @test. A new one gets @group. */
+uint32_t ledger_find_test_cell(struct ledger *ledger, const struct record *record, uint32_t group,
+			       uint32_t test);
+
+static inline uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record,
+					uint32_t group)
+{
+	return ledger_find_test_cell(ledger, record, group, 0);
+}
 
 /** Starts to fetch the cell that an allocation at @stack is likely to need. */
 void ledger_prefetch(const struct ledger *ledger, uint32_t stack);

@@ -59,6 +59,7 @@ struct step {
 	uint64_t serial;
 	bool is_selected;
 	struct open_window *window;
+	struct test_run *test;
 };
 
 static void process_state_destroy(void *item)
@@ -85,6 +86,8 @@ struct model *model_create(const struct selection *selection)
 	selector_init(&profile->selector, selection);
 	if (selection->begin_event)
 		profile->windows = windows_create(&profile->selector);
+	if (selection->tests)
+		profile->tests = tests_create(&profile->selector);
 	model->is_blind = selection_is_blind(selection);
 	model->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_state));
 	model->processes = g_ptr_array_new_with_free_func(process_state_destroy);
@@ -100,6 +103,7 @@ void model_destroy(struct model *model)
 	g_ptr_array_unref(profile->processes);
 	g_array_unref(profile->resident_peaks);
 	g_clear_pointer(&profile->windows, windows_destroy);
+	g_clear_pointer(&profile->tests, tests_destroy);
 	selector_deinit(&profile->selector);
 	g_array_unref(model->threads);
 	g_ptr_array_unref(model->processes);
@@ -175,7 +179,17 @@ static inline uint32_t step_cell(const struct step *step, enum memory_kind kind)
 
 	if (group == GROUP_EXCLUDED)
 		return ID_NONE;
-	return ledger_find_cell(&step->profile->ledgers[kind], step->record, group);
+	return ledger_find_test_cell(&step->profile->ledgers[kind], step->record, group,
+				     step->test && kind == MEMORY_HEAP ? step->test->number : 0);
+}
+
+static inline void heap_release(struct profile *profile, uint32_t cell, struct weight weight)
+{
+	struct ledger *heap = &profile->ledgers[MEMORY_HEAP];
+
+	ledger_release(heap, cell, weight);
+	if (G_UNLIKELY(profile->tests) && ledger_cell(heap, cell)->test)
+		tests_release(profile->tests, ledger_cell(heap, cell)->test, cell, weight);
 }
 
 /* @block, if not NULL, is the counted one that the thread freed at @address. */
@@ -188,7 +202,7 @@ static inline void block_end(struct step *step, uint64_t address, const struct b
 		struct weight weight = step_weight(step, block->size);
 		uint64_t ticks = (step_tick(step) - block->birth_tick) & BLOCK_TICK_MASK;
 
-		ledger_release(heap, block->cell, weight);
+		heap_release(step->profile, block->cell, weight);
 		histogram_add(&step->profile->lifetimes, ticks * BLOCK_TICK_NS, weight);
 		/* The cell tells this thread's block from another's at the same address. */
 		if (thread->last_address == address && thread->last_cell == block->cell)
@@ -200,8 +214,7 @@ static inline void block_end(struct step *step, uint64_t address, const struct b
 /* For a block whose free is not in the trace. */
 static void block_lose(struct step *step, const struct block *block)
 {
-	ledger_release(&step->profile->ledgers[MEMORY_HEAP], block->cell,
-		       step_weight(step, block->size));
+	heap_release(step->profile, block->cell, step_weight(step, block->size));
 	step->profile->missed_frees++;
 }
 
@@ -241,6 +254,8 @@ static inline void step_allocate(struct step *step, uint64_t size)
 
 	ledger_acquire(heap, block.cell, weight);
 	histogram_add(&profile->sizes, size, weight);
+	if (G_UNLIKELY(step->test))
+		tests_acquire(profile->tests, step->test, block.cell, step->record->thread, weight);
 	if (step->window)
 		window_add_allocation(step->window, ledger_cell(heap, block.cell)->group, weight);
 }
@@ -389,6 +404,10 @@ static inline void operation_take(struct model *model, const struct record *reco
 			       selector_has_time(&profile->selector, record->time_ns),
 	};
 
+	if (G_UNLIKELY(profile->tests)) {
+		step.test = tests_find(profile->tests, record);
+		step.is_selected &= step.test || !profile->selector.tests.count;
+	}
 	if (profile->windows && step.is_selected) {
 		step.window = windows_find(profile->windows, record->thread, &thread->verdict);
 		step.is_selected = step.window != NULL;
@@ -459,6 +478,20 @@ static void process_record_take(struct model *model, const struct record *record
 	g_clear_pointer(&model->processes->pdata[process->index], process_state_destroy);
 }
 
+static void tests_follow(struct model *model, const struct record *record)
+{
+	struct profile *profile = &model->profile;
+
+	if (!profile->tests && record_begins_test(record))
+		profile->tests = tests_create(&profile->selector);
+	if (profile->tests && record->process)
+		tests_take(
+			profile->tests, record,
+			model->is_blind ||
+				(record->thread &&
+				 thread_find(model, record->thread)->verdict.is_process_selected));
+}
+
 static void model_begin(struct model *model, int64_t time_ns)
 {
 	model->has_begun = true;
@@ -481,7 +514,10 @@ void model_take(const struct record *record, void *data)
 
 	if (G_LIKELY(record->kind == RECORD_OP)) {
 		operation_take(model, record);
-	} else if (record->kind == RECORD_EVENT || record->kind == RECORD_THREAD_NAME) {
+		return;
+	}
+	tests_follow(model, record);
+	if (record->kind == RECORD_EVENT || record->kind == RECORD_THREAD_NAME) {
 		const struct thread_state *thread =
 			record->thread ? thread_find(model, record->thread) : NULL;
 

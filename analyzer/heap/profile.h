@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/heap/ledger.h"
+#include "analyzer/heap/tests.h"
 #include "analyzer/heap/windows.h"
 
 /** The kinds of memory. Each has its own totals and its own peak, and they do not add up. */
@@ -48,4 +49,6 @@ struct profile {
 	struct selector selector;
 	/** NULL unless the selection has windows. */
 	struct windows *windows;
+	/** NULL unless the trace or the selection has tests. */
+	struct tests *tests;
 };

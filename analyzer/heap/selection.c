@@ -9,7 +9,7 @@
 bool selection_is_blind(const struct selection *selection)
 {
 	return !selection->threads && !selection->processes && !selection->begin_event &&
-	       !selection->classify;
+	       !selection->tests && !selection->classify;
 }
 
 void pattern_list_init(struct pattern_list *list, const char *const *patterns)
@@ -82,6 +82,7 @@ void selector_init(struct selector *selector, const struct selection *selection)
 	};
 	pattern_list_init(&selector->threads, selection->threads);
 	pattern_list_init(&selector->processes, selection->processes);
+	pattern_list_init(&selector->tests, selection->tests);
 	pattern_list_init(&selector->also_threads, selection->also_threads);
 }
 
@@ -89,6 +90,7 @@ void selector_deinit(struct selector *selector)
 {
 	pattern_list_deinit(&selector->threads);
 	pattern_list_deinit(&selector->processes);
+	pattern_list_deinit(&selector->tests);
 	pattern_list_deinit(&selector->also_threads);
 	g_array_unref(selector->groups);
 	g_ptr_array_unref(selector->thread_names);

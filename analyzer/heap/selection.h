@@ -13,6 +13,8 @@ struct selection {
 	/** Names, globs or numbers. A thread is matched by the name it has at the time. */
 	const char *const *threads;
 	const char *const *processes;
+	/** Names or globs. Only these tests' own allocations are counted. */
+	const char *const *tests;
 	/** From the trace's first record. A `to_ns` of 0 is the end. */
 	uint64_t from_ns;
 	uint64_t to_ns;
@@ -32,10 +34,12 @@ struct selection {
 	 * are kept for each group. It is asked once a stack. NULL puts every stack in group 0.
 	 */
 	uint32_t (*classify)(uint32_t stack, void *data);
+	/** Whether a stack counts for the test that is open. Asked once a stack. NULL says yes. */
+	bool (*is_tests_own)(uint32_t stack, void *data);
 	void *classify_data;
 };
 
-/** Whether @selection looks at neither names, events nor stacks. */
+/** Whether @selection looks at neither names, events nor stacks, until a test begins. */
 bool selection_is_blind(const struct selection *selection);
 
 /** A list of patterns that remembers which of them ever matched. */
@@ -64,6 +68,7 @@ struct selector {
 	struct selection selection;
 	struct pattern_list threads;
 	struct pattern_list processes;
+	struct pattern_list tests;
 	struct pattern_list also_threads;
 	/** Whether some thread was both selected and an also-thread. */
 	bool has_selected_helper;

@@ -32,6 +32,10 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/suppressions.h \
 	analyzer/report/system_code.c \
 	analyzer/report/system_code.h \
+	analyzer/report/test_code.c \
+	analyzer/report/test_code.h \
+	analyzer/report/test_table.c \
+	analyzer/report/test_table.h \
 	analyzer/report/thin_wrapper.c \
 	analyzer/report/thin_wrapper.h \
 	analyzer/report/window_lines.c \

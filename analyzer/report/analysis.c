@@ -2,6 +2,7 @@
 
 #include "analyzer/heap/replay_thread.h"
 #include "analyzer/report/report_build.h"
+#include "analyzer/report/test_code.h"
 
 struct analysis {
 	struct analysis_options options;
@@ -47,11 +48,19 @@ static uint32_t stack_classify(uint32_t stack, void *data)
 	return group;
 }
 
+static bool stack_is_tests_own(uint32_t stack, void *analysis)
+{
+	return test_code_owns(((struct analysis *)analysis)->resolver, stack);
+}
+
 static void record_take(const struct record *record, void *data)
 {
 	struct analysis *analysis = data;
 
 	call_log_take(&analysis->calls, record);
+	/* From here on the model needs names, which only this thread may look up. */
+	if (G_UNLIKELY(record->kind == RECORD_EVENT) && record_begins_test(record))
+		g_clear_pointer(&analysis->replay, replay_thread_destroy);
 	if (analysis->replay)
 		replay_thread_take(record, analysis->replay);
 	else
@@ -69,10 +78,10 @@ struct analysis *analysis_create(const struct analysis_options *options,
 		analysis->options.group = group_by_line;
 		analysis->options.group_data = &analysis->line_groups;
 	}
-	if (selection.begin_event || options->resolver.functions || options->resolver.modules) {
+	if (selection.begin_event || options->resolver.functions || options->resolver.modules)
 		selection.classify = stack_classify;
-		selection.classify_data = analysis;
-	}
+	selection.is_tests_own = stack_is_tests_own;
+	selection.classify_data = analysis;
 	analysis->symbolizer = symbolizer;
 	call_log_init(&analysis->calls, &selection);
 	analysis->model = model_create(&selection);

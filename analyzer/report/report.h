@@ -5,6 +5,7 @@
 #include "analyzer/heap/call_log.h"
 #include "analyzer/heap/profile.h"
 #include "analyzer/report/sites.h"
+#include "analyzer/report/test_table.h"
 
 /** Figures here are the heap's. Their `peak_bytes` is the share of the overall peak. */
 struct report_process {
@@ -34,6 +35,7 @@ struct report {
 	GArray *processes;
 	/** Of struct report_thread: those that allocated. */
 	GArray *threads;
+	struct test_table tests;
 	/** Of uint32_t, by the windows' group: one stack that is in it. */
 	const GArray *group_stacks;
 	/** False where operations may be missing. */

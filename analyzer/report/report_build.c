@@ -120,7 +120,7 @@ static bool signal_is_crash(int number)
 	       number == SIGABRT || number == SIGSYS || number == SIGTRAP;
 }
 
-/* Other signals are how a service is stopped. */
+/* Other signals are how a service is stopped, and a death test's child is meant to die. */
 static void crashes_warn(struct report *report)
 {
 	const struct trace_process *first = NULL;
@@ -131,7 +131,7 @@ static void crashes_warn(struct report *report)
 			g_array_index(report->processes, struct report_process, i).process;
 
 		if (process->end == PROCESS_SIGNALLED && signal_is_crash(process->end_status) &&
-		    !count++)
+		    !tests_have_started(report->profile->tests, process) && !count++)
 			first = process;
 	}
 	if (first)
@@ -170,6 +170,7 @@ void report_build(struct report *report, const struct suppressions *suppressions
 		warning_list_add(&report->warnings, warning->kind, "%s", warning->message);
 	}
 	crashes_warn(report);
+	test_table_init(&report->tests, profile->tests, report_heap(report), &report->warnings);
 	report_warn_of_selection(report);
 	calls_review(report);
 	report_warn_of_stacks(report);
@@ -186,6 +187,7 @@ void report_deinit(struct report *report)
 		site_table_deinit(&report->memory[kind]);
 	g_array_unref(report->processes);
 	g_array_unref(report->threads);
+	test_table_deinit(&report->tests);
 	warning_list_deinit(&report->warnings);
 	warning_list_deinit(&report->notes);
 	warning_list_deinit(&report->library_notes);

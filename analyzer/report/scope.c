@@ -15,6 +15,7 @@ const struct scope_setting scope_settings[SCOPE_KEY_COUNT] = {
 			       "Count this thread too while a window is open", true},
 	[SCOPE_THREAD] = {"thread", "NAME|TID", "Count only these threads", true},
 	[SCOPE_PROCESS] = {"process", "NAME|PID", "Count only these processes", true},
+	[SCOPE_TEST] = {"test", "GLOB", "Count only what these tests themselves allocate", true},
 	[SCOPE_FUNCTION] = {"function", "FUNC", "Count only stacks with one of these functions",
 			    true},
 	[SCOPE_MODULE] = {"module", "NAME", "Count only stacks that pass through these modules",
@@ -152,6 +153,7 @@ bool scope_apply(struct scope *scope, struct analysis_options *options, GError *
 		return false;
 	selection->threads = scope_list(scope, SCOPE_THREAD);
 	selection->processes = scope_list(scope, SCOPE_PROCESS);
+	selection->tests = scope_list(scope, SCOPE_TEST);
 	options->resolver = (struct resolver_options){
 		.own = scope_list(scope, SCOPE_OWN),
 		.not_own = scope_list(scope, SCOPE_NOT_OWN),

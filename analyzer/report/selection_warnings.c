@@ -73,6 +73,21 @@ static void patterns_warn(struct report *report)
 		       "source file or module in any stack", "");
 }
 
+static void tests_warn(struct report *report)
+{
+	const struct tests *tests = report->profile->tests;
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; i < tests->names->len; i++)
+		suggestion_add(names, tests->names->pdata[i]);
+
+	g_autofree char *known = suggestions_join("its tests are", names);
+
+	unmatched_warn(report, &report->profile->selector.tests, "--test", "test of the trace",
+		       tests->names->len ? known
+					 : "\nit has none: ustack(3) says how to mark them");
+}
+
 static void no_windows_warn(struct report *report)
 {
 	const struct windows *windows = report->profile->windows;
@@ -159,7 +174,7 @@ static void emptiness_warn(struct report *report)
 			"executable, which ustack cannot see";
 
 	if (profile->recorded_allocations) {
-		if (!report_heap(report)->sites->len && !profile->windows)
+		if (!report_heap(report)->sites->len && !profile->windows && !profile->tests)
 			warning_list_add(&report->warnings, "nothing-selected",
 					 "the filters leave none of the trace's %s",
 					 COUNT_OF(profile->recorded_allocations, "allocation"));
@@ -181,6 +196,8 @@ void report_warn_of_selection(struct report *report)
 				 COUNT_OF(report->profile->missed_frees, "block"));
 	emptiness_warn(report);
 	patterns_warn(report);
+	if (report->profile->tests)
+		tests_warn(report);
 	if (report->profile->windows)
 		windows_warn(report);
 }

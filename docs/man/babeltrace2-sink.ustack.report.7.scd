@@ -29,8 +29,9 @@ All are optional, and mean what the options of the same names do in *ustack*(1).
 
 *within*, *window*, *from*, *to*, *blame* (string)
 
-*also-thread*, *thread*, *process*, *function*, *module*, *own*, *wrapper*,
-*not-own*, *not-wrapper*, *suppressions*, *debug-dir* (string, or array of strings)
+*also-thread*, *thread*, *process*, *test*, *function*, *module*, *own*,
+*wrapper*, *not-own*, *not-wrapper*, *suppressions*, *debug-dir* (string, or
+array of strings)
 
 # PORTS
 

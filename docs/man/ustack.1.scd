@@ -193,6 +193,9 @@ template arguments, and may lack leading scopes.
 *--thread* _NAME_|_TID_, *--process* _NAME_|_PID_
 	Count only these threads or processes.
 
+*--test* _GLOB_
+	Count only what these tests themselves allocate. See *ustack*(3).
+
 *--function* _FUNC_, *--module* _NAME_
 	Count only stacks that pass through it.
 
