@@ -44,7 +44,7 @@ include plugins/Makefile.am
 include tests/Makefile.am
 endif
 
-EXTRA_DIST += quickstart .ci .clang-format .clang-tidy
+EXTRA_DIST += quickstart .ci .github .clang-format .clang-tidy
 
 # What .ci/lint gives clang-tidy, beside the tree's own folders.
 lint-flags:

@@ -25,4 +25,9 @@ include tests/calls/Makefile.am
 ANALYZER_TESTS = $(filter-out tests/design/% tests/docs/% tests/install/% tests/provider/%,$(TESTS))
 check-analyzer:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(ANALYZER_TESTS)'
-PHONY += check-analyzer
+
+# Those worth repeating with other versions of libdw and Babeltrace.
+LIBRARY_TESTS = $(filter tests/plugin/% tests/symbols/% tests/trace/%,$(TESTS))
+check-libraries:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(LIBRARY_TESTS)'
+PHONY += check-analyzer check-libraries
