@@ -24,3 +24,23 @@ bt_field_array_dynamic_set_length(bt_field *field, uint64_t length)
 		set_length = dlsym(RTLD_NEXT, __func__);
 	return set_length(field, length);
 }
+
+#ifdef HAVE_MIP_1
+#define MAX_BLOB_MIB 256
+
+__attribute__((visibility("default"))) bt_field_blob_dynamic_set_length_status
+bt_field_blob_dynamic_set_length(bt_field *field, uint64_t length)
+{
+	static __typeof__(bt_field_blob_dynamic_set_length) *set_length;
+
+	if (length > MAX_BLOB_MIB << 20) {
+		BT_CURRENT_THREAD_ERROR_APPEND_CAUSE_FROM_UNKNOWN(
+			"ustack", "A BLOB claims more than %d MiB, which is ustack's limit",
+			MAX_BLOB_MIB);
+		return BT_FIELD_DYNAMIC_BLOB_SET_LENGTH_STATUS_MEMORY_ERROR;
+	}
+	if (!set_length)
+		set_length = dlsym(RTLD_NEXT, __func__);
+	return set_length(field, length);
+}
+#endif

@@ -102,3 +102,10 @@ every_field_write() {
 	contains "$(ustack print every)" \
 		'is_set=false bits=0x81 fixed=<abcd> sized=<ef01> list=[4 5] by_count=6 by_signed=- one=8 other=9'
 }
+
+@test "a BLOB with an absurd length is damage, and takes no memory" {
+	every_field_write
+	sed -i '/"name": "count"/,/"length"/ s/"length": 8/"length": 48/' every/metadata
+	run ustack print every
+	contains "$output" 'A BLOB claims more than'
+}

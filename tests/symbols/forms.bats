@@ -67,6 +67,24 @@ agrees_with_gnu() {
 	done
 }
 
+@test "sections that are too large to copy, plain and compressed" {
+	seq -f 'int variable_with_a_long_name_%g;' 12000 >filler.c
+	gcc -g -c filler.c
+	gcc -o large filler.o gcc5/orchard.o gcc5/cellar.o -lstdc++
+	objcopy --compress-debug-sections large large-packed
+	for file in large large-packed; do
+		resolves_fully "$(malloc_return large)" $file
+	done
+}
+
+@test "a file of another word size and byte order" {
+	needs clang ld.lld
+	echo 'int _start(void) { return 1; }' >alien.c
+	clang --target=powerpc-linux-gnu -g -nostdlib -static -fuse-ld=lld -o alien alien.c
+	look "$(address_of alien _start 4)" alien
+	same "$names $places" "_start $PWD/alien.c:1"
+}
+
 @test "link-time optimization, and types in units of their own" {
 	build lto gcc -flto
 	agrees lto/prog
