@@ -112,8 +112,7 @@ static bt_stream_class *stream_class_add(bt_self_message_iterator *self, bt_trac
 		structure_take_member(context, "pid_ns", integer_class(owner, OP_DECIMAL, 64));
 	if (clock)
 		mip_clock_set(self, class, clock);
-	/* Else sink.ctf.fs makes packets without times, and Babeltrace 2.1 aborts on reading those.
-	 */
+	/* Else sink.ctf.fs writes packets without times, on which Babeltrace 2.1 aborts. */
 	bt_stream_class_set_supports_packets(class, BT_TRUE, clock != NULL, clock != NULL);
 	status_require(bt_stream_class_set_event_common_context_field_class(class, context));
 	for (int type = 0; type < WIRE_OP_COUNT; type++)

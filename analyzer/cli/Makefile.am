@@ -16,7 +16,8 @@ bin_ustack_SOURCES = \
 	analyzer/cli/presentation.c \
 	analyzer/cli/presentation.h \
 	analyzer/cli/print.c \
-	analyzer/cli/sequence_limit.c \
 	analyzer/cli/report.c \
 	analyzer/cli/request.c \
-	analyzer/cli/request.h
+	analyzer/cli/request.h \
+	analyzer/cli/sequence_limit.c \
+	analyzer/cli/untimed_packets.c

@@ -154,3 +154,19 @@ written() {
 	run -1 symbolized "$OWN" --params='kallsyms="/missing"'
 	contains "$output" /missing
 }
+
+@test "packets without times, as the filter of the first release wrote them, are read" {
+	mkdir t
+	cat >t/metadata <<-'END'
+		/* CTF 1.8 */
+		trace { major = 1; minor = 8; byte_order = le; };
+		clock { name = tick; freq = 1000; };
+		stream {
+			packet.context := struct { integer { size = 8; } packet_size, content_size; };
+			event.header := struct { integer { size = 8; map = clock.tick.value; } timestamp; };
+		};
+		event { name = "own:step"; fields := struct { integer { size = 8; } number; }; };
+	END
+	printf '\x20\x20\1\7\x20\x20\2\x09' >t/stream
+	same "$(ustack print t | grep -o 'own:step.*' | paste -sd' ')" 'own:step number=7 own:step number=9'
+}
