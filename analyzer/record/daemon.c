@@ -105,6 +105,9 @@ static bool daemon_spawn(const char *state_folder, pid_t *pid, GError **error)
 				   log_path, g_strerror(errno));
 	environment = g_environ_setenv(environment, "LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT",
 				       "ctf-1.8", TRUE);
+	/* From LTTng 2.14 this moves the socket for programs, which follow another variable. */
+	if (!g_getenv("LTTNG_UST_APP_PATH"))
+		environment = g_environ_unsetenv(environment, "LTTNG_UST_CTL_PATH");
 
 	bool spawned = g_spawn_async_with_fds("/", argv, environment,
 					      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
