@@ -130,8 +130,10 @@ is_unnamed() {
 
 @test "OpenMP regions have the name of the function in which they are written" {
 	local build
+	needs clang++
+	needs_library libomp.so.5
 	for build in 'g++ -O2' 'clang++ -O2' 'clang++ -O0'; do
-		$build -g -fopenmp -o regions "$SOURCES/regions.cpp" || skip "$build has no OpenMP"
+		$build -g -fopenmp -o regions "$SOURCES/regions.cpp"
 		rm -rf trace
 		ustack record -o trace -- ./regions
 		ustack report --format json trace >report.json
