@@ -1,19 +1,20 @@
 /* ustack baseline */
-#include "analyzer/compare/baseline.h"
-
 #include "analyzer/base/output_file.h"
 #include "analyzer/base/text_file.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/request.h"
+#include "analyzer/compare/baseline_writer.h"
 #include "analyzer/compare/evidence.h"
 #include "analyzer/format/text.h"
 
 static bool evidence_is_enough(const struct report *report)
 {
+	const struct evidence_needs needs = {
+		.paths = true, .unfreed = true, .only_tests = report->tests.tests->len};
 	struct warning_list gaps;
 
 	warning_list_init(&gaps);
-	evidence_examine(report, &(struct evidence_needs){.paths = true, .unfreed = true}, &gaps);
+	evidence_examine(report, &needs, &gaps);
 	request_print_other_warnings(report, &gaps);
 	text_print_warnings(stderr, "ustack", &gaps);
 

@@ -8,6 +8,20 @@
 #include "analyzer/cli/request.h"
 #include "analyzer/compare/comparison.h"
 #include "analyzer/compare/gate.h"
+#include "analyzer/compare/verdict_format.h"
+
+#define FORMAT_NAMES "text, github, markdown"
+/* The options other than the limits. */
+#define PLAIN_OPTION_COUNT 6
+
+static const struct {
+	const char *name;
+	verdict_writer write;
+} formats[] = {
+	{"text", verdict_write_text},
+	{"github", verdict_write_github},
+	{"markdown", verdict_write_markdown},
+};
 
 /* An option whose argument is a number of the gate's. */
 struct limit {
@@ -19,9 +33,10 @@ struct limit {
 };
 
 static const struct limit limits[] = {
-	{"tolerance-allocations", "N", "Allow each path this many allocations more, besides",
-	 quantity_parse_count, offsetof(struct gate, tolerance_allocations)},
-	{"tolerance-bytes", "SIZE", "Allow each path and total this many bytes more, besides",
+	{"tolerance-allocations", "N",
+	 "Allow each test or path this many allocations more, besides", quantity_parse_count,
+	 offsetof(struct gate, tolerance_allocations)},
+	{"tolerance-bytes", "SIZE", "Allow each test, path or total this many bytes more, besides",
 	 quantity_parse_size, offsetof(struct gate, tolerance_bytes)},
 	{"max-peak", "SIZE", "Fail if the peak is higher", quantity_parse_size,
 	 offsetof(struct gate, max_peak_bytes)},
@@ -37,8 +52,11 @@ struct check {
 	char *tolerance;
 	char *limits[G_N_ELEMENTS(limits)];
 	char **forbidden;
+	char *format;
 	char *junit_path;
+	char *markdown_path;
 
+	verdict_writer write;
 	struct gate gate;
 	struct baseline *baseline;
 	struct warning_list gaps;
@@ -53,7 +71,9 @@ static void check_deinit(struct check *check)
 	for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
 		g_free(check->limits[i]);
 	g_strfreev(check->forbidden);
+	g_free(check->format);
 	g_free(check->junit_path);
+	g_free(check->markdown_path);
 	g_clear_pointer(&check->baseline, baseline_destroy);
 	warning_list_deinit(&check->gaps);
 	outcomes_deinit(&check->outcomes);
@@ -73,20 +93,23 @@ static bool tolerance_parse(const char *text, double *share, GError **error)
 
 static bool options_parse(struct check *check, int argc, char **argv, GError **error)
 {
-	GOptionEntry entries[4 + G_N_ELEMENTS(limits) + 1] = {
+	GOptionEntry entries[PLAIN_OPTION_COUNT + G_N_ELEMENTS(limits) + 1] = {
 		{"baseline", 0, 0, G_OPTION_ARG_FILENAME, &check->baseline_path,
 		 "Compare with this file, under the settings that it was made with", "FILE"},
 		{"forbid", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &check->forbidden,
 		 "Fail if anything beneath this function allocates", "FUNC"},
+		{"format", 'f', 0, G_OPTION_ARG_FILENAME, &check->format, FORMAT_NAMES, "FORMAT"},
 		{"junit", 0, 0, G_OPTION_ARG_FILENAME, &check->junit_path,
 		 "Also write the results as JUnit XML", "FILE"},
+		{"markdown", 0, 0, G_OPTION_ARG_FILENAME, &check->markdown_path,
+		 "Also write a summary in Markdown", "FILE"},
 		{"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &check->tolerance,
 		 "Allow this much more than the baseline (default: 5%)", "PERCENT"},
 	};
 	const struct request_syntax syntax = {"TRACE...", check_command.summary, entries};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
-		entries[4 + i] = (GOptionEntry){
+		entries[PLAIN_OPTION_COUNT + i] = (GOptionEntry){
 			.long_name = limits[i].name,
 			.arg = G_OPTION_ARG_FILENAME,
 			.arg_data = &check->limits[i],
@@ -126,28 +149,43 @@ static bool gate_prepare(struct check *check, GError **error)
 			   "nothing to check: give --baseline, --forbid or a --max-... limit");
 }
 
+static bool format_choose(struct check *check, GError **error)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		if (!strcmp(check->format ?: "text", formats[i].name))
+			check->write = formats[i].write;
+	return check->write ||
+	       text_refuse(error, "unknown format '%s': use " FORMAT_NAMES, check->format);
+}
+
+/* A @path of NULL is standard output. */
+static bool verdict_deliver(const struct check *check, verdict_writer write, const char *path,
+			    GError **error)
+{
+	g_auto(OutputFile) output = {0};
+
+	if (!output_file_open(&output, path, error))
+		return false;
+	write(&check->outcomes, &check->gaps, output.stream);
+	return output_file_commit(&output, error);
+}
+
 static bool check_make(struct check *check, GError **error)
 {
 	const struct report *report;
 	g_autoptr(CallPaths) paths = call_paths_create();
 	g_autoptr(Analysis) analysis = request_analyse_paths(
 		&check->request, (const char *const *)check->request.paths, paths, &report, error);
-	g_auto(OutputFile) output = {0};
-	g_auto(OutputFile) junit = {0};
 
-	if (!analysis || !output_file_open(&output, NULL, error))
+	if (!analysis)
 		return false;
 	gate_judge(&check->gate, report, paths, &check->gaps, &check->outcomes);
 	request_print_other_warnings(report, &check->gaps);
-	outcomes_print(&check->outcomes, &check->gaps, output.stream);
-	if (!output_file_commit(&output, error))
-		return false;
-	if (!check->junit_path)
-		return true;
-	if (!output_file_open(&junit, check->junit_path, error))
-		return false;
-	outcomes_write_junit(&check->outcomes, &check->gaps, junit.stream);
-	return output_file_commit(&junit, error);
+	return verdict_deliver(check, check->write, NULL, error) &&
+	       (!check->junit_path ||
+		verdict_deliver(check, verdict_write_junit, check->junit_path, error)) &&
+	       (!check->markdown_path ||
+		verdict_deliver(check, verdict_write_markdown, check->markdown_path, error));
 }
 
 static int check_run(int argc, char **argv)
@@ -157,8 +195,9 @@ static int check_run(int argc, char **argv)
 	int status;
 
 	warning_list_init(&check.gaps);
-	if (!options_parse(&check, argc, argv, &error) || !gate_prepare(&check, &error) ||
-	    !output_file_check(check.junit_path, &error) || !check_make(&check, &error))
+	if (!options_parse(&check, argc, argv, &error) || !format_choose(&check, &error) ||
+	    !gate_prepare(&check, &error) || !output_file_check(check.junit_path, &error) ||
+	    !output_file_check(check.markdown_path, &error) || !check_make(&check, &error))
 		status = command_fail(error);
 	else if (check.gaps.items->len)
 		status = EXIT_NO_VERDICT;

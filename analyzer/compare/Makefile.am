@@ -1,10 +1,22 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/compare/baseline.c \
 	analyzer/compare/baseline.h \
+	analyzer/compare/baseline_fields.c \
+	analyzer/compare/baseline_fields.h \
+	analyzer/compare/baseline_writer.c \
+	analyzer/compare/baseline_writer.h \
+	analyzer/compare/budgets.c \
+	analyzer/compare/budgets.h \
 	analyzer/compare/call_paths.c \
 	analyzer/compare/call_paths.h \
+	analyzer/compare/cause_text.c \
+	analyzer/compare/cause_text.h \
+	analyzer/compare/causes.c \
+	analyzer/compare/causes.h \
 	analyzer/compare/comparison.c \
 	analyzer/compare/comparison.h \
+	analyzer/compare/costs.c \
+	analyzer/compare/costs.h \
 	analyzer/compare/culprit.c \
 	analyzer/compare/diff.c \
 	analyzer/compare/diff.h \
@@ -17,9 +29,26 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/compare/forbidden.h \
 	analyzer/compare/gate.c \
 	analyzer/compare/gate.h \
+	analyzer/compare/gate_limits.c \
+	analyzer/compare/gate_limits.h \
 	analyzer/compare/gate_paths.c \
 	analyzer/compare/gate_paths.h \
 	analyzer/compare/gate_rules.c \
 	analyzer/compare/gate_rules.h \
+	analyzer/compare/gate_tests.c \
+	analyzer/compare/gate_tests.h \
+	analyzer/compare/lazy_setup.c \
+	analyzer/compare/lazy_setup.h \
 	analyzer/compare/outcomes.c \
-	analyzer/compare/outcomes.h
+	analyzer/compare/outcomes.h \
+	analyzer/compare/renames.c \
+	analyzer/compare/renames.h \
+	analyzer/compare/suite.c \
+	analyzer/compare/suite.h \
+	analyzer/compare/suspects.c \
+	analyzer/compare/suspects.h \
+	analyzer/compare/verdict_format.h \
+	analyzer/compare/verdict_github.c \
+	analyzer/compare/verdict_junit.c \
+	analyzer/compare/verdict_markdown.c \
+	analyzer/compare/verdict_text.c

@@ -1,91 +1,21 @@
 #include "analyzer/compare/baseline.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "analyzer/base/quantity.h"
 #include "analyzer/base/text_file.h"
+#include "analyzer/compare/baseline_fields.h"
 
-#define MAGIC "ustack-baseline"
-#define FORMAT_VERSION 1
-#define UNSET UINT64_MAX
+const char *baseline_setting_name(enum scope_key key)
+{
+	/* `test` starts a test's own line. */
+	return key == SCOPE_TEST ? "only-test" : scope_settings[key].name;
+}
 
-/* A number that a file may give once. */
-struct field {
-	const char *name;
-	quantity_parser parse;
-	uint64_t *value;
-};
-
-struct parser {
-	struct baseline *baseline;
-	uint64_t version;
-};
-
-/* Paths of this machine stay out of the file. */
-static bool setting_is_kept(enum scope_key key, const char *value)
+bool baseline_keeps_setting(enum scope_key key, const char *value)
 {
 	return key != SCOPE_SUPPRESSIONS &&
-	       !((key == SCOPE_OWN || key == SCOPE_MODULE) && g_path_is_absolute(value));
-}
-
-static int path_compare(const void *left, const void *right)
-{
-	return strcmp((*(struct call_path *const *)left)->key,
-		      (*(struct call_path *const *)right)->key);
-}
-
-void baseline_write(FILE *out, const struct report *report, const struct call_paths *paths,
-		    const struct scope *scope)
-{
-	const struct windows *windows = report->profile->windows;
-	const struct figures *total = &report_heap(report)->total;
-	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-
-	fputs("# What `ustack check --baseline` allows. `ustack baseline` writes it anew.\n", out);
-	fprintf(out, MAGIC " %d\n", FORMAT_VERSION);
-	for (int key = 0; key < SCOPE_KEY_COUNT; key++)
-		for (char **value = scope->values[key]; value && *value; value++)
-			if (setting_is_kept(key, *value))
-				fprintf(out, "%s %s\n", scope_settings[key].name, *value);
-	fputc('\n', out);
-	if (windows)
-		fprintf(out, "windows %" PRIu64 "\n", windows->count);
-	fprintf(out, "peak %" PRIu64 "\nunfreed %" PRIu64 "\n\n", total->peak_bytes,
-		total->unfreed_bytes);
-
-	g_ptr_array_extend(sorted, paths->list, NULL, NULL);
-	g_ptr_array_sort(sorted, path_compare);
-	for (guint i = 0; i < sorted->len; i++) {
-		const struct call_path *path = sorted->pdata[i];
-
-		if (!path->figures.allocations)
-			continue;
-		fprintf(out, "path %s  allocations=%" PRIu64 " bytes=%" PRIu64, path->key,
-			path->figures.allocations, path->figures.allocated_bytes);
-		if (windows)
-			fprintf(out, " window-allocations=%" PRIu64 " window-bytes=%" PRIu64,
-				path->window_allocations, path->window_bytes);
-		fputc('\n', out);
-	}
-}
-
-static const struct field *field_find(const struct field *fields, const char *name)
-{
-	for (; fields->name; fields++)
-		if (!g_ascii_strcasecmp(fields->name, name))
-			return fields;
-	return NULL;
-}
-
-static bool field_parse(const struct field *field, const char *text, GError **error)
-{
-	if (*field->value != UNSET)
-		return text_refuse(error, "'%s' is given twice", field->name);
-	if (field->parse(text, field->value, error))
-		return true;
-	g_prefix_error(error, "%s: ", field->name);
-	return false;
+	       !((key == SCOPE_OWN || key == SCOPE_NOT_OWN || key == SCOPE_MODULE) &&
+		 g_path_is_absolute(value));
 }
 
 /* Whether a `>` after @key is part of an operator's or a module's name. */
@@ -119,47 +49,45 @@ static char *key_normalize(const char *text)
 
 static bool path_parse(struct baseline *baseline, const char *text, GError **error)
 {
-	/* The path, and then a name and a value by turns. `operator=` is no name. */
-	g_auto(GStrv) parts =
-		g_regex_split_simple("\\s+(?!operator)([A-Za-z_-]+)\\s*=", text, G_REGEX_RAW, 0);
-	g_autofree char *key = key_normalize(parts[0] ?: "");
+	struct call_path read = {0};
+	struct figures *figures = &read.figures;
+	const struct field fields[] = {
+		{"allocations", quantity_parse_count, &figures->allocations},
+		{"bytes", quantity_parse_size, &figures->allocated_bytes},
+		{"window-allocations", quantity_parse_count, &read.window_allocations},
+		{"window-bytes", quantity_parse_size, &read.window_bytes},
+		{"unfreed", quantity_parse_size, &figures->unfreed_bytes},
+		{"unfreed-blocks", quantity_parse_count, &figures->unfreed_blocks},
+		{0},
+	};
+	g_autofree char *steps = fields_parse(fields, text, error);
+
+	if (!steps)
+		return false;
+
+	g_autofree char *key = key_normalize(steps);
 
 	if (g_hash_table_contains(baseline->paths->by_key, key))
 		return text_refuse(error, "the path '%s' is given twice: keep one", key);
+	if (!*key || figures->allocations == FIELD_UNSET || figures->allocated_bytes == FIELD_UNSET)
+		return text_refuse(error, "write a path as: path A > B allocations=N bytes=SIZE");
+	if (figures->unfreed_bytes == FIELD_UNSET)
+		figures->unfreed_bytes = 0;
+	if (figures->unfreed_blocks == FIELD_UNSET)
+		figures->unfreed_blocks = figures->unfreed_bytes ? figures->allocations : 0;
 
 	struct call_path *path = call_paths_intern(baseline->paths, key);
-	const struct field fields[] = {
-		{"allocations", quantity_parse_count, &path->figures.allocations},
-		{"bytes", quantity_parse_size, &path->figures.allocated_bytes},
-		{"window-allocations", quantity_parse_count, &path->window_allocations},
-		{"window-bytes", quantity_parse_size, &path->window_bytes},
-		{0},
-	};
 
-	for (const struct field *field = fields; field->name; field++)
-		*field->value = UNSET;
-	for (guint i = 1; i < g_strv_length(parts); i += 2) {
-		const struct field *field = field_find(fields, parts[i]);
-
-		if (!field)
-			return text_refuse(error,
-					   "unknown figure '%s': a path has allocations, bytes, "
-					   "window-allocations and window-bytes",
-					   parts[i]);
-		if (!field_parse(field, parts[i + 1] ?: "", error))
-			return false;
-		if (!parts[i + 1])
-			break;
-	}
-	if (!*key || path->figures.allocations == UNSET || path->figures.allocated_bytes == UNSET)
-		return text_refuse(error, "write a path as: path A > B allocations=N bytes=SIZE");
+	path->figures = *figures;
+	path->window_allocations = read.window_allocations;
+	path->window_bytes = read.window_bytes;
 	return true;
 }
 
 static bool setting_parse(struct scope *scope, const char *name, const char *value, GError **error)
 {
 	for (int key = 0; key < SCOPE_KEY_COUNT; key++) {
-		if (g_ascii_strcasecmp(name, scope_settings[key].name) != 0)
+		if (g_ascii_strcasecmp(name, baseline_setting_name(key)) != 0)
 			continue;
 		if (!*value)
 			return text_refuse(error, "'%s' needs a value", name);
@@ -173,16 +101,16 @@ static bool setting_parse(struct scope *scope, const char *name, const char *val
 
 static bool line_parse(char *line, void *data, GError **error)
 {
-	struct parser *parser = data;
-	struct baseline *baseline = parser->baseline;
+	struct baseline *baseline = data;
 	size_t length = strcspn(line, " \t=:");
 	g_autofree char *name = g_strndup(line, length);
 	char *value = g_strchug(line + length);
 	const struct field fields[] = {
-		{MAGIC, quantity_parse_count, &parser->version},
+		{BASELINE_MAGIC, quantity_parse_count, &baseline->version},
 		{"windows", quantity_parse_count, &baseline->windows},
-		{"peak", quantity_parse_size, &baseline->peak_bytes},
-		{"unfreed", quantity_parse_size, &baseline->unfreed_bytes},
+		field_of_cost("peak", COST_PEAK, &baseline->totals),
+		field_of_cost("unfreed", COST_UNFREED, &baseline->totals),
+		field_of_cost("unfreed-blocks", COST_UNFREED_BLOCKS, &baseline->totals),
 		{0},
 	};
 	const struct field *field = field_find(fields, name);
@@ -191,34 +119,49 @@ static bool line_parse(char *line, void *data, GError **error)
 		value = g_strchug(value + 1);
 	if (g_str_has_prefix(line, "<<<<<<<") || g_str_has_prefix(line, "======="))
 		return text_refuse(error, "a merge conflict is left here");
-	if (parser->version == UNSET && field != fields)
-		return text_refuse(error, "not a baseline: its first line must be '" MAGIC " %d'",
-				   FORMAT_VERSION);
+	if (baseline->version == FIELD_UNSET && field != fields)
+		return text_refuse(error,
+				   "not a baseline: its first line must be '" BASELINE_MAGIC " %d'",
+				   BASELINE_VERSION);
 	if (!g_ascii_strcasecmp(name, "path"))
 		return path_parse(baseline, value, error);
+	for (int kind = 0; kind < BUDGET_KIND_COUNT; kind++)
+		if (!g_ascii_strcasecmp(name, budget_keyword(kind)))
+			return budgets_parse(&baseline->budgets[kind], kind, value, error);
 	if (!field)
 		return setting_parse(&baseline->scope, name, value, error);
 	if (!field_parse(field, value, error))
 		return false;
-	return parser->version == FORMAT_VERSION ||
-	       text_refuse(error, "this ustack reads baselines of version %d, not %s",
-			   FORMAT_VERSION, value);
+	return (baseline->version >= 1 && baseline->version <= BASELINE_VERSION) ||
+	       text_refuse(error, "this ustack reads baselines up to version %d, not %s",
+			   BASELINE_VERSION, value);
 }
 
 struct baseline *baseline_load(const char *path, GError **error)
 {
 	g_autoptr(Baseline) baseline = g_new0(struct baseline, 1);
-	struct parser parser = {baseline, UNSET};
 
-	baseline->windows = baseline->peak_bytes = baseline->unfreed_bytes = UNSET;
+	baseline->version = baseline->windows = FIELD_UNSET;
+	for (enum cost cost = 0; cost < COST_COUNT; cost++)
+		baseline->totals.of[cost] = FIELD_UNSET;
+	for (int kind = 0; kind < BUDGET_KIND_COUNT; kind++)
+		budgets_init(&baseline->budgets[kind]);
 	baseline->paths = call_paths_create();
-	if (!text_file_read(path, line_parse, &parser, error))
+	if (!text_file_read(path, line_parse, baseline, error))
 		return NULL;
-	if (parser.version == UNSET) {
+	if (baseline->version == FIELD_UNSET) {
 		text_refuse(error, "%s: the baseline is empty; `ustack baseline` writes one", path);
 		return NULL;
 	}
-	if (baseline->windows == UNSET)
+	if (baseline->paths->list->len && baseline->budgets[BUDGET_TEST].list->len) {
+		text_refuse(error, "%s: a baseline has either tests or paths, and this has both",
+			    path);
+		return NULL;
+	}
+	/* The first release had no such line, and knew no other rules. */
+	if (!baseline->scope.values[SCOPE_BLAME])
+		scope_add(&baseline->scope, SCOPE_BLAME, "plain");
+	if (baseline->windows == FIELD_UNSET)
 		baseline->windows = 0;
 	return g_steal_pointer(&baseline);
 }
@@ -227,6 +170,8 @@ void baseline_destroy(struct baseline *baseline)
 {
 	scope_deinit(&baseline->scope);
 	call_paths_destroy(baseline->paths);
+	for (int kind = 0; kind < BUDGET_KIND_COUNT; kind++)
+		budgets_deinit(&baseline->budgets[kind]);
 	g_free(baseline);
 }
 
@@ -247,7 +192,7 @@ static char *setting_spell(const struct scope *scope, enum scope_key key)
 			g_string_replace(option, " ", "", 0);
 		g_string_prepend(g_string_prepend_c(option, ' '), scope_settings[key].name);
 		g_string_prepend(option, "--");
-		if (setting_is_kept(key, *value) && strcmp(option->str, "--skip 0") != 0)
+		if (baseline_keeps_setting(key, *value) && strcmp(option->str, "--skip 0") != 0)
 			g_ptr_array_add(options, g_strdup(option->str));
 		g_string_free(option, TRUE);
 	}
@@ -265,6 +210,10 @@ void baseline_lend_scope(const struct baseline *baseline, struct scope *scope,
 		g_autofree char *theirs = setting_spell(&baseline->scope, key);
 		g_autofree char *ours = setting_spell(scope, key);
 
+		/* Tests are judged one by one, so any of them may be picked. */
+		if (key == SCOPE_TEST && scope->values[key] &&
+		    baseline->budgets[BUDGET_TEST].list->len)
+			continue;
 		if (scope->values[key] && strcmp(ours, theirs) != 0)
 			warning_list_add(
 				conflicts, "other-scope",

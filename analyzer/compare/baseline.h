@@ -2,20 +2,25 @@
  * form. */
 #pragma once
 
-#include <stdio.h>
-
+#include "analyzer/compare/budgets.h"
 #include "analyzer/compare/call_paths.h"
 #include "analyzer/report/scope.h"
 
+#define BASELINE_MAGIC "ustack-baseline"
+#define BASELINE_VERSION 2
+
+/** It has either tests, or paths and totals. */
 struct baseline {
+	uint64_t version;
 	/** The settings that it was made with. */
 	struct scope scope;
 	/** 0 if it was made without windows. */
 	uint64_t windows;
-	/** UINT64_MAX, here and in a path's figures, where the file sets no limit. */
-	uint64_t peak_bytes;
-	uint64_t unfreed_bytes;
+	/** COST_UNSET, here and in a path's or a test's figures, where the file sets no limit. */
+	struct costs totals;
+	/** Their unfreed memory is 0 in version 1, which has only the total. */
 	struct call_paths *paths;
+	struct budgets budgets[BUDGET_KIND_COUNT];
 };
 
 typedef struct baseline Baseline;
@@ -24,8 +29,10 @@ struct baseline *baseline_load(const char *path, GError **error);
 void baseline_destroy(struct baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_destroy)
 
-void baseline_write(FILE *out, const struct report *report, const struct call_paths *paths,
-		    const struct scope *scope);
+/** Whether a baseline has this setting in it. Paths of this machine stay out. */
+bool baseline_keeps_setting(enum scope_key key, const char *value);
+/** The word that starts its line. */
+const char *baseline_setting_name(enum scope_key key);
 
 /**
  * Gives @scope each of @baseline's settings that it lacks. Adds to @conflicts each that it has

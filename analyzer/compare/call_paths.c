@@ -74,8 +74,12 @@ GPtrArray *call_path_frames(struct resolver *resolver, uint32_t stack)
 }
 
 /* The C library's names depend on whether its debug data is installed, so it goes by its file. */
-static void step_append(GString *key, const struct report_frame *frame)
+void call_path_append_step(GString *key, const struct report_frame *frame)
 {
+	if (!frame) {
+		g_string_append(key, "[unknown]");
+		return;
+	}
 	if (frame->name && frame->rank != RANK_RUNTIME) {
 		printable_append(key, frame->name);
 		return;
@@ -98,7 +102,7 @@ uint32_t call_paths_group(struct resolver *resolver, uint32_t stack, void *paths
 
 	for (guint i = 0; i < frames->len; i++) {
 		g_string_append(key, i ? CALL_PATH_SEPARATOR : "");
-		step_append(key, frames->pdata[i]);
+		call_path_append_step(key, frames->pdata[i]);
 	}
 	return call_paths_intern(paths, key->str)->index;
 }

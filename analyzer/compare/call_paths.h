@@ -37,6 +37,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallPaths, call_paths_destroy)
 /** Returns the path with @key, which is added if need be. */
 struct call_path *call_paths_intern(struct call_paths *paths, const char *key);
 
+/** Appends what a path calls the function of @frame, which may be NULL. */
+void call_path_append_step(GString *key, const struct report_frame *frame);
+
 /** The `group` of the analysis whose report is then given to call_paths_fill(). */
 uint32_t call_paths_group(struct resolver *resolver, uint32_t stack, void *paths);
 

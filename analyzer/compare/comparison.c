@@ -212,7 +212,7 @@ static void pairing_add(struct pairing *pairing, const struct entry *entry)
 }
 
 GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after,
-			double tolerance)
+			double tolerance, guint *pairing_of_path)
 {
 	g_autoptr(GArray) entries = entries_collect(before, after);
 	double *best_gains = g_new0(double, entries->len + 1);
@@ -230,6 +230,8 @@ GArray *comparison_pair(const struct call_paths *before, const struct call_paths
 		struct pairing *pairing = &g_array_index(pairings, struct pairing, root->pairing);
 
 		pairing_add(pairing, entry);
+		if (entry->after && pairing_of_path)
+			pairing_of_path[entry->after->index] = root->pairing;
 		if (entry->after &&
 		    (!pairing->path || entry_gain(entry) > best_gains[root->pairing])) {
 			pairing->key = entry->key;

@@ -23,29 +23,18 @@ struct pairing {
 
 /**
  * Returns an array of struct pairing, sorted by key, which the caller owns. The gains and losses of
- * paths that are joined differ by no more than the share @tolerance.
+ * paths that are joined differ by no more than the share @tolerance. @pairing_of_path, unless
+ * NULL, gets the place of each of @after's paths that allocates, by that path's index.
  */
 GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after,
-			double tolerance);
-
-/** Where a path's growth most likely comes from. */
-struct culprit {
-	/** The new caller. NULL for a path with no frames. */
-	const struct report_frame *frame;
-	/** A stack through it. */
-	const struct site *site;
-	/** Of const struct report_frame *: the function's other lines on this path. */
-	GPtrArray *other_lines;
-};
-
-typedef struct culprit Culprit;
-
-void culprit_deinit(struct culprit *culprit);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Culprit, culprit_deinit)
+			double tolerance, guint *pairing_of_path);
 
 /** Returns the set of every leading part of @paths' keys, which the caller owns. */
 GHashTable *comparison_prefixes(const struct call_paths *paths);
 
-/** @pairing has a path. @prefixes are those of the earlier run. */
-struct culprit culprit_find(struct resolver *resolver, GHashTable *prefixes,
-			    const struct pairing *pairing, enum measure measure);
+/**
+ * Returns the line that the growth of @pairing, which has a path, most likely comes from, or NULL
+ * if it has no frames. @prefixes are those of the earlier run.
+ */
+const struct report_frame *culprit_find(struct resolver *resolver, GHashTable *prefixes,
+					const struct pairing *pairing, enum measure measure);

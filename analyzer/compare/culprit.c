@@ -1,5 +1,4 @@
-/* A baseline has no line numbers, so the line to blame is worked out from the shape of the change.
- */
+/* The line that `ustack diff` shows for one path, worked out from the shape of its change. */
 #include <string.h>
 
 #include "analyzer/compare/comparison.h"
@@ -7,14 +6,8 @@
 /* One line of one function of a path, and what went through it. */
 struct candidate {
 	const struct report_frame *frame;
-	const struct site *heaviest;
 	uint64_t value;
 };
-
-void culprit_deinit(struct culprit *culprit)
-{
-	g_clear_pointer(&culprit->other_lines, g_ptr_array_unref);
-}
 
 GHashTable *comparison_prefixes(const struct call_paths *paths)
 {
@@ -62,7 +55,7 @@ static GArray *candidates_at(const struct call_path *path, const GPtrArray *chai
 		if (level >= frames->len)
 			continue;
 
-		struct candidate fresh = {frames->pdata[level], site, 0};
+		struct candidate fresh = {frames->pdata[level], 0};
 		guint at = 0;
 
 		while (at < candidates->len &&
@@ -71,12 +64,7 @@ static GArray *candidates_at(const struct call_path *path, const GPtrArray *chai
 			at++;
 		if (at == candidates->len)
 			g_array_append_val(candidates, fresh);
-
-		struct candidate *candidate = &g_array_index(candidates, struct candidate, at);
-
-		candidate->value += value;
-		if (value > measure_of(&candidate->heaviest->figures, measure))
-			candidate->heaviest = site;
+		g_array_index(candidates, struct candidate, at).value += value;
 	}
 	return candidates;
 }
@@ -109,11 +97,10 @@ static guint level_find(const struct call_path *path, const GPtrArray *chains, g
 	return depth - 1;
 }
 
-struct culprit culprit_find(struct resolver *resolver, GHashTable *prefixes,
-			    const struct pairing *pairing, enum measure measure)
+const struct report_frame *culprit_find(struct resolver *resolver, GHashTable *prefixes,
+					const struct pairing *pairing, enum measure measure)
 {
 	const struct call_path *path = pairing->path;
-	struct culprit culprit = {NULL, path->sites->pdata[0], g_ptr_array_new()};
 	g_autoptr(GPtrArray) chains =
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
 	uint64_t growth = measure_of(&pairing->after.figures, measure) -
@@ -134,15 +121,5 @@ struct culprit culprit_find(struct resolver *resolver, GHashTable *prefixes,
 	g_autoptr(GArray) candidates = candidates_at(path, chains, level, measure);
 	const struct candidate *best = candidate_pick(candidates, growth);
 
-	for (guint i = 0; i < candidates->len; i++) {
-		const struct candidate *other = &g_array_index(candidates, struct candidate, i);
-
-		if (other != best)
-			g_ptr_array_add(culprit.other_lines, (void *)other->frame);
-	}
-	if (best) {
-		culprit.frame = best->frame;
-		culprit.site = best->heaviest;
-	}
-	return culprit;
+	return best ? best->frame : NULL;
 }

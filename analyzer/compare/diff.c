@@ -73,7 +73,7 @@ static GArray *changes_find(const struct diff_side *before, const struct diff_si
 			    const struct format_options *options)
 {
 	g_autoptr(GArray) pairings =
-		comparison_pair(before->paths, after->paths, COMPARISON_DEFAULT_TOLERANCE);
+		comparison_pair(before->paths, after->paths, COMPARISON_DEFAULT_TOLERANCE, NULL);
 	GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct change));
 	struct figures totals = report_heap(before->report)->total;
 
@@ -137,11 +137,11 @@ static void change_add(struct text_table *table, const struct diff_side *after,
 	const char *key = pairing->key;
 
 	if (pairing->path) {
-		g_auto(Culprit) culprit = culprit_find(
+		const struct report_frame *culprit = culprit_find(
 			after->report->resolver, prefixes, pairing,
 			old->allocations == new->allocations ? MEASURE_BYTES : MEASURE_ALLOCATIONS);
 
-		text_append_place(text, culprit.frame);
+		text_append_place(text, culprit);
 		g_string_append(text, old->allocations ? "  " : "  new: ");
 	} else {
 		g_string_append(text, "gone: ");

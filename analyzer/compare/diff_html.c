@@ -22,17 +22,14 @@ static void place_append(GString *text, const struct diff_side *after, GHashTabl
 
 	if (!pairing->path || measure_of(old, measure) == measure_of(new, measure))
 		return;
-
-	g_auto(Culprit) culprit = culprit_find(after->report->resolver, prefixes, pairing, measure);
-
-	text_append_place(text, culprit.frame);
+	text_append_place(text, culprit_find(after->report->resolver, prefixes, pairing, measure));
 }
 
 void diff_html_write(const struct diff_side *before, const struct diff_side *after,
 		     const struct format_options *options, FILE *out)
 {
 	g_autoptr(GArray) pairings =
-		comparison_pair(before->paths, after->paths, COMPARISON_DEFAULT_TOLERANCE);
+		comparison_pair(before->paths, after->paths, COMPARISON_DEFAULT_TOLERANCE, NULL);
 	g_autoptr(GHashTable) prefixes = comparison_prefixes(before->paths);
 	g_autoptr(GString) place = g_string_new(NULL);
 	struct json_writer json = html_page_begin(out, "diff");

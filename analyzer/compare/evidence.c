@@ -13,11 +13,12 @@ static void warnings_adopt(const struct report *report, const char *const *kinds
 	}
 }
 
-static void trace_examine(const struct report *report, struct warning_list *gaps)
+static void trace_examine(const struct report *report, const struct evidence_needs *needs,
+			  struct warning_list *gaps)
 {
-	static const char *const kinds[] = {"events-lost",    "damaged-trace",    "frees-missed",
-					    "no-allocations", "nothing-selected", "no-match",
-					    "no-windows",     "missing-stacks",   NULL};
+	static const char *const kinds[] = {
+		"events-lost",      "damaged-trace", "frees-missed",   "no-allocations",
+		"nothing-selected", "no-windows",    "missing-stacks", NULL};
 	guint known = gaps->items->len;
 
 	warnings_adopt(report, kinds, gaps);
@@ -27,13 +28,31 @@ static void trace_examine(const struct report *report, struct warning_list *gaps
 		warning_list_add(gaps, "incomplete",
 				 "operations may be missing from the trace: see the warnings");
 	warnings_adopt(report, (const char *const[]){"crashed", NULL}, gaps);
+	if (!needs->is_subset)
+		warnings_adopt(report, (const char *const[]){"no-match", NULL}, gaps);
+	if (needs->only_tests)
+		warnings_adopt(report,
+			       (const char *const[]){"unfinished-test", "overlapping-tests", NULL},
+			       gaps);
 	if (report->sample_bytes)
 		warning_list_add(gaps, "sampled",
 				 "the trace is sampled, so it can miss any one allocation\n"
 				 "record without --sample");
 }
 
-static void symbols_examine(const struct report *report, bool needs_inlines,
+/* Returns, for each of the heap's sites, whether the verdict rests on it. */
+static bool *sites_mark(const struct report *report, bool only_tests)
+{
+	const struct site_table *heap = report_heap(report);
+	bool *is_judged = g_new0(bool, heap->sites->len + 1);
+
+	for (guint cell = 0; cell < heap->ledger->cells->len; cell++)
+		is_judged[heap->site_of_cell[cell]] |=
+			!only_tests || ledger_cell(heap->ledger, cell)->test;
+	return is_judged;
+}
+
+static void symbols_examine(const struct report *report, const bool *is_judged, bool needs_inlines,
 			    struct warning_list *gaps)
 {
 	struct resolver *resolver = report->resolver;
@@ -43,7 +62,7 @@ static void symbols_examine(const struct report *report, bool needs_inlines,
 
 	for (guint i = 0; i < heap->sites->len; i++) {
 		for (uint32_t stack = site_at(heap, i)->stack;
-		     stack_has_frames(stack) && !is_seen[stack];
+		     is_judged[i] && stack_has_frames(stack) && !is_seen[stack];
 		     stack = stack_table_parent(resolver->stacks, stack)) {
 			const struct report_frame *frame = resolver_leaf(resolver, stack);
 			const struct module *module = resolver_location(resolver, stack)->module;
@@ -72,14 +91,15 @@ void evidence_examine(const struct report *report, const struct evidence_needs *
 		      struct warning_list *gaps)
 {
 	const struct site_table *heap = report_heap(report);
+	g_autofree bool *is_judged = sites_mark(report, needs->only_tests);
 	bool is_unfreed_uncertain = false;
 
-	trace_examine(report, gaps);
+	trace_examine(report, needs, gaps);
 	if (!report->profile->recorded_allocations)
 		return;
-	symbols_examine(report, needs->paths || needs->forbidden, gaps);
+	symbols_examine(report, is_judged, needs->paths || needs->forbidden, gaps);
 	for (guint i = 0; i < heap->sites->len; i++)
-		is_unfreed_uncertain |= site_at(heap, i)->is_unfreed_uncertain;
+		is_unfreed_uncertain |= is_judged[i] && site_at(heap, i)->is_unfreed_uncertain;
 	if (needs->unfreed && is_unfreed_uncertain && report->complete)
 		warning_list_add(gaps, "unfinished",
 				 "the trace does not follow a process to its end, so what it left "

@@ -10,6 +10,10 @@ struct evidence_needs {
 	/** NULL-terminated, or NULL: functions that must be known to exist, and be seen in stacks.
 	 */
 	const char *const *forbidden;
+	/** What happens outside the tests is not judged. */
+	bool only_tests;
+	/** Some of the baseline's tests did not run, so some of its settings may match nothing. */
+	bool is_subset;
 };
 
 /** Adds to @gaps each reason why @report cannot support a verdict. */

@@ -1,6 +1,7 @@
 /* Judges a report against a baseline, plain limits and forbidden functions. */
 #pragma once
 
+#include "analyzer/base/warning_list.h"
 #include "analyzer/compare/gate_rules.h"
 #include "analyzer/compare/outcomes.h"
 

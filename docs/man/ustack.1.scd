@@ -124,28 +124,36 @@ SELECTION OPTIONS and SYMBOL OPTIONS.
 ## check
 
 Fails if a run allocates more than a baseline or a limit allows, and names the
-line. Takes the SELECTION OPTIONS and SYMBOL OPTIONS.
+line. Where the program marks its tests, as *ustack*(3) describes, it judges each
+by its own figures. Takes the SELECTION OPTIONS and SYMBOL OPTIONS.
 
 *--baseline* _FILE_
 	Compare with this file, under the options that it was made with.
 
 *--tolerance* _PERCENT_
-	Allow this much more than the baseline. The default is 5%.
+	Allow this much more than the baseline. The default is 5%. It never allows
+	another unfreed block.
 
 *--tolerance-allocations* _N_
-	Also allow each path this many allocations more.
+	Also allow each test or path this many allocations more.
 
 *--tolerance-bytes* _SIZE_
-	Also allow each path and total this many bytes more.
+	Also allow each test, path or total this many bytes more.
 
 *--max-peak* _SIZE_, *--max-unfreed* _SIZE_, *--max-allocations* _N_
-	Fail if that total is higher.
+	Fail if that total is higher. Where the trace has tests, each has this limit.
 
 *--forbid* _FUNC_
 	Fail if anything allocates with _FUNC_ in its stack. Repeatable.
 
+*-f*, *--format* _FORMAT_
+	*text*, *github* for GitHub Actions' annotations, or *markdown*.
+
 *--junit* _FILE_
 	Also write the results as JUnit XML.
+
+*--markdown* _FILE_
+	Also write a summary in Markdown, for a pull request.
 
 ## bundle
 

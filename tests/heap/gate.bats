@@ -11,9 +11,11 @@ setup_file() {
 	SHIFT=9 mixer_build moved -fno-inline &
 	mixer_build caller -DNEW_CALLER
 	wait $!
+	mixer_build renamed -Daudio=sound -Dannounce=proclaim -Dtitle=caption &
 	mixer_build three -DSECOND_CALL -DBUFFER=300 -DLEAK
+	wait $!
 	local name
-	for name in good moved caller three; do
+	for name in good moved caller renamed three; do
 		mixer_record "$name" "$name.trace"
 	done
 	mixer_record good again.trace --per-call
@@ -42,6 +44,29 @@ setup() {
 	same "${lines[-1]}" PASSED
 	run -0 ustack diff "${FRAMES[@]}" good.trace moved.trace
 	contains "$output" "No call path changed."
+}
+
+@test "renamed functions and namespaces pass with no tolerance" {
+	run -0 ustack check --baseline baseline --tolerance 0 renamed.trace
+	contains "$output" "6 call paths within the baseline"
+}
+
+@test "the first release's baselines give the verdicts that they gave, but pass a rename" {
+	local name released=$USTACK_SOURCE/tests/heap/released
+	for name in frames whole; do
+		run -0 ustack check --baseline "$released/$name.baseline" good.trace
+		run -0 ustack check --baseline "$released/$name.baseline" moved.trace
+		run -0 ustack check --baseline "$released/$name.baseline" renamed.trace
+		run -1 ustack check --baseline "$released/$name.baseline" caller.trace
+		contains "$output" "mixer.cpp:$(line_of new_caller): error:"
+		run -1 ustack check --baseline "$released/$name.baseline" three.trace
+		run -0 ustack check --baseline "$released/$name.baseline" --tolerance 2000% three.trace
+	done
+	run -1 ustack check --baseline "$released/frames.baseline" three.trace
+	contains "$output" "error: unfreed memory is now 1.86 KiB (baseline: 300 B, limit: 315 B)"
+	run -3 ustack check --baseline "$released/frames.baseline" --blame auto good.trace
+	contains "$output" "the baseline was made with --blame plain"
+	run -3 ustack check --baseline baseline --blame plain good.trace
 }
 
 @test "a new caller of an old helper is blamed, and nothing else" {
@@ -82,7 +107,9 @@ setup() {
 	run -1 ustack check --baseline baseline --tolerance 1000% caller.trace
 	run -1 ustack check --baseline baseline --tolerance-allocations 189 --tolerance-bytes 1M caller.trace
 	run -0 ustack check --baseline baseline --tolerance-allocations 190 --tolerance-bytes '8 KiB' caller.trace
-	run -0 ustack check --baseline baseline --tolerance 2000% three.trace
+	run -1 ustack check --baseline baseline --tolerance 2000% three.trace
+	same "$(grep error: <<<"$output" | cut -d' ' -f1-3)" "three/mixer.cpp:$(line_of clip): error: unfreed"
+	run -0 ustack check --baseline baseline --tolerance 2000% --tolerance-bytes 2K three.trace
 	run -2 ustack check --baseline baseline --tolerance 5 three.trace
 }
 
@@ -194,9 +221,9 @@ setup() {
 		run -2 ustack check --baseline broken good.trace
 		contains "$output" "ustack: broken:$number: "
 	done
-	sed 's/^ustack-baseline 1/ustack-baseline 2/' baseline >broken
+	sed 's/^ustack-baseline 2/ustack-baseline 3/' baseline >broken
 	run -2 ustack check --baseline broken good.trace
-	contains "$output" "version 1, not 2"
+	contains "$output" "up to version 2, not 3"
 	run -2 ustack check --baseline /dev/null good.trace
 }
 
