@@ -23,6 +23,11 @@ struct expansion {
 	bool has_pid_ns;
 };
 
+struct moved_class {
+	bt_event_class *class;
+	bool has_stack;
+};
+
 /** Fills the members of a structure in their order. */
 struct member_cursor {
 	bt_field *structure;
@@ -43,12 +48,14 @@ void expander_init(struct expander *expander, struct mirror *mirror)
 	expander->mirror = mirror;
 	expander->expansions = g_hash_table_new(NULL, NULL);
 	expander->ordered = g_ptr_array_new_with_free_func(expansion_destroy);
+	expander->moved_classes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 void expander_deinit(struct expander *expander)
 {
 	g_hash_table_unref(expander->expansions);
 	g_ptr_array_unref(expander->ordered);
+	g_hash_table_unref(expander->moved_classes);
 }
 
 static bt_field_class *integer_class(bt_trace_class *owner, enum op_notation notation,
@@ -79,10 +86,23 @@ static void frames_class_append(bt_trace_class *owner, bt_field_class *payload)
 	stack_field_class_append(owner, payload);
 }
 
-static void event_class_add(bt_stream_class *parent, const struct op_event *op)
+/* Returns a class that @parent owns. Takes over @payload, which may be NULL. */
+static bt_event_class *event_class_add(bt_stream_class *parent, const char *name,
+				       bt_field_class *payload)
+{
+	bt_event_class *class = object_require(bt_event_class_create(parent));
+
+	status_require(bt_event_class_set_name(class, name));
+	if (payload)
+		status_require(bt_event_class_set_payload_field_class(class, payload));
+	bt_field_class_put_ref(payload);
+	bt_event_class_put_ref(class);
+	return class;
+}
+
+static void op_class_add(bt_stream_class *parent, const struct op_event *op)
 {
 	bt_trace_class *owner = bt_stream_class_borrow_trace_class(parent);
-	bt_event_class *class = object_require(bt_event_class_create(parent));
 	bt_field_class *payload = object_require(bt_field_class_structure_create(owner));
 	g_autofree char *name = g_strconcat("ustack:", op->name, NULL);
 
@@ -91,10 +111,7 @@ static void event_class_add(bt_stream_class *parent, const struct op_event *op)
 				      integer_class(owner, field->notation, 64));
 	if (op->has_frames)
 		frames_class_append(owner, payload);
-	status_require(bt_event_class_set_name(class, name));
-	status_require(bt_event_class_set_payload_field_class(class, payload));
-	bt_field_class_put_ref(payload);
-	bt_event_class_put_ref(class);
+	event_class_add(parent, name, payload);
 }
 
 static bt_stream_class *stream_class_add(bt_self_message_iterator *self, bt_trace_class *owner,
@@ -116,16 +133,15 @@ static bt_stream_class *stream_class_add(bt_self_message_iterator *self, bt_trac
 	bt_stream_class_set_supports_packets(class, BT_TRUE, clock != NULL, clock != NULL);
 	status_require(bt_stream_class_set_event_common_context_field_class(class, context));
 	for (int type = 0; type < WIRE_OP_COUNT; type++)
-		event_class_add(class, &op_events[type]);
+		op_class_add(class, &op_events[type]);
 	bt_field_class_put_ref(context);
 	bt_stream_class_put_ref(class);
 	return class;
 }
 
-static struct expansion *expansion_find(struct expander *expander, const struct record *record,
-					GPtrArray *output)
+static struct expansion *expansion_find(struct expander *expander, const bt_stream *carrier,
+					      bool has_pid_ns, GPtrArray *output)
 {
-	const bt_stream *carrier = reader_packed_stream(record);
 	bt_trace *trace = mirror_trace(expander->mirror, carrier);
 	struct expansion *expansion = g_hash_table_lookup(expander->expansions, trace);
 
@@ -137,7 +153,7 @@ static struct expansion *expansion_find(struct expander *expander, const struct 
 		bt_trace_class_borrow_stream_class_by_id(owner, EXPANDED_STREAM_CLASS_ID)
 			?: stream_class_add(expander->mirror->iterator, owner,
 					    bt_stream_borrow_class_const(carrier),
-					    record->process->pid_ns);
+					    has_pid_ns);
 
 	expansion = g_new0(struct expansion, 1);
 	expansion->stream = object_require(bt_stream_create(class, trace));
@@ -210,10 +226,9 @@ static void packet_end(struct expander *expander, struct expansion *expansion, i
 }
 
 static bt_message *message_create(struct expander *expander, struct expansion *expansion,
-				  const struct record *record, GPtrArray *output)
+				  const bt_event_class *class, const struct record *record, GPtrArray *output)
 {
 	bt_self_message_iterator *self = expander->mirror->iterator;
-	const bt_event_class *class = expansion->classes[record->op.type];
 
 	if (expansion->packet_events == EVENTS_PER_PACKET)
 		packet_end(expander, expansion, record->time_ns, output);
@@ -227,24 +242,39 @@ static bt_message *message_create(struct expander *expander, struct expansion *e
 		trace_clock_cycles(&expansion->clock, record->time_ns));
 }
 
+/* Adds an event with the time, process and thread of @record to @output. */
+static bt_event *event_add(struct expander *expander, struct expansion *expansion,
+			   const bt_event_class *class, const struct record *record, uint64_t ip,
+			   GPtrArray *output)
+{
+	const struct trace_process *process = record->process;
+	bt_message *message = object_require(message_create(expander, expansion, class, record, output));
+	bt_event *event = bt_message_event_borrow_event(message);
+	struct member_cursor context = {.structure = bt_event_borrow_common_context_field(event)};
+
+	g_ptr_array_add(output, message);
+	bt_field_integer_signed_set_value(member_next(&context), process ? process->pid : 0);
+	bt_field_integer_signed_set_value(member_next(&context),
+					  record->thread ? record->thread->tid : 0);
+	bt_field_integer_unsigned_set_value(member_next(&context), ip);
+	if (expansion->has_pid_ns)
+		bt_field_integer_unsigned_set_value(member_next(&context),
+						    process ? process->pid_ns : 0);
+	return event;
+}
+
 bt_field *expander_add(struct expander *expander, const struct record *record,
 		       const struct stack_table *stacks, GPtrArray *output)
 {
-	struct expansion *expansion = expansion_find(expander, record, output);
+	struct expansion *expansion = expansion_find(expander, reader_packed_stream(record),
+							   record->process->pid_ns, output);
 	const struct op_event *op = &op_events[record->op.type];
-	bt_message *message = object_require(message_create(expander, expansion, record, output));
-	bt_event *event = bt_message_event_borrow_event(message);
-	struct member_cursor context = {.structure = bt_event_borrow_common_context_field(event)};
-	struct member_cursor payload = {.structure = bt_event_borrow_payload_field(event)};
 	uint64_t addresses[WIRE_PER_CALL_DEPTH + 1];
 	size_t count = reader_packed_addresses(record, addresses, G_N_ELEMENTS(addresses));
+	bt_event *event = event_add(expander, expansion, expansion->classes[record->op.type],
+				    record, count ? addresses[0] : 0, output);
+	struct member_cursor payload = {.structure = bt_event_borrow_payload_field(event)};
 
-	g_ptr_array_add(output, message);
-	bt_field_integer_signed_set_value(member_next(&context), record->process->pid);
-	bt_field_integer_signed_set_value(member_next(&context), record->thread->tid);
-	bt_field_integer_unsigned_set_value(member_next(&context), count ? addresses[0] : 0);
-	if (expansion->has_pid_ns)
-		bt_field_integer_unsigned_set_value(member_next(&context), record->process->pid_ns);
 	for (const struct op_field *field = op->fields; field->name; field++) {
 		uint64_t value = op_member_value(&record->op, field->member);
 
@@ -257,6 +287,60 @@ bt_field *expander_add(struct expander *expander, const struct record *record,
 		return NULL;
 	frames_write(&payload, addresses, count, stack_table_stop(stacks, record->stack));
 	return member_next(&payload);
+}
+
+bt_field *expander_move(struct expander *expander, const struct record *record, GPtrArray *output)
+{
+	const bt_event *event = bt_message_event_borrow_event_const(record->message);
+	const bt_event_class *class = bt_event_borrow_class_const(event);
+	struct expansion *expansion = expansion_find(
+		expander, bt_event_borrow_stream_const(event), record->process->pid_ns, output);
+	struct moved_class *moved = g_hash_table_lookup(expander->moved_classes, class);
+
+	if (!moved) {
+		moved = g_new(struct moved_class, 1);
+		moved->class = event_class_add(bt_stream_borrow_class(expansion->stream),
+					       bt_event_class_get_name(class), NULL);
+		moved->has_stack = mirror_fields_copy(expander->mirror, moved->class, class);
+		g_hash_table_insert(expander->moved_classes, (void *)class, moved);
+	}
+	return mirror_values_copy(event_add(expander, expansion, moved->class, record, 0, output),
+				  event, moved->has_stack);
+}
+
+void expander_add_gaps(struct expander *expander, const bt_stream *carrier,
+		       const struct warning_list *gaps, int64_t time_ns, GPtrArray *output)
+{
+	const bt_trace_class *input =
+		bt_trace_borrow_class_const(bt_stream_borrow_trace_const(carrier));
+
+	/* A trace that has been through the filter has its notices, and that stream's id is taken.
+	 */
+	if (!gaps->items->len ||
+	    bt_trace_class_borrow_stream_class_by_id_const(input, EXPANDED_STREAM_CLASS_ID))
+		return;
+
+	struct expansion *expansion = expansion_find(expander, carrier, false, output);
+	bt_stream_class *parent = bt_stream_borrow_class(expansion->stream);
+	bt_trace_class *owner = bt_stream_class_borrow_trace_class(parent);
+	bt_field_class *fields = object_require(bt_field_class_structure_create(owner));
+
+	structure_take_member(fields, "kind", bt_field_class_string_create(owner));
+	structure_take_member(fields, "lossy", integer_class(owner, OP_DECIMAL, 8));
+	structure_take_member(fields, "message", bt_field_class_string_create(owner));
+
+	const bt_event_class *class = event_class_add(parent, "ustack:notice", fields);
+
+	for (guint i = 0; i < gaps->items->len; i++) {
+		const struct warning *gap = warning_list_at(gaps, i);
+		bt_event *event = event_add(expander, expansion, class,
+					    &(struct record){.time_ns = time_ns}, 0, output);
+		struct member_cursor payload = {.structure = bt_event_borrow_payload_field(event)};
+
+		status_require(bt_field_string_set_value(member_next(&payload), gap->kind));
+		bt_field_integer_unsigned_set_value(member_next(&payload), true);
+		status_require(bt_field_string_set_value(member_next(&payload), gap->message));
+	}
 }
 
 void expander_finish(struct expander *expander, int64_t time_ns, GPtrArray *output)

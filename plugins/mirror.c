@@ -10,7 +10,6 @@
 struct mirrored_class {
 	bt_event_class *class;
 	bool has_stack;
-	uint64_t stack_index;
 };
 
 struct mirrored_stream {
@@ -81,8 +80,7 @@ static struct class_copier copier_for(struct mirror *mirror, const bt_stream_cla
 	};
 }
 
-static void event_fields_copy(struct mirror *mirror, struct mirrored_class *mirrored,
-			      const bt_event_class *class)
+bool mirror_fields_copy(struct mirror *mirror, bt_event_class *copy, const bt_event_class *class)
 {
 	struct class_copier copier =
 		copier_for(mirror, bt_event_class_borrow_stream_class_const(class));
@@ -97,22 +95,23 @@ static void event_fields_copy(struct mirror *mirror, struct mirrored_class *mirr
 	/* A field of that name stays: it is the program's own, or from an earlier run of this
 	 * filter. */
 	event_layout_init(&layout, class);
-	mirrored->has_stack =
+
+	bool has_stack =
 		layout.has_stack && !(payload && bt_field_class_structure_borrow_member_by_name(
 							 payload, STACK_FIELD_NAME));
-	if (mirrored->has_stack) {
+
+	if (has_stack) {
 		if (!payload)
 			payload = object_require(bt_field_class_structure_create(copier.target));
-		mirrored->stack_index = bt_field_class_structure_get_member_count(payload);
 		stack_field_class_append(copier.target, payload);
 	}
 	if (context)
-		status_require(
-			bt_event_class_set_specific_context_field_class(mirrored->class, context));
+		status_require(bt_event_class_set_specific_context_field_class(copy, context));
 	if (payload)
-		status_require(bt_event_class_set_payload_field_class(mirrored->class, payload));
+		status_require(bt_event_class_set_payload_field_class(copy, payload));
 	bt_field_class_put_ref(context);
 	bt_field_class_put_ref(payload);
+	return has_stack;
 }
 
 /* A live trace gains event classes as it goes. */
@@ -141,7 +140,7 @@ static const struct mirrored_class *event_class_mirror(struct mirror *mirror,
 					   bt_event_class_borrow_user_attributes_const(class));
 	mirrored = g_new0(struct mirrored_class, 1);
 	mirrored->class = copy;
-	event_fields_copy(mirror, mirrored, class);
+	mirrored->has_stack = mirror_fields_copy(mirror, copy, class);
 	g_hash_table_insert(mirror->event_classes, (void *)class, mirrored);
 	return mirrored;
 }
@@ -306,6 +305,21 @@ static bt_message *event_create(bt_self_message_iterator *self, const bt_event_c
 	return bt_message_event_create_with_default_clock_snapshot(self, class, to->stream, cycles);
 }
 
+bt_field *mirror_values_copy(bt_event *copy, const bt_event *event, bool has_stack)
+{
+	bt_field *payload = bt_event_borrow_payload_field(copy);
+
+	structure_copy_values(bt_event_borrow_specific_context_field(copy),
+			      bt_event_borrow_specific_context_field_const(event));
+	structure_copy_values(payload, bt_event_borrow_payload_field_const(event));
+	if (!has_stack)
+		return NULL;
+	return bt_field_structure_borrow_member_field_by_index(
+		payload,
+		bt_field_class_structure_get_member_count(bt_field_borrow_class_const(payload)) -
+			1);
+}
+
 bt_message *mirror_event(struct mirror *mirror, const bt_message *message, bt_field **stack)
 {
 	const bt_event *event = bt_message_event_borrow_event_const(message);
@@ -316,16 +330,10 @@ bt_message *mirror_event(struct mirror *mirror, const bt_message *message, bt_fi
 	bt_message *result =
 		object_require(event_create(mirror->iterator, class->class, stream, message));
 	bt_event *copy = bt_message_event_borrow_event(result);
-	bt_field *payload = bt_event_borrow_payload_field(copy);
 
 	structure_copy_values(bt_event_borrow_common_context_field(copy),
 			      bt_event_borrow_common_context_field_const(event));
-	structure_copy_values(bt_event_borrow_specific_context_field(copy),
-			      bt_event_borrow_specific_context_field_const(event));
-	structure_copy_values(payload, bt_event_borrow_payload_field_const(event));
-	*stack = class->has_stack ? bt_field_structure_borrow_member_field_by_index(
-					    payload, class->stack_index)
-				  : NULL;
+	*stack = mirror_values_copy(copy, event, class->has_stack);
 	return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include <babeltrace2/babeltrace.h>
 #include <glib.h>
+#include <stdbool.h>
 
 struct mirror {
 	bt_self_message_iterator *iterator;
@@ -27,6 +28,12 @@ void mirror_deinit(struct mirror *mirror);
 
 /** Returns the copy of the trace that @stream is in. Borrowed. */
 bt_trace *mirror_trace(struct mirror *mirror, const bt_stream *stream);
+
+/** Gives @copy the payload and own context of @class. Returns whether `stack` was added. */
+bool mirror_fields_copy(struct mirror *mirror, bt_event_class *copy, const bt_event_class *class);
+
+/** Copies the values of those fields. Returns the added field, or NULL without @has_stack. */
+bt_field *mirror_values_copy(bt_event *copy, const bt_event *event, bool has_stack);
 
 /** Returns a copy of an event, and sets @stack to its added field, or to NULL if it has none. */
 bt_message *mirror_event(struct mirror *mirror, const bt_message *message, bt_field **stack);

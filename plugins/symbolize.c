@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/base/printable.h"
+#include "analyzer/ctf/message.h"
 #include "analyzer/trace/trace_clock.h"
 #include "plugins/expander.h"
 #include "plugins/stack_field.h"
@@ -29,6 +30,8 @@ struct flow {
 	struct symbolizer *symbolizer;
 	struct stack_writer writer;
 	guint printed_warnings;
+	/** The stream of the first event of a traced process, or NULL. A reference. */
+	const bt_stream *traced_stream;
 
 	/** Finished messages. The reader pauses once there are as many as downstream takes. */
 	GPtrArray *output;
@@ -92,9 +95,17 @@ static void record_take(const struct record *record, void *data)
 	bt_field *stack = NULL;
 
 	flow->newest_ns = MAX(flow->newest_ns, record->time_ns);
+	if (!flow->traced_stream && record->process && record->process->is_traced &&
+	    (record->message || record->kind == RECORD_OP)) {
+		flow->traced_stream = record->message ? message_stream(record->message)
+						      : reader_packed_stream(record);
+		bt_stream_get_ref(flow->traced_stream);
+	}
 	if (record->kind == RECORD_MESSAGE)
 		g_ptr_array_add(flow->output,
 				(void *)mirror_message(&flow->mirror, record->message));
+	else if (record->is_collected)
+		stack = expander_move(&flow->expander, record, flow->output);
 	else if (record->message)
 		g_ptr_array_add(flow->output, mirror_event(&flow->mirror, record->message, &stack));
 	else if (record->kind == RECORD_OP)
@@ -149,6 +160,7 @@ void symbolize_iterator_finalize(bt_self_message_iterator *self)
 	expander_deinit(&flow->expander);
 	mirror_deinit(&flow->mirror);
 	reader_destroy(flow->reader);
+	bt_stream_put_ref(flow->traced_stream);
 	bt_message_iterator_put_ref(flow->upstream);
 	g_clear_error(&flow->error);
 	g_free(flow);
@@ -187,6 +199,9 @@ static bool flow_step(struct flow *flow)
 	}
 	if (!flow->has_input_ended || flow->has_ended)
 		return false;
+	if (flow->traced_stream)
+		expander_add_gaps(&flow->expander, flow->traced_stream, reader_gaps(flow->reader),
+				  flow->newest_ns, flow->output);
 	expander_finish(&flow->expander, flow->newest_ns, flow->output);
 	flow->has_ended = true;
 	return true;

@@ -179,11 +179,25 @@ static bool record_is_selected(const struct printer *printer, const struct recor
 	return !printer->patterns && (printer->shows_all || !record_is_bookkeeping(record, name));
 }
 
-static void record_print(const struct record *record, void *data)
+/* Returns the fields that the line's start or the stack below it shows, or NULL. */
+static const char *const *fields_hidden(const struct record *record, const bt_field *payload)
 {
+#define ORIGIN_FIELDS "pid", "pid_ns", "thread", "at"
 	static const char *const stack_fields[] = {"frames", "depth", "truncated",
 						   "stop",   "stack", NULL};
-	static const char *const call_fields[] = {"tid", "frames", "stop", "stack", NULL};
+	static const char *const call_fields[] = {"tid", "frames", "stop", "stack", ORIGIN_FIELDS, NULL};
+	static const char *const origin_fields[] = {ORIGIN_FIELDS, NULL};
+
+	if (record->call)
+		return call_fields;
+	if (payload && record->stack != STACK_NONE &&
+	    bt_field_structure_borrow_member_field_by_name_const(payload, "frames"))
+		return stack_fields;
+	return g_str_has_prefix(record->event_name, "ustack:") ? origin_fields : NULL;
+}
+
+static void record_print(const struct record *record, void *data)
+{
 	struct printer *printer = data;
 	GString *line = printer->line;
 
@@ -204,14 +218,8 @@ static void record_print(const struct record *record, void *data)
 	} else {
 		const bt_field *payload = bt_event_borrow_payload_field_const(
 			bt_message_event_borrow_event_const(record->message));
-		bool has_frames =
-			payload && record->stack != STACK_NONE &&
-			bt_field_structure_borrow_member_field_by_name_const(payload, "frames");
 
-		payload_text_append(line, payload,
-				    record->call ? call_fields
-				    : has_frames ? stack_fields
-						 : NULL);
+		payload_text_append(line, payload, fields_hidden(record, payload));
 	}
 	g_string_append_c(line, '\n');
 	if (record->kernel_stack != STACK_NONE)

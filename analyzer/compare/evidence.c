@@ -27,7 +27,7 @@ static void trace_examine(const struct report *report, const struct evidence_nee
 	if (!report->complete && gaps->items->len == known)
 		warning_list_add(gaps, "incomplete",
 				 "operations may be missing from the trace: see the warnings");
-	warnings_adopt(report, (const char *const[]){"crashed", NULL}, gaps);
+	warnings_adopt(report, (const char *const[]){"crashed", "killed", NULL}, gaps);
 	if (!needs->is_subset)
 		warnings_adopt(report, (const char *const[]){"no-match", NULL}, gaps);
 	if (needs->only_tests)

@@ -7,6 +7,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/ctf/ctf_source.h \
 	analyzer/ctf/event_layout.c \
 	analyzer/ctf/event_layout.h \
+	analyzer/ctf/event_source.c \
+	analyzer/ctf/event_source.h \
 	analyzer/ctf/event_stack.c \
 	analyzer/ctf/event_stack.h \
 	analyzer/ctf/message.c \
@@ -17,12 +19,15 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/ctf/packet_header.h \
 	analyzer/ctf/packet_index.c \
 	analyzer/ctf/packet_index.h \
+	analyzer/ctf/process_events.c \
+	analyzer/ctf/process_events.h \
 	analyzer/ctf/provider_events.c \
 	analyzer/ctf/provider_events.h \
 	analyzer/ctf/read_paths.c \
 	analyzer/ctf/reader.c \
 	analyzer/ctf/reader.h \
 	analyzer/ctf/reader_state.h \
+	analyzer/ctf/reader_types.h \
 	analyzer/ctf/recording.c \
 	analyzer/ctf/recording.h \
 	analyzer/ctf/salvage.c \

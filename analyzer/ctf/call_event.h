@@ -5,16 +5,7 @@
 #include "analyzer/trace/record.h"
 #include "analyzer/trace/stack_table.h"
 
-struct call_fields {
-	/** The function as the user named it. Lives as long as the record. */
-	const char *name;
-	/** Of a slow call, or the time that a sample stands for. */
-	uint64_t time_ns;
-	uint64_t sampled_ns;
-	enum wire_sample_state state;
-};
-
-/** Reads them from a @record whose `call` is not CALL_NONE. */
+/** Reads the fields of a @record whose `call` is not CALL_NONE. */
 struct call_fields call_fields_read(const struct record *record);
 
 /** For the reader: sets @record's `call`, and gives its stack the meaning that it has there. */

@@ -128,7 +128,8 @@ static bool folder_search(struct search *search, const char *path, int depth, bo
 		return false;
 	}
 	if (cause)
-		findings_add(&search->reader->findings, FINDING_DAMAGE, NULL, "%s", cause->message);
+		findings_add(&search->reader->trace.findings, FINDING_DAMAGE, NULL, "%s",
+			     cause->message);
 	if (is_trace && !trace_add(search, path, real, error))
 		return false;
 	for (guint i = 0; i < children->len; i++) {

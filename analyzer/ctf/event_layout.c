@@ -15,12 +15,15 @@ static const char *const field_names[EVENT_FIELD_COUNT] = {
 	[CONTEXT_PROCNAME] = "procname",
 	[CONTEXT_CALLSTACK_KERNEL] = "callstack_kernel",
 	[CONTEXT_CALLSTACK_USER] = "callstack_user",
+	[FIELD_AT] = "at",
 	[FIELD_BADDR] = "baddr",
 	[FIELD_BEGIN] = "begin",
 	[FIELD_BIAS] = "bias",
 	[FIELD_BUILD_ID] = "build_id",
 	[FIELD_BYTES] = "bytes",
+	[FIELD_CHECKSUM] = "checksum",
 	[FIELD_CHILD_PID] = "child_pid",
+	[FIELD_COLLECTED] = "collected",
 	[FIELD_COUNT] = "count",
 	[FIELD_CRC] = "crc",
 	[FIELD_DATA] = "data",
@@ -47,15 +50,19 @@ static const char *const field_names[EVENT_FIELD_COUNT] = {
 	[FIELD_PARENT_PID] = "parent_pid",
 	[FIELD_PATH] = "path",
 	[FIELD_PAUSES] = "pauses",
+	[FIELD_PID] = "pid",
+	[FIELD_PID_NS] = "pid_ns",
 	[FIELD_PROCNAME] = "procname",
 	[FIELD_REASON] = "reason",
 	[FIELD_SAMPLE_BYTES] = "sample_bytes",
 	[FIELD_SEQUENCE] = "sequence",
+	[FIELD_SERIAL] = "serial",
 	[FIELD_SINCE] = "since",
 	[FIELD_STACK] = "stack",
 	[FIELD_START] = "start",
 	[FIELD_STATUS] = "status",
 	[FIELD_STOP] = "stop",
+	[FIELD_THREAD] = "thread",
 	[FIELD_TID] = "tid",
 	[FIELD_TIME] = "time",
 	[FIELD_TRUNCATED] = "truncated",
@@ -172,6 +179,12 @@ static void fields_find(struct event_layout *layout, const bt_field_class *conte
 	if (!event_layout_has(layout, CONTEXT_TID))
 		layout->fields[CONTEXT_TID] = member_find(context, "tid");
 	layout->fields[FIELD_NUMBER] = member_find(payload, NULL);
+	layout->names_process = layout->form == FORM_PACKED &&
+				event_layout_has(layout, FIELD_PID) &&
+				event_layout_has(layout, FIELD_AT);
+	if (layout->names_process &&
+	    layout->fields[FIELD_NUMBER].index >= layout->fields[FIELD_PID].index)
+		layout->fields[FIELD_NUMBER].shape = SHAPE_ABSENT;
 	field_require(layout, FIELD_STACK, SHAPE_STRUCTURES);
 	field_require(layout, FIELD_FRAMES, SHAPE_WORDS);
 	field_require(layout, CONTEXT_CALLSTACK_KERNEL, SHAPE_WORDS);
@@ -207,7 +220,7 @@ static void type_find(struct event_layout *layout, const bt_field_class *payload
 	}
 }
 
-static enum event_form form_find(const char *name, const bt_stream_class *stream_class)
+static enum event_form form_find(const char *name, bool is_expanded)
 {
 	if (g_str_has_prefix(name, "lttng_ust_libc:"))
 		return FORM_LIBC_WRAPPER;
@@ -215,8 +228,7 @@ static enum event_form form_find(const char *name, const bt_stream_class *stream
 		return FORM_PACKED;
 	if (!g_str_has_prefix(name, "ustack:"))
 		return FORM_NONE;
-	return bt_stream_class_get_id(stream_class) == EXPANDED_STREAM_CLASS_ID ? FORM_EXPANDED
-										: FORM_PER_CALL;
+	return is_expanded ? FORM_EXPANDED : FORM_PER_CALL;
 }
 
 static bool stack_is_present(const struct event_layout *layout)
@@ -234,9 +246,11 @@ void event_layout_init(struct event_layout *layout, const bt_event_class *class)
 	const bt_stream_class *stream_class = bt_event_class_borrow_stream_class_const(class);
 	const bt_field_class *payload = bt_event_class_borrow_payload_field_class_const(class);
 	const char *name = bt_event_class_get_name(class) ?: "";
+	bool is_expanded = bt_stream_class_get_id(stream_class) == EXPANDED_STREAM_CLASS_ID;
 
 	*layout = (struct event_layout){
-		.form = form_find(name, stream_class),
+		.form = form_find(name, is_expanded),
+		.is_expanded = is_expanded,
 		.is_dl = g_str_has_prefix(name, "lttng_ust_dl:"),
 	};
 

@@ -7,22 +7,11 @@
 #include <babeltrace2/babeltrace.h>
 #include <stdbool.h>
 
+#include "analyzer/trace/record.h"
 #include "analyzer/trace/trace_clock.h"
-#include "provider/wire/wire.h"
 
 /** The id of the stream class in which the filter puts the events that it makes from batches. */
 #define EXPANDED_STREAM_CLASS_ID 0x7573746b
-
-/** The ways in which a trace can hold operations. */
-enum event_form {
-	FORM_NONE,
-	FORM_LIBC_WRAPPER,
-	FORM_PER_CALL,
-	FORM_PACKED,
-	/** Per-call events that the filter made from batches. */
-	FORM_EXPANDED,
-	FORM_COUNT,
-};
 
 enum event_type {
 	/* These may have a stack. */
@@ -82,12 +71,15 @@ enum event_field {
 	/** The first integer of the payload. */
 	FIELD_NUMBER,
 
+	FIELD_AT,
 	FIELD_BADDR,
 	FIELD_BEGIN,
 	FIELD_BIAS,
 	FIELD_BUILD_ID,
 	FIELD_BYTES,
+	FIELD_CHECKSUM,
 	FIELD_CHILD_PID,
+	FIELD_COLLECTED,
 	FIELD_COUNT,
 	FIELD_CRC,
 	FIELD_DATA,
@@ -114,15 +106,19 @@ enum event_field {
 	FIELD_PARENT_PID,
 	FIELD_PATH,
 	FIELD_PAUSES,
+	FIELD_PID,
+	FIELD_PID_NS,
 	FIELD_PROCNAME,
 	FIELD_REASON,
 	FIELD_SAMPLE_BYTES,
 	FIELD_SEQUENCE,
+	FIELD_SERIAL,
 	FIELD_SINCE,
 	FIELD_STACK,
 	FIELD_START,
 	FIELD_STATUS,
 	FIELD_STOP,
+	FIELD_THREAD,
 	FIELD_TID,
 	FIELD_TIME,
 	FIELD_TRUNCATED,
@@ -157,6 +153,11 @@ struct event_layout {
 	const char *name;
 	/** Whether its events have a user-space stack, a kernel stack or both. */
 	bool has_stack;
+	/** Whether it has the `pid`, `pid_ns`, `thread` and `at` of the packed events' version 2.
+	 */
+	bool names_process;
+	/** Whether the filter made it, or has moved it to the time when it happened. */
+	bool is_expanded;
 	/** Whether it is an `lttng_ust_dl` event. */
 	bool is_dl;
 	/** Whether it is from the kernel's tracer. Only a stream tells, so its user sets this. */
@@ -190,6 +191,13 @@ const bt_field *event_field_borrow(const struct event_view *event, enum event_fi
 /** A signed value comes back converted. */
 uint64_t event_integer(const struct event_view *event, enum event_field field);
 const char *event_string(const struct event_view *event, enum event_field field);
+
+/** The thread that it is about, or 0. */
+static inline int32_t event_tid(const struct event_view *event)
+{
+	return (int32_t)event_integer(event,
+				      event->layout->names_process ? FIELD_THREAD : CONTEXT_TID);
+}
 
 /** Reads up to @capacity elements, stopping before a 0. Returns how many. */
 size_t event_addresses(const struct event_view *event, enum event_field field, uint64_t *addresses,

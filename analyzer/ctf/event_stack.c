@@ -40,7 +40,7 @@ static size_t user_callstack_read(const struct process *process, const struct ev
 	size_t count = callstack_read(event, CONTEXT_CALLSTACK_USER, addresses, stop);
 
 	for (size_t i = 1; i < count; i++) {
-		if (!process || !module_map_find(&process->space->map, addresses[i])) {
+		if (!process || !module_map_find(&process->code.space->map, addresses[i])) {
 			*stop = WIRE_STOP_BAD_STACK;
 			return i;
 		}
@@ -84,9 +84,9 @@ uint32_t event_user_stack(struct reader *reader, struct process *process,
 		count = 1;
 	}
 	if (!process)
-		return stack_without_modules(reader->stacks, NULL, addresses, count, stop);
-	process->has_own_stacks |= !event_has(event, CONTEXT_CALLSTACK_USER);
-	return address_space_stack(process->space, addresses, count, stop, event->time_ns);
+		return stack_without_modules(reader->trace.stacks, NULL, addresses, count, stop);
+	process->code.has_own_stacks |= !event_has(event, CONTEXT_CALLSTACK_USER);
+	return address_space_stack(process->code.space, addresses, count, stop, event->time_ns);
 }
 
 uint32_t event_kernel_stack(struct reader *reader, const struct event_view *event)
@@ -100,6 +100,7 @@ uint32_t event_kernel_stack(struct reader *reader, const struct event_view *even
 
 	if (!count)
 		return STACK_NONE;
-	return stack_without_modules(reader->stacks, module_set_intern(&reader->modules, &kernel),
-				     addresses, count, stop);
+	return stack_without_modules(reader->trace.stacks,
+				     module_set_intern(&reader->trace.modules, &kernel), addresses,
+				     count, stop);
 }

@@ -1,6 +1,7 @@
 /* Reads an event's own stack: its `frames`, its `ip` context, or the kernel tracer's contexts. */
 #pragma once
 
+#include "analyzer/ctf/event_layout.h"
 #include "analyzer/ctf/reader_state.h"
 
 /** Returns the user-space stack of @event, or STACK_NONE. @process is NULL if unknown. */

@@ -2,33 +2,33 @@
 
 #include <inttypes.h>
 
-static bool version_check(const struct event_view *event, int known, const char *what,
-			  GError **error)
-{
-	uint64_t version = event_integer(event, FIELD_VERSION);
+#include "analyzer/trace/operations.h"
+#include "provider/wire/checksum.h"
 
-	if (version == (uint64_t)known)
-		return true;
-	g_set_error(error, READER_ERROR, 0,
-		    "the trace has version %" PRIu64
-		    " of ustack's %s, and this ustack reads version %d: use the release that "
-		    "recorded it, or a later one",
-		    version, what, known);
-	return false;
-}
+/** Of the events as a whole, and of the packed encoding. */
+#define NEWEST_VERSION 2
 
 bool provider_version_check(const struct event_view *event, GError **error)
 {
 	enum event_type type = event->layout->type;
 
-	if (type == EVENT_PROCESS)
-		return version_check(event, WIRE_VERSION, "events", error);
-	if (type == EVENT_BATCH || type == EVENT_STACKS)
-		return version_check(event, WIRE_PACKED_VERSION, "packed encoding", error);
-	return true;
+	if (type != EVENT_PROCESS && type != EVENT_BATCH && type != EVENT_STACKS)
+		return true;
+
+	uint64_t version = event_integer(event, FIELD_VERSION);
+
+	if (version >= 1 && version <= NEWEST_VERSION)
+		return true;
+	g_set_error(
+		error, READER_ERROR, 0,
+		"the trace has version %" PRIu64
+		" of ustack's %s, and this ustack reads versions 1 and %d: use the release that "
+		"recorded it, or a later one",
+		version, type == EVENT_PROCESS ? "events" : "packed encoding", NEWEST_VERSION);
+	return false;
 }
 
-static void module_take(struct reader *reader, struct process *process,
+static void module_take(struct trace_state *trace, struct process *process,
 			const struct event_source *source, const struct event_view *event)
 {
 	g_autofree char *build_id = event_build_id(event);
@@ -40,7 +40,7 @@ static void module_take(struct reader *reader, struct process *process,
 		.file_mtime_ns = event_integer(event, FIELD_FILE_MTIME_NS),
 	};
 	struct mapping mapping = {
-		.module = module_set_intern(&reader->modules, &module),
+		.module = module_set_intern(&trace->modules, &module),
 		.start = event_integer(event, FIELD_START),
 		.end = event_integer(event, FIELD_END),
 		.base = event_integer(event, FIELD_BIAS),
@@ -50,135 +50,105 @@ static void module_take(struct reader *reader, struct process *process,
 	int64_t since_ns = trace_clock_ns(&source->clock, event_integer(event, FIELD_SINCE));
 	uint64_t until = event_integer(event, FIELD_UNTIL);
 
-	packed_stacks_define_module(&process->stacks, event_integer(event, FIELD_ID), &mapping);
+	packed_stacks_define_module(&process->code.stacks, event_integer(event, FIELD_ID),
+				    &mapping);
 	if (until)
-		address_space_recall(process->space, &mapping, since_ns,
+		address_space_recall(process->code.space, &mapping, since_ns,
 				     trace_clock_ns(&source->clock, until));
 	else
-		address_space_map(process->space, &mapping, since_ns);
+		address_space_map(process->code.space, &mapping, since_ns);
 }
 
-void provider_module_take(struct reader *reader, struct process *process,
+void provider_module_take(struct trace_state *trace, struct process *process,
 			  const struct event_source *source, const struct event_view *event)
 {
 	if (event->layout->type == EVENT_MODULE) {
-		module_take(reader, process, source, event);
+		module_take(trace, process, source, event);
 		return;
 	}
 
 	const struct mapping *gone =
-		packed_stacks_module(&process->stacks, event_integer(event, FIELD_ID));
+		packed_stacks_module(&process->code.stacks, event_integer(event, FIELD_ID));
 	const struct mapping *there =
-		gone ? module_map_find(&process->space->map, gone->start) : NULL;
+		gone ? module_map_find(&process->code.space->map, gone->start) : NULL;
 
 	/* Another module, or a later load of this one, may already have taken its place. */
 	if (there && there->module == gone->module && there->seen_ns == gone->seen_ns)
-		address_space_unmap(process->space, there);
+		address_space_unmap(process->code.space, there);
 }
 
-/*
- * A process that is traced in several forms at once counts in the first to show an operation. The
- * provider has the better stacks, so LTTng's wrapper counts only where the provider is not there.
- */
-static bool form_counts(struct reader *reader, struct process *process, enum event_form form)
+/* Returns false if the fields of a `batch` or `stacks` @event are damaged. */
+static bool data_read(const struct event_view *event, uint8_t *data, size_t *size)
 {
-	if (G_LIKELY(process->form == form))
-		return true;
-	if (form == FORM_LIBC_WRAPPER ? process->form || process->is_announced
-				      : process->form > FORM_LIBC_WRAPPER)
+	bool is_batch = event->layout->type == EVENT_BATCH;
+
+	if (!event_bytes(event, FIELD_DATA, data, WIRE_MAX_DATA_BYTES, size))
 		return false;
-	process->form = form;
-	process->shown.is_traced = true;
-	if (form != FORM_PACKED)
-		timeline_release(reader->timeline, process, false);
-	else if (!process->is_holding && process->end == PROCESS_RUNNING)
-		timeline_expect(reader->timeline, process, reader->now_ns);
-	return true;
+	if (!event_has(event, FIELD_CHECKSUM))
+		return event_integer(event, FIELD_VERSION) == 1;
+	return event_integer(event, FIELD_CHECKSUM) ==
+	       wire_batch_checksum((int32_t)event_integer(event, FIELD_PID),
+				   (int32_t)event_integer(event, FIELD_TID),
+				   event_integer(event, is_batch ? FIELD_SEQUENCE : FIELD_FIRST_ID),
+				   event_integer(event, FIELD_COUNT),
+				   event_integer(event, FIELD_BEGIN), data, *size);
 }
 
-static void sequence_check(struct process *process, struct thread *thread, uint64_t sequence)
+static void batch_take(struct reader *reader, struct process *process,
+		       const struct event_view *event)
 {
-	bool is_known = thread->has_batches || (process->is_announced && !process->is_late);
-
-	/* A new thread with a reused id starts again. */
-	if (sequence < thread->next_sequence)
-		thread->next_sequence = 0;
-	if (is_known)
-		process->missing_batches += MIN(sequence - thread->next_sequence, UINT32_MAX);
-	thread->has_batches = true;
-	thread->next_sequence = sequence + 1;
-}
-
-static bool batch_take(struct reader *reader, struct process *process,
-		       const struct event_view *event, const uint8_t *data, size_t size)
-{
-	struct thread *thread = process_thread(process, (int32_t)event_integer(event, FIELD_TID));
+	uint8_t data[WIRE_MAX_DATA_BYTES];
 	uint64_t count = event_integer(event, FIELD_COUNT);
+	struct batch_bytes batch = {.begin = event_integer(event, FIELD_BEGIN), .data = data};
 
-	process->seen[FORM_PACKED]++;
-	sequence_check(process, thread, event_integer(event, FIELD_SEQUENCE));
-	if (count > WIRE_MAX_BATCH_OPS)
-		return false;
-	if (count)
-		timeline_add_batch(reader->timeline, thread, data, size, count,
-				   event_integer(event, FIELD_BEGIN), event->time_ns);
-	return true;
+	if (!reader->options.skims) {
+		if (count > WIRE_MAX_BATCH_OPS || !data_read(event, data, &batch.size)) {
+			operations_take_damaged_batch(&reader->trace, process);
+			return;
+		}
+		batch.count = count;
+	}
+	operations_take_batch(&reader->trace,
+			      process_thread(process, (int32_t)event_integer(event, FIELD_TID)),
+			      event_integer(event, FIELD_SEQUENCE), &batch);
 }
 
-static void watermark_take(struct reader *reader, struct process *process,
-			   const struct event_view *event)
+static void stacks_take(struct process *process, const struct event_view *event)
 {
-	int64_t time_ns = trace_clock_ns(&process->clock, event_integer(event, FIELD_TIME));
+	uint8_t data[WIRE_MAX_DATA_BYTES];
+	size_t size;
 
-	if (process->end != PROCESS_RUNNING || (process->form && process->form != FORM_PACKED))
-		return;
-	time_ns = MIN(time_ns, event->time_ns);
-	process->known_until_ns = MAX(process->known_until_ns, time_ns);
-	/* In a session that starts late, batches come before their process is announced. */
-	if (process->is_announced ||
-	    event->time_ns - process->first_ns > TIMELINE_MAX_DEFINITION_WAIT_NS)
-		timeline_mark(reader->timeline, process, time_ns);
+	if (!data_read(event, data, &size) ||
+	    !packed_stacks_define(&process->code.stacks, data, size,
+				  event_integer(event, FIELD_FIRST_ID),
+				  event_integer(event, FIELD_COUNT)))
+		process->tally.damaged_events++;
 }
 
 void provider_packed_take(struct reader *reader, struct process *process,
 			  const struct event_source *source, const struct event_view *event,
 			  const bt_stream *stream)
 {
-	enum event_type type = event->layout->type;
-	uint8_t data[WIRE_MAX_DATA_BYTES];
-	size_t size;
-
 	if (!process->stream) {
 		process->stream = stream;
 		process->clock = source->clock;
 		bt_stream_get_ref(stream);
 	}
-	if (type == EVENT_WATERMARK) {
-		watermark_take(reader, process, event);
-		return;
-	}
-	if (type == EVENT_BATCH && !form_counts(reader, process, FORM_PACKED))
-		return;
-
-	bool is_sound = event_bytes(event, FIELD_DATA, data, sizeof(data), &size);
-
-	if (is_sound && type == EVENT_BATCH)
-		is_sound = batch_take(reader, process, event, data, size);
-	else if (is_sound)
-		is_sound = packed_stacks_define(&process->stacks, data, size,
-						event_integer(event, FIELD_FIRST_ID),
-						event_integer(event, FIELD_COUNT));
-	process->damaged_events += !is_sound;
+	if (event->layout->type == EVENT_WATERMARK)
+		operations_take_watermark(
+			&reader->trace, process,
+			trace_clock_ns(&source->clock, event_integer(event, FIELD_TIME)));
+	else if (event->layout->type == EVENT_BATCH)
+		batch_take(reader, process, event);
+	else if (!reader->options.skims)
+		stacks_take(process, event);
 }
 
-void provider_op_take(struct reader *reader, struct thread *thread,
+void provider_op_take(struct trace_state *trace, struct thread *thread,
 		      const struct event_source *source, const struct event_view *event,
 		      struct record *record)
 {
-	struct process *process = process_of(thread->shown.process);
-	enum event_form form = event->layout->form;
-	bool was_wrapper = process->form == FORM_LIBC_WRAPPER;
-	struct wire_op op = {
+	const struct wire_op op = {
 		.type = event->layout->op_type,
 		.time = trace_clock_cycles(&source->clock, event->time_ns),
 		.ptr = event_integer(event, FIELD_OP_PTR),
@@ -187,18 +157,5 @@ void provider_op_take(struct reader *reader, struct thread *thread,
 		.other = event_integer(event, FIELD_OP_OTHER),
 	};
 
-	process->seen[form]++;
-	if (!form_counts(reader, process, form))
-		return;
-	/* LTTng's wrapper records whatever a failed call left in the caller's pointer. */
-	if (op.type == WIRE_OP_POSIX_MEMALIGN && op.other)
-		op.ptr = 0;
-	if (form == FORM_LIBC_WRAPPER)
-		thread->wrapper_ptr = op.ptr;
-	else if (was_wrapper && thread->wrapper_ptr == op.ptr)
-		return;
-	record->kind = RECORD_OP;
-	record->op = op;
-	if (thread->replayed_tid)
-		record->thread = &process_thread(process, thread->replayed_tid)->shown;
+	operations_take_call(trace, thread, event->layout->form, op, record);
 }

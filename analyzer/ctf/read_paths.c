@@ -1,6 +1,7 @@
 /* The way from paths on disk to a finished reader. */
 #include <sys/resource.h>
 
+#include "analyzer/ctf/reader.h"
 #include "analyzer/ctf/salvage.h"
 #include "analyzer/ctf/snapshot.h"
 #include "analyzer/ctf/stream_merge.h"

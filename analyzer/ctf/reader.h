@@ -8,42 +8,10 @@
 #include <glib.h>
 
 #include "analyzer/base/warning_list.h"
-#include "analyzer/trace/record.h"
+#include "analyzer/ctf/reader_types.h"
 #include "analyzer/trace/stack_table.h"
 
 struct bt_stream;
-
-/** Gets each record, which is valid during the call only. */
-typedef void (*record_handler)(const struct record *record, void *data);
-
-struct reader_options {
-	record_handler handler;
-	void *data;
-	/**
-	 * For those who show records as they come. Every message is delivered, in its place, except
-	 * packed batches, stacks and watermarks. One with an address of no known module waits a
-	 * while for that module's load event. A missing context is then only a warning.
-	 */
-	bool keep_messages;
-	/** Also deliver the events of other programs that reached a recording by `ustack record`.
-	 */
-	bool keep_foreign;
-};
-
-/** What is known of the trace as a whole. Final after reader_finish(). */
-struct trace_facts {
-	/** False where operations may be missing. A warning says why. */
-	bool complete;
-	uint64_t lost_events;
-	/** The times of the first and the last record, or 0. */
-	int64_t begin_ns;
-	int64_t end_ns;
-	/** What `ustack record` ran, or NULL. */
-	const char *command;
-	/** The names that it was given for --probe and --slow. NULL-terminated, or NULL. */
-	char *const *probes;
-	char *const *slow_calls;
-};
 
 typedef struct reader Reader;
 
@@ -57,6 +25,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_destroy)
  */
 bool reader_push(struct reader *reader, const struct bt_message *message, GError **error);
 
+/** The same for a caller that has the message's time, or TIME_MIN_NS if it has none. */
+bool reader_push_at(struct reader *reader, const struct bt_message *message, int64_t time_ns,
+		    GError **error);
+
 /** Delivers all that is still held, and ends every process. */
 void reader_finish(struct reader *reader);
 
@@ -68,9 +40,6 @@ void reader_pause(struct reader *reader);
 
 /** Goes on delivering after a pause. Returns false if there was none. */
 bool reader_resume(struct reader *reader);
-
-/** Gets the share of the input read so far, from 0 to 1. Called many times a second. */
-typedef void (*progress_handler)(double fraction, void *data);
 
 /**
  * Reads every trace below the NULL-terminated @paths, as one, and finishes. Damage gives a
@@ -94,3 +63,5 @@ GPtrArray *reader_modules(const struct reader *reader);
 
 const struct trace_facts *reader_facts(const struct reader *reader);
 const struct warning_list *reader_warnings(const struct reader *reader);
+/** Those of the warnings that say why the trace is not complete. */
+const struct warning_list *reader_gaps(const struct reader *reader);

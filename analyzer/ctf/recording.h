@@ -1,6 +1,8 @@
 /* Which traces `ustack record` made, and what it noted about them. */
 #pragma once
 
+#include <babeltrace2/babeltrace.h>
+
 #include "analyzer/ctf/reader_state.h"
 
 /** Returns the folder with a manifest that the absolute @path is in, or NULL. The caller frees it.
@@ -16,3 +18,6 @@ char *recording_folder_of(const bt_stream *stream);
  */
 bool recording_load(struct reader *reader, const char *folder, const struct manifest **manifest,
 		    GError **error);
+
+/** For a @trace that is in no folder with a manifest: warns if it once was. */
+void recording_miss(struct reader *reader, const bt_trace *trace);

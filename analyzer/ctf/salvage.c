@@ -10,7 +10,6 @@
 
 #include "analyzer/ctf/metadata_file.h"
 #include "analyzer/ctf/packet_index.h"
-#include "analyzer/trace/losses.h"
 
 /** Every packet of an LTTng stream starts with the same magic number and UUID. */
 #define PACKET_PREFIX_BYTES 20
@@ -39,7 +38,7 @@ struct rescue {
 
 static void damage_note(struct reader *reader)
 {
-	losses_cover(&reader->losses, NULL, TIME_MAX_NS);
+	losses_cover(&reader->trace.losses, NULL, TIME_MAX_NS);
 }
 
 static uint64_t file_size(const char *folder, const char *name)
@@ -98,14 +97,14 @@ static bool indexes_check(struct reader *reader, struct ctf_folder *folder)
 		uint64_t size = file_size(folder->path, name);
 
 		if (!packets) {
-			findings_add(&reader->findings, FINDING_BAD_INDEX, NULL,
+			findings_add(&reader->trace.findings, FINDING_BAD_INDEX, NULL,
 				     "%s/%s.idx is damaged; the stream is read without it",
 				     index_folder, name);
 			is_sound = false;
 			continue;
 		}
 		if (size < packet_index_bytes(packets)) {
-			findings_add(&reader->findings, FINDING_DAMAGE, NULL,
+			findings_add(&reader->trace.findings, FINDING_DAMAGE, NULL,
 				     "%s/%s is cut short: it has %" PRIu64 " of its %" PRIu64
 				     " bytes",
 				     folder->path, name, size, packet_index_bytes(packets));
@@ -245,7 +244,8 @@ static void stream_rescue(struct rescue *rescue, const char *name)
 		return;
 	damage_note(rescue->reader);
 	if (!file) {
-		findings_add(&rescue->reader->findings, FINDING_DAMAGE, NULL, "%s", cause->message);
+		findings_add(&rescue->reader->trace.findings, FINDING_DAMAGE, NULL, "%s",
+			     cause->message);
 		return;
 	}
 	rescue->name = name;
@@ -259,10 +259,10 @@ static void stream_rescue(struct rescue *rescue, const char *name)
 		bounds_guess(rescue, size);
 	packets_rescue(rescue, 0, bounds->len - 1);
 	if (packets && size < packet_index_bytes(packets) && !index_covers(folder, name))
-		findings_add(&rescue->reader->findings, FINDING_DAMAGE, NULL,
+		findings_add(&rescue->reader->trace.findings, FINDING_DAMAGE, NULL,
 			     "%s is cut short inside a packet", path);
 	if (rescue->saved_bytes < size)
-		findings_add(&rescue->reader->findings, FINDING_DAMAGE, NULL,
+		findings_add(&rescue->reader->trace.findings, FINDING_DAMAGE, NULL,
 			     "%s is damaged or cut short: %" PRIu64 " of its %" PRIu64
 			     " bytes cannot be read",
 			     path, size - rescue->saved_bytes, size);
@@ -314,7 +314,7 @@ static bool folder_salvage(struct reader *reader, const bt_component_class_sourc
 static void folder_drop(struct reader *reader, GPtrArray *folders, guint index, GError *cause,
 			GError **first)
 {
-	findings_add(&reader->findings, FINDING_DAMAGE, NULL, "%s", cause->message);
+	findings_add(&reader->trace.findings, FINDING_DAMAGE, NULL, "%s", cause->message);
 	damage_note(reader);
 	g_ptr_array_remove_index(folders, index);
 	if (*first)

@@ -98,7 +98,7 @@ static bool frames_save(struct module_set *modules, const struct location *locat
  */
 void saved_stack_take(struct reader *reader, const struct event_view *event, uint32_t stack)
 {
-	const struct stack_table *stacks = reader->stacks;
+	const struct stack_table *stacks = reader->trace.stacks;
 	const bt_field *list = event_field_borrow(event, FIELD_STACK);
 	uint64_t length = bt_field_array_get_length(list);
 
@@ -124,7 +124,7 @@ void saved_stack_take(struct reader *reader, const struct event_view *event, uin
 		else if (count * calls != end - first)
 			return;
 		if (location->module &&
-		    !frames_save(&reader->modules, location, list, first, count))
+		    !frames_save(&reader->trace.modules, location, list, first, count))
 			return;
 	}
 }

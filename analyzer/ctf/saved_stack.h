@@ -1,6 +1,7 @@
 /* The `stack` field that the filter adds, read back as names for modules whose files are gone. */
 #pragma once
 
+#include "analyzer/ctf/event_layout.h"
 #include "analyzer/ctf/reader_state.h"
 
 /**

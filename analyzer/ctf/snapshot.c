@@ -62,7 +62,7 @@ void snapshots_review(struct reader *reader, const GPtrArray *folders)
 			streams_sort(folders->pdata[i], whole, late);
 	g_hash_table_foreach_remove(late, stream_is_in, whole);
 	if (g_hash_table_size(late))
-		findings_add(&reader->findings, FINDING_EVENTS_LOST, NULL,
+		findings_add(&reader->trace.findings, FINDING_EVENTS_LOST, NULL,
 			     "older events were overwritten before the snapshot was taken\n"
 			     "Figures are those of the newest events. Larger buffers reach further "
 			     "back.");

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analyzer/ctf/message.h"
-#include "analyzer/trace/losses.h"
+#include "analyzer/ctf/reader.h"
 
 #define MESSAGES_PER_PROGRESS 256
 
@@ -88,9 +88,9 @@ static void lane_fail(struct merge *merge, struct lane *lane, const char *cause)
 
 	lane_drop_from(lane, lane->sound);
 	g_clear_pointer(&lane->iterator, bt_message_iterator_put_ref);
-	losses_cover(&merge->reader->losses, NULL, TIME_MAX_NS);
+	losses_cover(&merge->reader->trace.losses, NULL, TIME_MAX_NS);
 	if (!lane->is_cut)
-		findings_add(&merge->reader->findings, FINDING_DAMAGE, NULL,
+		findings_add(&merge->reader->trace.findings, FINDING_DAMAGE, NULL,
 			     "%s is damaged; the rest of this stream is left out\nBabeltrace: %s.",
 			     lane->name ?: folder->path, cause);
 }

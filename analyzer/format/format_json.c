@@ -14,7 +14,7 @@ static void processes_write(struct json_report *writer)
 	static const char *const ends[] = {
 		[PROCESS_RUNNING] = "unknown",    [PROCESS_EXITED] = "exit",
 		[PROCESS_SIGNALLED] = "signal",   [PROCESS_EXECED] = "exec",
-		[PROCESS_UNFINISHED] = "unknown",
+		[PROCESS_UNFINISHED] = "unknown", [PROCESS_VANISHED] = "unknown",
 	};
 	struct json_writer *json = &writer->json;
 	const GArray *processes = writer->report->processes;

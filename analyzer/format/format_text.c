@@ -200,7 +200,8 @@ static bool growth_is_telling(const struct report *report)
 	for (guint i = 0; i < report->processes->len; i++) {
 		enum process_end end = process_at(report->processes, i)->process->end;
 
-		if (end == PROCESS_UNFINISHED || end == PROCESS_SIGNALLED)
+		if (end == PROCESS_UNFINISHED || end == PROCESS_SIGNALLED ||
+		    end == PROCESS_VANISHED)
 			return true;
 	}
 	return offset_ns(report, report->profile->end_ns) >= MIN_GROWTH_NS;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "analyzer/ctf/call_event.h"
-
 static void slow_call_destroy(void *item)
 {
 	struct slow_call *call = item;
@@ -109,7 +107,7 @@ void call_log_add(struct call_log *log, const struct record *record)
 	if (!record->call || !record->thread)
 		return;
 
-	struct call_fields fields = call_fields_read(record);
+	struct call_fields fields = *record->call_fields;
 	struct slow_call *open = g_hash_table_lookup(log->open_calls, record->thread);
 
 	if (open && record->call == CALL_SAMPLE && !strcmp(open->name, fields.name)) {

@@ -170,6 +170,16 @@ static inline void total_change(struct ledger *ledger, uint32_t id, uint64_t byt
 	ledger->live_bytes += bytes;
 }
 
+static inline void peak_raise(struct ledger *ledger)
+{
+	ledger->slice.max_bytes = MAX(ledger->slice.max_bytes, ledger->live_bytes);
+	if (ledger->live_bytes > ledger->total.peak_bytes) {
+		ledger->total.peak_bytes = ledger->live_bytes;
+		ledger->peak_ns = ledger->now_ns;
+		ledger->peak_epoch++;
+	}
+}
+
 void ledger_acquire(struct ledger *ledger, uint32_t id, struct weight weight)
 {
 	struct cell *cell = ledger_cell(ledger, id);
@@ -182,12 +192,7 @@ void ledger_acquire(struct ledger *ledger, uint32_t id, struct weight weight)
 	cell->figures.unfreed_bytes += weight.bytes;
 	process->live_bytes += weight.bytes;
 	process->peak_bytes = MAX(process->peak_bytes, process->live_bytes);
-	ledger->slice.max_bytes = MAX(ledger->slice.max_bytes, ledger->live_bytes);
-	if (ledger->live_bytes > ledger->total.peak_bytes) {
-		ledger->total.peak_bytes = ledger->live_bytes;
-		ledger->peak_ns = ledger->now_ns;
-		ledger->peak_epoch++;
-	}
+	peak_raise(ledger);
 }
 
 void ledger_release(struct ledger *ledger, uint32_t id, struct weight weight)
@@ -223,6 +228,24 @@ void ledger_retire(struct ledger *ledger, const struct trace_process *traced)
 		cell->is_retired = true;
 		id = cell->next_in_process;
 	}
+}
+
+void ledger_revive(struct ledger *ledger, const struct trace_process *traced)
+{
+	struct ledger_process *process = process_find(ledger, traced);
+
+	if (!process->is_retired)
+		return;
+	process->is_retired = false;
+	for (uint32_t id = process->first_cell; id != ID_NONE;) {
+		struct cell *cell = ledger_cell(ledger, id);
+
+		cell_note_peak(ledger, cell);
+		cell->is_retired = false;
+		total_change(ledger, id, cell->figures.unfreed_bytes);
+		id = cell->next_in_process;
+	}
+	peak_raise(ledger);
 }
 
 void ledger_close_process(struct ledger *ledger, const struct trace_process *process)

@@ -106,6 +106,8 @@ void ledger_set_resident(struct ledger *ledger, uint64_t bytes);
 
 /** Takes an ended process's blocks out of the total. They stay unfreed until released. */
 void ledger_retire(struct ledger *ledger, const struct trace_process *process);
+/** Undoes that, for a process that turns out to have lived on. */
+void ledger_revive(struct ledger *ledger, const struct trace_process *process);
 /** For a process of which no record follows. What it held at an exec is gone, not unfreed. */
 void ledger_close_process(struct ledger *ledger, const struct trace_process *process);
 

@@ -466,6 +466,12 @@ static void process_record_take(struct model *model, const struct record *record
 			resident_set(model, process, record->resident_bytes);
 		return;
 	}
+	if (record->kind == RECORD_PROCESS_RESUMED) {
+		model->ending = NULL;
+		for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+			ledger_revive(&profile->ledgers[kind], process);
+		return;
+	}
 	resident_set(model, process, 0);
 	if (record->kind == RECORD_PROCESS_END) {
 		model->ending = process;

@@ -117,31 +117,65 @@ static void calls_review(struct report *report)
 static bool signal_is_crash(int number)
 {
 	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-	       number == SIGABRT || number == SIGSYS || number == SIGTRAP;
+	       number == SIGABRT || number == SIGSYS || number == SIGTRAP || number == SIGXCPU ||
+	       number == SIGXFSZ;
 }
 
-/* Other signals are how a service is stopped, and a death test's child is meant to die. */
-static void crashes_warn(struct report *report)
+static bool process_crashed(const struct trace_process *process)
+{
+	return process->end == PROCESS_SIGNALLED && signal_is_crash(process->end_status);
+}
+
+static bool process_was_killed(const struct trace_process *process)
+{
+	return process->end == PROCESS_VANISHED ||
+	       (process->end == PROCESS_SIGNALLED && process->end_status == SIGKILL);
+}
+
+/* Returns the first that @fits, or NULL, and counts the others. A death test's is meant to die. */
+static const struct trace_process *
+deaths_find(const struct report *report, bool (*fits)(const struct trace_process *), guint *others)
 {
 	const struct trace_process *first = NULL;
-	guint count = 0;
 
+	*others = 0;
 	for (guint i = 0; i < report->processes->len; i++) {
 		const struct trace_process *process =
 			g_array_index(report->processes, struct report_process, i).process;
 
-		if (process->end == PROCESS_SIGNALLED && signal_is_crash(process->end_status) &&
-		    !tests_have_started(report->profile->tests, process) && !count++)
-			first = process;
+		if (!fits(process) || tests_have_started(report->profile->tests, process))
+			continue;
+		*others += first != NULL;
+		first = first ?: process;
 	}
+	return first;
+}
+
+#define CUT_SHORT "its work is cut short, and all that it held counts as unfreed"
+
+/* Other signals are how a service is stopped. */
+static void deaths_warn(struct report *report)
+{
+	guint others;
+	const struct trace_process *first = deaths_find(report, process_crashed, &others);
+
 	if (first)
 		warning_list_add(&report->warnings, "crashed",
-				 "%s (pid %d) crashed with SIG%s%s%s%s\n"
-				 "its work is cut short, and all that it held counts as unfreed",
-				 first->name, first->pid, sigabbrev_np(first->end_status),
-				 count > 1 ? ", and " : "",
-				 count > 1 ? COUNT_OF(count - 1, "other process") : "",
-				 count > 1 ? " crashed too" : "");
+				 "%s (pid %d) crashed with SIG%s%s%s%s\n" CUT_SHORT, first->name,
+				 first->pid, sigabbrev_np(first->end_status),
+				 others ? ", and " : "",
+				 others ? COUNT_OF(others, "other process") : "",
+				 others ? " crashed too" : "");
+	first = deaths_find(report, process_was_killed, &others);
+	if (first)
+		warning_list_add(&report->warnings, "killed", "%s (pid %d) %s%s%s\n%s" CUT_SHORT,
+				 first->name, first->pid,
+				 first->end == PROCESS_VANISHED
+					 ? "was killed, or left by an exit that bypasses libc"
+					 : "was killed by SIGKILL",
+				 others ? "; likewise " : "",
+				 others ? COUNT_OF(others, "other process") : "",
+				 first->end == PROCESS_VANISHED ? "if it was killed, " : "");
 }
 
 void report_build(struct report *report, const struct suppressions *suppressions)
@@ -169,7 +203,7 @@ void report_build(struct report *report, const struct suppressions *suppressions
 
 		warning_list_add(&report->warnings, warning->kind, "%s", warning->message);
 	}
-	crashes_warn(report);
+	deaths_warn(report);
 	test_table_init(&report->tests, profile->tests, report_heap(report), &report->warnings);
 	report_warn_of_selection(report);
 	calls_review(report);

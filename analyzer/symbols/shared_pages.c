@@ -9,14 +9,14 @@
 /* Below this a copy is as cheap, and does not count against vm.max_map_count. */
 #define MIN_SHARED_BYTES ((size_t)128 << 10)
 
-struct mapping {
+struct shared_mapping {
 	void *start;
 	size_t size;
 };
 
 static void mapping_destroy(void *item)
 {
-	struct mapping *mapping = item;
+	struct shared_mapping *mapping = item;
 
 	munmap(mapping->start, mapping->size);
 	g_free(mapping);
@@ -27,7 +27,8 @@ static GBytes *mapping_create(size_t size, int protection, int flags, int fd)
 	if (!size)
 		return g_bytes_new(NULL, 0);
 
-	struct mapping mapping = {mmap(NULL, size, protection, MAP_SHARED | flags, fd, 0), size};
+	struct shared_mapping mapping = {mmap(NULL, size, protection, MAP_SHARED | flags, fd, 0),
+					 size};
 
 	if (mapping.start == MAP_FAILED)
 		return NULL;

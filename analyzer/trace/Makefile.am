@@ -1,6 +1,10 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/address_space.c \
 	analyzer/trace/address_space.h \
+	analyzer/trace/completeness.c \
+	analyzer/trace/completeness.h \
+	analyzer/trace/file_sums.c \
+	analyzer/trace/file_sums.h \
 	analyzer/trace/findings.c \
 	analyzer/trace/findings.h \
 	analyzer/trace/lifetime.c \
@@ -13,6 +17,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/object_list.h \
 	analyzer/trace/op_event.c \
 	analyzer/trace/op_event.h \
+	analyzer/trace/operations.c \
+	analyzer/trace/operations.h \
 	analyzer/trace/packed_decoder.c \
 	analyzer/trace/packed_decoder.h \
 	analyzer/trace/packed_stacks.c \
@@ -20,8 +26,14 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/process.c \
 	analyzer/trace/process.h \
 	analyzer/trace/record.h \
+	analyzer/trace/record_queue.c \
+	analyzer/trace/record_queue.h \
+	analyzer/trace/spawns.c \
+	analyzer/trace/spawns.h \
 	analyzer/trace/stack_table.c \
 	analyzer/trace/stack_table.h \
 	analyzer/trace/timeline.c \
 	analyzer/trace/timeline.h \
-	analyzer/trace/trace_clock.h
+	analyzer/trace/trace_clock.h \
+	analyzer/trace/trace_state.c \
+	analyzer/trace/trace_state.h

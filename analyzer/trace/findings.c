@@ -7,36 +7,47 @@
 #define MAX_NOTICES 50
 #define MAX_KIND_LENGTH 40
 
+/* What may be missing because of a finding. */
+enum lack {
+	LACKS_NOTHING,
+	/** Something, but not the free of a block that the trace shows. */
+	LACKS_SOME,
+	LACKS_ANY,
+};
+
 static const struct {
 	const char *kind;
-	bool lossy;
+	enum lack lack;
 	uint64_t spelled_out;
 } table[FINDING_COUNT] = {
-	[FINDING_EVENTS_LOST] = {"events-lost", true, MAX_SPELLED_OUT},
-	[FINDING_OPERATIONS_LOST] = {"events-lost", true, MAX_SPELLED_OUT},
-	[FINDING_DAMAGE] = {"damaged-trace", true, MAX_SPELLED_OUT},
-	[FINDING_DAMAGED_EVENTS] = {"damaged-trace", true, MAX_SPELLED_OUT},
-	[FINDING_BAD_INDEX] = {"damaged-index", false, MAX_SPELLED_OUT},
-	[FINDING_MISSING_STACKS] = {"missing-stacks", true, MAX_SPELLED_OUT},
-	[FINDING_MISSING_MODULES] = {"missing-modules", false, MAX_SPELLED_OUT},
-	[FINDING_MISSING_CONTEXT] = {"missing-context", false, MAX_SPELLED_OUT},
-	[FINDING_UNFINISHED] = {"unfinished-process", true, MAX_SPELLED_OUT},
-	[FINDING_UNTRACED_PROGRAM] = {"untraced-program", true, MAX_SPELLED_OUT},
-	[FINDING_DELAYED] = {"delayed-operations", false, MAX_SPELLED_OUT},
-	[FINDING_DISORDER] = {"unordered-operations", true, MAX_SPELLED_OUT},
-	[FINDING_NOTICE] = {"notice", false, MAX_NOTICES},
-	[FINDING_LOSSY_NOTICE] = {"notice", true, MAX_NOTICES},
+	[FINDING_EVENTS_LOST] = {"events-lost", LACKS_ANY, MAX_SPELLED_OUT},
+	[FINDING_OPERATIONS_LOST] = {"events-lost", LACKS_ANY, MAX_SPELLED_OUT},
+	[FINDING_DAMAGE] = {"damaged-trace", LACKS_ANY, MAX_SPELLED_OUT},
+	[FINDING_DAMAGED_EVENTS] = {"damaged-trace", LACKS_ANY, MAX_SPELLED_OUT},
+	[FINDING_BAD_INDEX] = {"damaged-index", LACKS_NOTHING, MAX_SPELLED_OUT},
+	[FINDING_MISSING_STACKS] = {"missing-stacks", LACKS_SOME, MAX_SPELLED_OUT},
+	[FINDING_MISSING_MODULES] = {"missing-modules", LACKS_NOTHING, MAX_SPELLED_OUT},
+	[FINDING_MISSING_CONTEXT] = {"missing-context", LACKS_NOTHING, MAX_SPELLED_OUT},
+	[FINDING_LATE] = {"unseen-beginning", LACKS_SOME, MAX_SPELLED_OUT},
+	[FINDING_UNFINISHED] = {"unfinished-process", LACKS_ANY, MAX_SPELLED_OUT},
+	[FINDING_UNTRACED_PROGRAM] = {"untraced-program", LACKS_SOME, MAX_SPELLED_OUT},
+	[FINDING_DELAYED] = {"delayed-operations", LACKS_NOTHING, MAX_SPELLED_OUT},
+	[FINDING_DISORDER] = {"unordered-operations", LACKS_ANY, MAX_SPELLED_OUT},
+	[FINDING_NOTICE] = {"notice", LACKS_NOTHING, MAX_NOTICES},
+	[FINDING_LOSSY_NOTICE] = {"notice", LACKS_ANY, MAX_NOTICES},
 };
 
 void findings_init(struct findings *findings)
 {
 	*findings = (struct findings){0};
 	warning_list_init(&findings->warnings);
+	warning_list_init(&findings->gaps);
 }
 
 void findings_deinit(struct findings *findings)
 {
 	warning_list_deinit(&findings->warnings);
+	warning_list_deinit(&findings->gaps);
 }
 
 static void finding_note(struct findings *findings, enum finding finding, const char *kind,
@@ -44,21 +55,22 @@ static void finding_note(struct findings *findings, enum finding finding, const 
 {
 	guint before = findings->warnings.items->len;
 
-	findings->lossy |= table[finding].lossy;
-	/* Without its stack, an operation is still there to end a block. */
-	if (process && table[finding].lossy && finding != FINDING_MISSING_STACKS)
+	if (process && table[finding].lack == LACKS_ANY)
 		process->may_lack_operations = true;
 	if (findings->counts[finding] >= table[finding].spelled_out) {
 		findings->counts[finding]++;
 		return;
 	}
-	if (!process)
-		warning_list_add(&findings->warnings, kind, "%s", message);
-	else if (*process->name)
-		warning_list_add(&findings->warnings, kind, "%s (pid %d): %s", process->name,
-				 process->pid, message);
-	else
-		warning_list_add(&findings->warnings, kind, "pid %d: %s", process->pid, message);
+
+	g_autofree char *text =
+		!process ? g_strdup(message)
+		: *process->name
+			? g_strdup_printf("%s (pid %d): %s", process->name, process->pid, message)
+			: g_strdup_printf("pid %d: %s", process->pid, message);
+
+	warning_list_add(&findings->warnings, kind, "%s", text);
+	if (table[finding].lack != LACKS_NOTHING)
+		warning_list_add(&findings->gaps, kind, "%s", text);
 	findings->counts[finding] += findings->warnings.items->len - before;
 }
 

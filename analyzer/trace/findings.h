@@ -16,6 +16,7 @@ enum finding {
 	FINDING_MISSING_STACKS,
 	FINDING_MISSING_MODULES,
 	FINDING_MISSING_CONTEXT,
+	FINDING_LATE,
 	FINDING_UNFINISHED,
 	FINDING_UNTRACED_PROGRAM,
 	FINDING_DELAYED,
@@ -27,8 +28,8 @@ enum finding {
 
 struct findings {
 	struct warning_list warnings;
-	/** Whether operations may be missing. */
-	bool lossy;
+	/** Those of them that say why operations may be missing. */
+	struct warning_list gaps;
 	uint64_t counts[FINDING_COUNT];
 };
 

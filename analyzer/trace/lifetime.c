@@ -1,421 +1,264 @@
 #include "analyzer/trace/lifetime.h"
 
-#include <inttypes.h>
-
-#include "analyzer/trace/losses.h"
+#include "analyzer/trace/manifest.h"
+#include "analyzer/trace/spawns.h"
 
 /*
  * Exit handlers can run for any time after the exit is announced. So a process is closed before
- * the trace ends only when many others have exited since, and it has been silent for a while.
+ * the trace ends only when many others have ended since, and it has been silent for a while.
  */
 #define MAX_LINGERING 64
 #define MIN_LINGER_NS (2 * NS_PER_S)
-/** A child can announce itself this long before its parent tells of it. */
-#define SPAWN_RACE_NS (10 * NS_PER_S)
 
-#define REGENERATE                                                                              \
-	"run `lttng regenerate statedump` after each rotation, or before taking a snapshot or " \
-	"attaching a viewer"
-
-#define ABRUPT_ENDS "SIGKILL, a stack overflow, or an exit that bypasses libc, as Go's does"
-
-static void untraced_warn(struct reader *reader, struct process *parent, const char *path)
+static void end_show(struct trace_state *state, struct process *process, enum process_end end)
 {
-	/* What the parent itself did is all there. */
-	bool may_lack_operations = parent->shown.may_lack_operations;
-
-	findings_add(&reader->findings, FINDING_UNTRACED_PROGRAM, &parent->shown,
-		     "it ran %s, which the trace does not show\nEither the provider was not loaded "
-		     "(a static or setuid program, or no LD_PRELOAD in its environment), or LTTng "
-		     "could not start in it (a low `ulimit -n`, `-u`, `-v` or `-d`, a sandbox, or "
-		     "`unshare --pid` without `--fork`).",
-		     path);
-	parent->shown.may_lack_operations = may_lack_operations;
+	process->life.is_end_shown = true;
+	trace_state_add(state, process, (struct record){.kind = RECORD_PROCESS_END, .number = end});
 }
 
-static void end_announce(struct reader *reader, struct process *process, enum process_end end)
+/* Returns @fallback unless `ustack record` saw how @process ended. */
+static enum process_end end_look_up(struct process *process, enum process_end fallback)
 {
-	reader_add_record(reader, process,
-			  (struct record){.kind = RECORD_PROCESS_END, .number = end});
-}
+	const struct manifest_end *end =
+		manifest_find_end(process->manifest, process->shown.pid_ns, process->shown.pid);
 
-static void unfinished_warn(struct reader *reader, struct process *process)
-{
-	g_autofree char *extent =
-		process->known_until_ns == TIME_MIN_NS
-			? g_strdup("any of its operations may be missing")
-			: g_strdup_printf("its operations are known up to %.3f s into the trace",
-					  (double)(process->known_until_ns - reader->start_ns) /
-						  NS_PER_S);
-
-	findings_add(&reader->findings, FINDING_UNFINISHED, &process->shown,
-		     "the trace does not show its end; %s\nIt outlived the session, its last "
-		     "events were lost, or it ended without warning (" ABRUPT_ENDS
-		     "). `ustack record "
-		     "--per-call` keeps every operation up to such an end.",
-		     extent);
-}
-
-/*
- * A kill in the middle of a per-call event wedges the buffer, and hides what any process writes to
- * it later. `ustack record` looks for that only if it sees the kill, which is of its own child.
- */
-static bool kill_may_hide_events(const struct reader *reader, const struct process *process)
-{
-	const struct manifest *manifest = process->manifest;
-
-	if (!manifest || manifest->attached || !process->is_announced)
-		return false;
-	for (guint i = 0; i < reader->processes.all->len; i++) {
-		const struct process *other = reader->processes.all->pdata[i];
-
-		if (other->manifest == manifest && other->is_announced &&
-		    other->shown.pid == process->shown.parent_pid)
-			return true;
-	}
-	return false;
+	if (!end)
+		return fallback;
+	process->life.end_status = end->status;
+	return end->is_signal ? PROCESS_SIGNALLED : PROCESS_EXITED;
 }
 
 /* @unseen_end is its end if it has announced none. */
-static void process_close(struct reader *reader, struct process *process,
+static void process_close(struct trace_state *state, struct process *process,
 			  enum process_end unseen_end)
 {
-	bool is_unseen = process->end == PROCESS_RUNNING;
-	bool is_batched =
-		process->form == FORM_NONE ? process->is_packed : process->form == FORM_PACKED;
-	bool is_cut = is_unseen && is_batched && process->manifest && process->manifest->attached &&
-		      process->known_until_ns != TIME_MIN_NS;
+	struct process_life *life = &process->life;
+	struct process_tally *tally = &process->tally;
+	bool is_unseen = life->end == PROCESS_RUNNING;
+	/* A running process holds back what follows its last watermark, and only some of that. */
+	bool is_cut = is_unseen && !life->is_collected && process_is_batched(process) &&
+		      manifest_leaves_running(process->manifest) &&
+		      tally->known_until_ns != TIME_MIN_NS;
 
-	object_list_settle(&process->objects, process->space, &reader->modules, TIME_MAX_NS);
-	timeline_release(reader->timeline, process, is_cut);
-	if (is_unseen && (is_batched || (process->form == FORM_EXPANDED && process->is_packed)) &&
-	    !is_cut)
-		unfinished_warn(reader, process);
-	else if (is_unseen && unseen_end == PROCESS_UNFINISHED &&
-		 kill_may_hide_events(reader, process))
-		findings_add(&reader->findings, FINDING_UNFINISHED, &process->shown,
-			     "the trace does not show its end\nIt outlived the session, or ended "
-			     "without warning (" ABRUPT_ENDS
-			     "). That can hide other processes' later "
-			     "events too.");
-	if (losses_may_hit(&reader->losses, process))
+	if (process->queue.collector && is_unseen && !life->is_detached)
+		tally->known_until_ns = process->queue.collector->time_ns;
+	object_list_settle(&process->code.objects, process->code.space, &state->modules,
+			   TIME_MAX_NS);
+	timeline_release(state->timeline, process, is_cut ? tally->known_until_ns : TIME_MAX_NS);
+	if (losses_may_hit(&state->losses, process->shown.host, process->first_ns))
 		process->shown.may_lack_operations = true;
-	if (process->end == PROCESS_EXITED)
-		g_queue_remove(&reader->exited, process);
+	if (life->is_end_shown)
+		g_queue_remove(&state->ended, process);
 	else
-		end_announce(reader, process, is_unseen ? unseen_end : process->end);
-	reader_add_record(reader, process, (struct record){.kind = RECORD_PROCESS_GONE});
-	process_set_close(&reader->processes, process);
+		end_show(state, process, is_unseen ? unseen_end : life->end);
+	trace_state_add(state, process, (struct record){.kind = RECORD_PROCESS_GONE});
+	process_set_close(&state->processes, process);
 }
 
-static struct process *process_begin(struct reader *reader, const char *host, uint64_t pid_ns,
-				     int32_t pid)
+static struct process *process_begin(struct trace_state *state, const struct process_key *key)
 {
-	struct process *process = process_set_add(&reader->processes, host, pid_ns, pid);
+	struct process *process = process_set_add(&state->processes, key);
 
-	process->first_ns = process->last_ns = reader->now_ns;
-
+	process->first_ns = process->last_ns = state->now_ns;
 	return process;
 }
 
-static struct process *process_succeed(struct reader *reader, struct process *old,
-				       enum process_end unseen_end)
+struct process *lifetime_find(struct trace_state *state, const struct process_key *key)
 {
-	struct process *process;
+	return process_set_find(&state->processes, key) ?: process_begin(state, key);
+}
 
-	process_close(reader, old, unseen_end);
-	process = process_begin(reader, old->shown.host, old->shown.pid_ns, old->shown.pid);
+struct process *lifetime_succeed(struct trace_state *state, struct process *old,
+				 enum process_end unseen_end)
+{
+	const struct process_key key = {old->shown.host, old->shown.pid_ns, old->shown.pid};
+	bool was_exec = (old->life.end ?: unseen_end) == PROCESS_EXECED;
+
+	process_close(state, old, unseen_end);
+
+	struct process *process = process_begin(state, &key);
+
 	process->manifest = old->manifest;
-	process->predecessor = old->end == PROCESS_EXECED ? old : NULL;
+	process->life.predecessor = was_exec ? old : NULL;
 	return process;
 }
 
-static bool event_starts_image(const struct process *process, const struct event_view *event)
+static void pauses_note(struct process *process, const struct announcement *announcement)
 {
-	switch (event->layout->type) {
-	case EVENT_PROCESS:
-		return process->is_announced &&
-		       process->instance != event_integer(event, FIELD_INSTANCE);
-	/* These two can precede the announcement of the image that they belong to. */
-	case EVENT_DUMP_START:
-		return process->end != PROCESS_RUNNING;
-	case EVENT_OP:
-		return process->end == PROCESS_EXECED && event->layout->form == FORM_EXPANDED;
-	/* The thread that is inside exec emits nothing more in the old image. */
-	case EVENT_OTHER:
-		return process->end == PROCESS_EXECED && !event->layout->is_kernel &&
-		       process->ending_tid == process->shown.pid &&
-		       (int32_t)event_integer(event, CONTEXT_TID) == process->shown.pid;
-	default:
-		return false;
-	}
+	uint64_t *known = &process->tally.pauses[announcement->form];
+
+	process->tally.was_paused |= *known && announcement->pauses + 1 > *known;
+	*known = announcement->pauses + 1;
 }
 
-struct process *lifetime_process(struct reader *reader, const char *host, int32_t pid,
-				 const struct event_view *event)
-{
-	uint64_t pid_ns = event_integer(event, CONTEXT_PID_NS);
-	struct process *process = process_set_find(&reader->processes, host, pid_ns, pid);
-
-	if (!process)
-		return process_begin(reader, host, pid_ns, pid);
-	if (!event_starts_image(process, event))
-		return process;
-
-	/* An exec by a raw system call keeps the parent; a pid that is used again rarely does. */
-	bool was_exec =
-		!event_integer(event, FIELD_FORKED) &&
-		(int32_t)event_integer(event, FIELD_PARENT_PID) == process->shown.parent_pid;
-
-	return process_succeed(reader, process, was_exec ? PROCESS_EXECED : PROCESS_UNFINISHED);
-}
-
-static void spawn_forget(struct reader *reader, const char *host, int32_t pid)
-{
-	for (guint i = reader->spawns->len; i-- > 0;) {
-		const struct spawn *spawn = &g_array_index(reader->spawns, struct spawn, i);
-
-		if (spawn->pid == pid && spawn->parent->shown.host == host) {
-			g_array_remove_index(reader->spawns, i);
-			return;
-		}
-	}
-}
-
-static bool child_has_announced(const struct reader *reader, const struct process *parent,
-				int32_t pid)
-{
-	for (guint i = reader->processes.all->len; i-- > 0;) {
-		const struct process *child = reader->processes.all->pdata[i];
-
-		if (reader->now_ns - child->first_ns > SPAWN_RACE_NS)
-			break;
-		if (child->shown.pid == pid && child->shown.host == parent->shown.host &&
-		    child->is_announced)
-			return true;
-	}
-	return false;
-}
-
-static void spawn_take(struct reader *reader, struct process *parent,
-		       const struct event_view *event)
-{
-	struct spawn spawn = {
-		.parent = parent,
-		.pid = (int32_t)event_integer(event, FIELD_CHILD_PID),
-		.path = process_set_intern(&reader->processes, event_string(event, FIELD_PATH)),
-	};
-
-	spawn_forget(reader, parent->shown.host, spawn.pid);
-	if (*spawn.path && !child_has_announced(reader, parent, spawn.pid))
-		g_array_append_val(reader->spawns, spawn);
-}
-
-static void pauses_check(struct reader *reader, struct process *process,
-			 const struct event_view *event)
-{
-	uint64_t *known = &process->pauses[event->layout->form];
-	uint64_t pauses = event_integer(event, FIELD_PAUSES) + 1;
-
-	if (*known && pauses > *known)
-		findings_add(&reader->findings, FINDING_OPERATIONS_LOST, &process->shown,
-			     "tracing was stopped and started again, so the operations in between "
-			     "are missing\nKeep the session running, or give each period a trace "
-			     "of its own.");
-	*known = pauses;
-}
-
-static void announcement_take(struct reader *reader, struct process *process,
-			      const struct event_view *event)
+static void identity_take(struct trace_state *state, struct process *process,
+			  const struct announcement *announcement)
 {
 	struct trace_process *shown = &process->shown;
+	struct process_life *life = &process->life;
 
-	if (event->layout->form == FORM_PACKED && !process->is_packed) {
-		process->is_packed = true;
-		if (process->form <= FORM_LIBC_WRAPPER)
-			timeline_expect(reader->timeline, process, reader->now_ns);
-	}
-	pauses_check(reader, process, event);
-	if (process->is_announced)
-		return;
-	if (process->form == FORM_LIBC_WRAPPER)
-		process->form = FORM_NONE;
-	process->is_announced = shown->is_traced = true;
-	process->instance = event_integer(event, FIELD_INSTANCE);
-	process->is_late = event_integer(event, FIELD_LATE);
-	shown->parent_pid = (int32_t)event_integer(event, FIELD_PARENT_PID);
-	shown->sample_bytes = event_integer(event, FIELD_SAMPLE_BYTES);
-	shown->name = process_set_intern(&reader->processes, event_string(event, FIELD_NAME));
-	shown->path = process_set_intern(&reader->processes, event_string(event, FIELD_PATH));
-	if (process->predecessor)
-		process->predecessor->exec_path = NULL;
-	spawn_forget(reader, shown->host, shown->pid);
-}
-
-static void exited_trim(struct reader *reader)
-{
-	while (reader->exited.length > MAX_LINGERING) {
-		struct process *oldest = g_queue_peek_head(&reader->exited);
-
-		if (reader->now_ns - oldest->last_ns < MIN_LINGER_NS)
-			return;
-		process_close(reader, oldest, PROCESS_EXITED);
-	}
-}
-
-static void end_take(struct reader *reader, struct process *process, const struct event_view *event)
-{
-	uint64_t reason = event_integer(event, FIELD_REASON);
-
-	process->emitted[event->layout->form] = event_integer(event, FIELD_EMITTED);
-	if (process->end == PROCESS_EXITED)
-		return;
-	process->exec_path = NULL;
-	process->known_until_ns = reader->now_ns;
-	process->ending_tid = (int32_t)event_integer(event, CONTEXT_TID);
-	process->end_status = (int32_t)event_integer(event, FIELD_STATUS);
-	timeline_release(reader->timeline, process, false);
-	if (reason == WIRE_END_EXIT) {
-		process->end = PROCESS_EXITED;
-		end_announce(reader, process, PROCESS_EXITED);
-		g_queue_push_tail(&reader->exited, process);
-		exited_trim(reader);
-	} else if (reason == WIRE_END_SIGNAL) {
-		process->end = PROCESS_SIGNALLED;
-	} else if (reason == WIRE_END_EXEC) {
-		process->end = PROCESS_EXECED;
-		process->exec_path =
-			process_set_intern(&reader->processes, event_string(event, FIELD_PATH));
-	} else {
-		process->end = PROCESS_RUNNING;
-		process->end_status = 0;
-		if (process->form == FORM_PACKED ||
-		    (process->form == FORM_NONE && process->is_packed))
-			timeline_expect(reader->timeline, process, reader->now_ns);
-	}
-}
-
-void lifetime_take(struct reader *reader, struct process *process, const struct event_view *event)
-{
-	if (event->layout->type == EVENT_PROCESS)
-		announcement_take(reader, process, event);
-	else if (event->layout->type == EVENT_PROCESS_END)
-		end_take(reader, process, event);
+	if (process->tally.form == FORM_LIBC_WRAPPER)
+		process->tally.form = FORM_NONE;
+	life->is_announced = shown->is_traced = true;
+	life->instance = announcement->instance;
+	life->is_late = announcement->is_late;
+	life->is_collected = announcement->is_collected;
+	shown->parent_pid = announcement->parent_pid;
+	shown->name = process_set_intern(&state->processes, announcement->name);
+	shown->path = process_set_intern(&state->processes, announcement->path);
+	/* A block must weigh as much when it is freed as when it was allocated. */
+	if (process->queue.has_shown_ops)
+		process->tally.unapplied_sample_bytes = announcement->sample_bytes;
 	else
-		spawn_take(reader, process, event);
+		shown->sample_bytes = announcement->sample_bytes;
+	if (life->predecessor)
+		life->predecessor->life.exec_path = NULL;
+	life->awaits_spawn = !announcement->is_forked && !life->predecessor;
+	spawns_take_child(state, process);
 }
 
-struct process *lifetime_take_dump(struct reader *reader, struct process *process,
-				   const struct event_view *event)
+struct process *lifetime_announce(struct trace_state *state, struct process *process,
+				  const struct announcement *announcement,
+				  struct watermark *collector)
 {
-	if (event->layout->type == EVENT_DUMP_NAME)
-		process->dump_name =
-			process_set_intern(&reader->processes, event_string(event, FIELD_PROCNAME));
-	if (process->is_announced)
-		return process;
+	if (process->life.is_announced && process->life.instance != announcement->instance) {
+		/* An exec by a raw system call keeps the parent; a reused pid rarely does. */
+		bool was_exec = !announcement->is_forked &&
+				announcement->parent_pid == process->shown.parent_pid;
 
-	/* LTTng reads the name once in an image's life, so a rename does not change it. */
-	bool was_renamed = process->has_dump_name && process->dump_name != process->shown.name;
-
-	if (event->layout->type == EVENT_DUMP_END &&
-	    (was_renamed || object_list_was_replaced(&process->objects))) {
-		struct process *old = process;
-
-		process = process_succeed(reader, old, PROCESS_EXECED);
-		process->dump_name = old->dump_name;
-		process->objects.dumps = 1;
-		process->objects.dump_start_ns = old->objects.dump_start_ns;
-		g_array_append_vals(process->space->map.mappings, old->space->map.mappings->data,
-				    old->space->map.mappings->len);
+		process = lifetime_succeed(state, process,
+					   was_exec ? PROCESS_EXECED : PROCESS_UNFINISHED);
 	}
-	if (process->dump_name && !process->has_dump_name) {
-		process->shown.name = process->dump_name;
-		process->has_dump_name = true;
+	if (collector)
+		timeline_entrust(state->timeline, process, collector, state->now_ns);
+	if (announcement->form == FORM_PACKED && !process->life.is_packed) {
+		process->life.is_packed = true;
+		if (process->tally.form <= FORM_LIBC_WRAPPER)
+			timeline_expect(state->timeline, process, state->now_ns);
 	}
+	pauses_note(process, announcement);
+	if (!process->life.is_announced)
+		identity_take(state, process, announcement);
 	return process;
 }
 
-void lifetime_finish(struct reader *reader)
+static void ended_add(struct trace_state *state, struct process *process)
 {
-	GPtrArray *all = reader->processes.all;
+	end_show(state, process, process->life.end);
+	g_queue_push_tail(&state->ended, process);
+	while (state->ended.length > MAX_LINGERING) {
+		struct process *oldest = g_queue_peek_head(&state->ended);
+
+		if (state->now_ns - oldest->last_ns < MIN_LINGER_NS)
+			return;
+		process_close(state, oldest, oldest->life.end);
+	}
+}
+
+static void end_take_back(struct trace_state *state, struct process *process)
+{
+	if (process->life.is_end_shown) {
+		g_queue_remove(&state->ended, process);
+		trace_state_add(state, process, (struct record){.kind = RECORD_PROCESS_RESUMED});
+	}
+	process->life.is_end_shown = false;
+	process->life.end = PROCESS_RUNNING;
+	process->life.exec_path = NULL;
+}
+
+void lifetime_end(struct trace_state *state, struct process *process, const struct ending *ending)
+{
+	struct process_life *life = &process->life;
+	const struct manifest *manifest = process->manifest;
+
+	process->tally.emitted[ending->form] = ending->emitted;
+	/* The provider tells of a signal once in each form. */
+	if (life->end == PROCESS_EXITED || life->end == PROCESS_VANISHED ||
+	    (life->end == PROCESS_SIGNALLED && ending->reason == WIRE_END_SIGNAL))
+		return;
+	end_take_back(state, process);
+	life->ending_tid = ending->tid;
+	life->end_status = ending->status;
+	process->tally.known_until_ns = trace_state_time(state, process);
+	timeline_release(state->timeline, process, TIME_MAX_NS);
+	switch (ending->reason) {
+	case WIRE_END_EXIT:
+		life->end = PROCESS_EXITED;
+		break;
+	case WIRE_END_SIGNAL:
+		life->end = PROCESS_SIGNALLED;
+		break;
+	case WIRE_END_GONE:
+		/* Any pid but the command's may have stood for another process too. */
+		life->end = manifest && manifest->pid == process->shown.pid
+				    ? end_look_up(process, PROCESS_VANISHED)
+				    : PROCESS_VANISHED;
+		break;
+	case WIRE_END_EXEC:
+		life->end = PROCESS_EXECED;
+		life->exec_path = process_set_intern(&state->processes, ending->path);
+		/* The provider's is only about to happen, and often fails. */
+		if (!life->is_collected)
+			return;
+		break;
+	case WIRE_END_DETACHED:
+		life->is_detached = true;
+		return;
+	default:
+		life->end_status = 0;
+		if (process_is_batched(process))
+			timeline_expect(state->timeline, process, state->now_ns);
+		return;
+	}
+	ended_add(state, process);
+}
+
+static void dump_name_show(struct process *process)
+{
+	if (process->life.is_announced || !process->life.dump_name || process->life.has_dump_name)
+		return;
+	process->shown.name = process->life.dump_name;
+	process->life.has_dump_name = true;
+}
+
+void lifetime_name_dump(struct trace_state *state, struct process *process, const char *name)
+{
+	process->life.dump_name = process_set_intern(&state->processes, name);
+	dump_name_show(process);
+}
+
+struct process *lifetime_end_dump(struct trace_state *state, struct process *old)
+{
+	/* LTTng reads the name once in an image's life, so a rename does not change it. */
+	bool was_renamed = old->life.has_dump_name && old->life.dump_name != old->shown.name;
+
+	if (old->life.is_announced ||
+	    !(was_renamed || object_list_was_replaced(&old->code.objects)))
+		return old;
+
+	struct process *process = lifetime_succeed(state, old, PROCESS_EXECED);
+	const GArray *mappings = old->code.space->map.mappings;
+
+	process->life.dump_name = old->life.dump_name;
+	process->code.objects.dumps = 1;
+	process->code.objects.dump_start_ns = old->code.objects.dump_start_ns;
+	g_array_append_vals(process->code.space->map.mappings, mappings->data, mappings->len);
+	dump_name_show(process);
+	return process;
+}
+
+void lifetime_finish(struct trace_state *state)
+{
+	GPtrArray *all = state->processes.all;
 
 	for (guint i = 0; i < all->len; i++) {
 		struct process *process = all->pdata[i];
+		bool is_open_ended =
+			process->life.end == PROCESS_RUNNING && !process->life.is_detached;
 
-		if (process->exec_path)
-			untraced_warn(reader, process, process->exec_path);
 		if (!process->is_closed)
-			process_close(reader, process, PROCESS_UNFINISHED);
+			process_close(state, process,
+				      is_open_ended ? end_look_up(process, PROCESS_UNFINISHED)
+						    : PROCESS_UNFINISHED);
 	}
-	for (guint i = 0; i < reader->spawns->len; i++) {
-		const struct spawn *spawn = &g_array_index(reader->spawns, struct spawn, i);
-
-		untraced_warn(reader, spawn->parent, spawn->path);
-	}
-}
-
-static void counts_review(struct findings *findings, struct process *process)
-{
-	enum event_form form = process->form ?: (process->is_packed ? FORM_PACKED : FORM_PER_CALL);
-	uint64_t missing = process->missing_batches;
-
-	/* Other threads may emit more after the count is taken, so only a shortfall tells. */
-	if (process->is_announced && !process->is_late &&
-	    process->seen[form] < process->emitted[form])
-		missing = MAX(missing, process->emitted[form] - process->seen[form]);
-	if (missing && form == FORM_PACKED)
-		findings_add(findings, FINDING_OPERATIONS_LOST, &process->shown,
-			     "the trace lacks %" PRIu64 " of its batches of operations", missing);
-	else if (missing)
-		findings_add(
-			findings, FINDING_OPERATIONS_LOST, &process->shown,
-			"the trace lacks %" PRIu64 " of its %" PRIu64
-			" operations\nThey were lost, or a filter of the session dropped them.",
-			missing, process->emitted[form]);
-	if (process->damaged_events)
-		findings_add(findings, FINDING_DAMAGED_EVENTS, &process->shown,
-			     "%" PRIu64 " of its packed events cannot be decoded",
-			     process->damaged_events);
-}
-
-static void names_review(struct findings *findings, struct process *process)
-{
-	uint64_t unknown = address_space_unknown_count(process->space);
-
-	if (process->ops_without_stack)
-		findings_add(findings, FINDING_MISSING_STACKS, &process->shown,
-			     "the trace lacks the stacks of %" PRIu64
-			     " of its operations\nStacks and modules are written once, in "
-			     "`ustack_packed:stacks` and `ustack_packed:module` events. Give the "
-			     "earlier chunks too, or " REGENERATE ".",
-			     process->ops_without_stack);
-	if (unknown && process->has_own_stacks)
-		findings_add(findings, FINDING_MISSING_MODULES, &process->shown,
-			     "the trace names no module for %" PRIu64
-			     " of its code addresses\nEnable `ustack:module`, or "
-			     "`lttng_ust_statedump:*` and `lttng_ust_lib:*` with "
-			     "liblttng-ust-dl.so preloaded. They are written once: give the "
-			     "earlier chunks too, keep them in a separate channel, or " REGENERATE
-			     ".",
-			     unknown);
-}
-
-void lifetime_review(struct reader *reader, struct process *process)
-{
-	struct findings *findings = &reader->findings;
-
-	counts_review(findings, process);
-	names_review(findings, process);
-	if (process->was_forced && g_hash_table_size(process->threads) > 1)
-		findings_add(findings, FINDING_DISORDER, &process->shown,
-			     "its threads' operations may be out of order: %d MiB of the trace "
-			     "went by without a watermark\nEnable all of `ustack_packed:*`.",
-			     TIMELINE_MAX_HELD_BYTES >> 20);
-	else if (process->delay_ns > NS_PER_MS && process->end != PROCESS_RUNNING)
-		findings_add(
-			findings, FINDING_DELAYED, &process->shown,
-			"it sent no watermark for a long time, so some of its operations count as "
-			"up to %.3f s later than they were\nIt was stopped or blocked. Totals are "
-			"exact; windows and the timeline around that time are not.",
-			(double)process->delay_ns / NS_PER_S);
 }

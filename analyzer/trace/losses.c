@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "analyzer/ctf/message.h"
-
 #define REMEDY                                                                                   \
 	"\nIn a session of your own, use more or larger sub-buffers, or a blocking timeout and " \
 	"LTTNG_UST_ALLOW_BLOCKING=1. `ustack record` blocks unless it is given --no-block."
@@ -32,28 +30,21 @@ void losses_cover(struct losses *losses, const char *host, int64_t until_ns)
 				    g_memdup2(&until_ns, sizeof(until_ns)));
 }
 
-void losses_take(struct losses *losses, const bt_message *message, int64_t now_ns)
+void losses_count(struct losses *losses, bool are_events, const uint64_t *count)
 {
-	const bt_stream *stream = message_stream(message);
-	bool is_events = bt_message_get_type(message) == BT_MESSAGE_TYPE_DISCARDED_EVENTS;
-	uint64_t *total = is_events ? &losses->events : &losses->packets;
-	uint64_t count = 0;
-	int64_t until_ns = now_ns;
+	uint64_t *total = are_events ? &losses->events : &losses->packets;
 
 	/* LTTng's counter can step back a little, which reads as a count just below 2^64. */
-	if (message_loss_count(message, &count) && (count <= UINT32_MAX || -count <= *total))
-		*total += count;
+	if (count && (*count <= UINT32_MAX || -*count <= *total))
+		*total += *count;
 	else
 		losses->uncounted = true;
-	clock_snapshot_ns(message_loss_end(message), &until_ns);
-	if (!stream_is_kernel(stream))
-		losses_cover(losses, stream_host(stream), until_ns);
 }
 
-bool losses_may_hit(const struct losses *losses, const struct process *process)
+/* Buffers are shared, so no process of that host can be ruled out. */
+bool losses_may_hit(const struct losses *losses, const char *host, int64_t first_ns)
 {
-	return loss_reaches(losses, process->shown.host, process->first_ns) ||
-	       loss_reaches(losses, NULL, process->first_ns);
+	return loss_reaches(losses, host, first_ns) || loss_reaches(losses, NULL, first_ns);
 }
 
 void losses_report(const struct losses *losses, struct findings *findings)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/trace/trace_clock.h"
+
 /** Events of one walk of the loader's list are no further apart than this. */
 #define SAME_WALK_NS (100 * NS_PER_MS)
 /** A session that starts late records for at most this long before its first dump. */
@@ -63,15 +65,15 @@ void object_list_settle(struct object_list *list, struct address_space *space,
 }
 
 /* From when an object that is announced now can be taken to have been where it is. */
-static int64_t object_since(const struct object_list *list, const struct event_view *event)
+static int64_t object_since(const struct object_list *list, const struct object_event *event)
 {
 	/* Between two dumps, libraries may have come and gone without any event. */
 	if (list->in_dump)
 		return list->dump_start_ns - (list->dumps ? 0 : DUMP_DELAY_NS);
-	if (event->layout->type == EVENT_DUMP_OBJECT)
+	if (event->type == OBJECT_DUMP_ENTRY)
 		return event->time_ns - DUMP_DELAY_NS;
 	/* A library's destructor runs after its dlclose event, and its dependencies have none. */
-	if (event->layout->is_dl && list->saw_dlclose)
+	if (event->is_dl && list->saw_dlclose)
 		return event->time_ns;
 	/* A constructor runs before the load event, but not before a dump that lacked it. */
 	return list->dumps ? list->dump_start_ns : TIME_MIN_NS;
@@ -87,20 +89,20 @@ static struct mapping *mapping_starting_at(const struct address_space *space, ui
 }
 
 static void object_take(struct object_list *list, struct address_space *space,
-			const struct event_view *event)
+			const struct object_event *event)
 {
-	uint64_t start = event_integer(event, FIELD_BADDR);
-	uint64_t size = event_integer(event, FIELD_MEMSZ);
-	const char *path = event_string(event, FIELD_PATH);
-	enum event_type type = event->layout->type;
+	uint64_t start = event->start;
+	uint64_t size = event->size;
+	const char *path = event->path;
+	enum object_event_type type = event->type;
 	struct mapping *known = mapping_starting_at(space, start);
 
-	if (type == EVENT_DL_OPEN)
+	if (type == OBJECT_DL_OPEN)
 		++*number_at(&list->open_counts, start);
-	if (type == EVENT_DUMP_OBJECT)
+	if (type == OBJECT_DUMP_ENTRY)
 		list->listed++;
 	/* A walk reports new objects first, then the unload of those whose place they have. */
-	if (known && type == EVENT_LIB_LOAD)
+	if (known && type == OBJECT_LIB_LOAD)
 		*number_at(&list->false_unloads, start) = event->time_ns + SAME_WALK_NS;
 
 	/* Without a size its file is out of reach. With the same path, ours is the older ID. */
@@ -116,34 +118,34 @@ static void object_take(struct object_list *list, struct address_space *space,
 			    .end = start + size,
 			    .base = start,
 			    .seen_ns = event->time_ns,
-			    .source = event->layout->is_dl ? MAPPING_FROM_DL_EVENT
-							   : MAPPING_FROM_OBJECT_LIST},
-		.kind = event->layout->is_dl ? MODULE_FILE : MODULE_FILE_FROM_FIRST_LOAD,
+			    .source = event->is_dl ? MAPPING_FROM_DL_EVENT
+						   : MAPPING_FROM_OBJECT_LIST},
+		.kind = event->is_dl ? MODULE_FILE : MODULE_FILE_FROM_FIRST_LOAD,
 		.path = g_strdup(path),
-		.awaits_build_id = event_integer(event, FIELD_HAS_BUILD_ID),
-		.awaits_debug_link = event_integer(event, FIELD_HAS_DEBUG_LINK),
+		.awaits_build_id = event->has_build_id,
+		.awaits_debug_link = event->has_debug_link,
 		.since_ns = object_since(list, event),
 	};
 }
 
-static void detail_take(struct staged_object *staged, const struct event_view *event)
+static void detail_take(struct staged_object *staged, const struct object_event *event)
 {
-	if (!staged->path || staged->mapping.start != event_integer(event, FIELD_BADDR))
+	if (!staged->path || staged->mapping.start != event->start)
 		return;
-	if (event->layout->type == EVENT_BUILD_ID && staged->awaits_build_id) {
-		staged->build_id = event_build_id(event);
+	if (event->type == OBJECT_BUILD_ID && staged->awaits_build_id) {
+		staged->build_id = g_strdup(event->build_id);
 		staged->awaits_build_id = false;
-	} else if (event->layout->type == EVENT_DEBUG_LINK && staged->awaits_debug_link) {
-		staged->debug_link = g_strdup(event_string(event, FIELD_FILENAME));
-		staged->debug_link_crc = event_integer(event, FIELD_CRC);
+	} else if (event->type == OBJECT_DEBUG_LINK && staged->awaits_debug_link) {
+		staged->debug_link = g_strdup(event->debug_link);
+		staged->debug_link_crc = event->debug_link_crc;
 		staged->awaits_debug_link = false;
 	}
 }
 
 static void unload_take(struct object_list *list, struct address_space *space,
-			const struct event_view *event)
+			const struct object_event *event)
 {
-	uint64_t start = event_integer(event, FIELD_BADDR);
+	uint64_t start = event->start;
 	int64_t *false_until_ns = number_at(&list->false_unloads, start);
 	bool is_false = *false_until_ns && event->time_ns <= *false_until_ns;
 	const struct mapping *known = mapping_starting_at(space, start);
@@ -157,9 +159,9 @@ static void unload_take(struct object_list *list, struct address_space *space,
 }
 
 static void dlclose_take(struct object_list *list, struct address_space *space,
-			 const struct event_view *event)
+			 const struct object_event *event)
 {
-	uint64_t start = event_integer(event, FIELD_BADDR);
+	uint64_t start = event->start;
 	int64_t *open_count = number_at(&list->open_counts, start);
 	const struct mapping *known = mapping_starting_at(space, start);
 
@@ -172,35 +174,35 @@ static void dlclose_take(struct object_list *list, struct address_space *space,
 }
 
 void object_list_take(struct object_list *list, struct address_space *space,
-		      struct module_set *modules, const struct event_view *event)
+		      struct module_set *modules, const struct object_event *event)
 {
 	struct staged_object *staged = &list->staged;
-	enum event_type type = event->layout->type;
+	enum object_event_type type = event->type;
 
-	if (type != EVENT_BUILD_ID && type != EVENT_DEBUG_LINK)
+	if (type != OBJECT_BUILD_ID && type != OBJECT_DEBUG_LINK)
 		staged_commit(staged, space, modules);
 	switch (type) {
-	case EVENT_DUMP_START:
+	case OBJECT_DUMP_START:
 		list->in_dump = true;
 		list->dump_start_ns = event->time_ns;
 		list->listed = list->confirmed = 0;
 		break;
-	case EVENT_DUMP_END:
+	case OBJECT_DUMP_END:
 		if (list->in_dump && list->listed) {
 			address_space_unmap_stale(space, list->dump_start_ns);
 			list->dumps++;
 		}
 		list->in_dump = false;
 		break;
-	case EVENT_DUMP_OBJECT:
-	case EVENT_LIB_LOAD:
-	case EVENT_DL_OPEN:
+	case OBJECT_DUMP_ENTRY:
+	case OBJECT_LIB_LOAD:
+	case OBJECT_DL_OPEN:
 		object_take(list, space, event);
 		break;
-	case EVENT_LIB_UNLOAD:
+	case OBJECT_LIB_UNLOAD:
 		unload_take(list, space, event);
 		break;
-	case EVENT_DL_CLOSE:
+	case OBJECT_DL_CLOSE:
 		dlclose_take(list, space, event);
 		break;
 	default:

@@ -5,8 +5,35 @@
  */
 #pragma once
 
-#include "analyzer/ctf/event_layout.h"
 #include "analyzer/trace/address_space.h"
+
+enum object_event_type {
+	OBJECT_DUMP_START,
+	OBJECT_DUMP_ENTRY,
+	OBJECT_DUMP_END,
+	OBJECT_LIB_LOAD,
+	OBJECT_LIB_UNLOAD,
+	OBJECT_DL_OPEN,
+	OBJECT_DL_CLOSE,
+	OBJECT_BUILD_ID,
+	OBJECT_DEBUG_LINK,
+};
+
+/** A statedump, lib or dl event. What it does not have is 0 or "". Its strings are borrowed. */
+struct object_event {
+	enum object_event_type type;
+	bool is_dl;
+	int64_t time_ns;
+	uint64_t start;
+	uint64_t size;
+	const char *path;
+	bool has_build_id;
+	bool has_debug_link;
+	/** NULL if it is empty. */
+	const char *build_id;
+	const char *debug_link;
+	uint32_t debug_link_crc;
+};
 
 /** An object whose build ID and debug link, which come in events of their own, may follow. */
 struct staged_object {
@@ -41,13 +68,13 @@ struct object_list {
 
 void object_list_deinit(struct object_list *list);
 
-/** Takes a statedump, lib or dl event. Give it dl events only if the trace has no lib events. */
+/** Give it dl events only if the trace has no lib events. */
 void object_list_take(struct object_list *list, struct address_space *space,
-		      struct module_set *modules, const struct event_view *event);
+		      struct module_set *modules, const struct object_event *event);
 
 /** Stops waiting for the details of an object that was announced well before @time_ns. */
 void object_list_settle(struct object_list *list, struct address_space *space,
 			struct module_set *modules, int64_t time_ns);
 
-/** After EVENT_DUMP_END: whether that dump had nothing in common with the one before. */
+/** After OBJECT_DUMP_END: whether that dump had nothing in common with the one before. */
 bool object_list_was_replaced(const struct object_list *list);

@@ -17,18 +17,17 @@ static gboolean process_equal(const void *left, const void *right)
 
 void process_release(struct process *process)
 {
-	g_clear_pointer(&process->space, address_space_destroy);
-	g_clear_pointer(&process->stream, bt_stream_put_ref);
-	object_list_deinit(&process->objects);
-	packed_stacks_deinit(&process->stacks);
+	g_clear_pointer(&process->code.space, address_space_destroy);
+	object_list_deinit(&process->code.objects);
+	packed_stacks_deinit(&process->code.stacks);
 }
 
 static void thread_destroy(void *item)
 {
 	struct thread *thread = item;
 
-	g_queue_clear_full(&thread->batches, g_free);
-	g_free(thread->ops);
+	g_queue_clear_full(&thread->queue.batches, g_free);
+	g_free(thread->queue.ops);
 	g_free(thread);
 }
 
@@ -37,8 +36,9 @@ static void process_destroy(void *item)
 	struct process *process = item;
 
 	process_release(process);
-	g_clear_pointer(&process->parked, g_ptr_array_unref);
-	g_hash_table_unref(process->threads);
+	g_clear_pointer(&process->queue.parked, g_ptr_array_unref);
+	g_hash_table_unref(process->threads_by_id);
+	g_ptr_array_unref(process->threads);
 	g_free(process);
 }
 
@@ -48,6 +48,7 @@ void process_set_init(struct process_set *set, struct stack_table *stacks)
 		.stacks = stacks,
 		.all = g_ptr_array_new_with_free_func(process_destroy),
 		.live = g_hash_table_new(process_hash, process_equal),
+		.newest = g_hash_table_new(process_hash, process_equal),
 		.strings = g_string_chunk_new(4096),
 	};
 }
@@ -55,15 +56,26 @@ void process_set_init(struct process_set *set, struct stack_table *stacks)
 void process_set_deinit(struct process_set *set)
 {
 	g_hash_table_unref(set->live);
+	g_hash_table_unref(set->newest);
 	g_ptr_array_unref(set->all);
 	g_string_chunk_free(set->strings);
 }
 
-struct process *process_set_find(struct process_set *set, const char *host, uint64_t pid_ns,
-				 int32_t pid)
+static struct process *table_find(GHashTable *table, const struct process_key *key)
 {
-	struct trace_process key = {.host = host, .pid = pid};
-	struct process *process = g_hash_table_lookup(set->live, &key);
+	return g_hash_table_lookup(table,
+				   &(struct trace_process){.host = key->host, .pid = key->pid});
+}
+
+struct process *process_set_find_newest(struct process_set *set, const struct process_key *key)
+{
+	return table_find(set->newest, key);
+}
+
+struct process *process_set_find(struct process_set *set, const struct process_key *key)
+{
+	struct process *process = table_find(set->live, key);
+	uint64_t pid_ns = key->pid_ns;
 
 	while (process && pid_ns && process->shown.pid_ns && process->shown.pid_ns != pid_ns)
 		process = process->namesake;
@@ -72,25 +84,27 @@ struct process *process_set_find(struct process_set *set, const char *host, uint
 	return process;
 }
 
-struct process *process_set_add(struct process_set *set, const char *host, uint64_t pid_ns,
-				int32_t pid)
+struct process *process_set_add(struct process_set *set, const struct process_key *key)
 {
 	struct process *process = g_new0(struct process, 1);
 
 	process->shown = (struct trace_process){
 		.index = NO_INDEX,
-		.host = host,
-		.pid = pid,
+		.host = key->host,
+		.pid = key->pid,
+		.pid_ns = key->pid_ns,
 		.name = "",
 		.path = "",
 	};
-	process->shown.pid_ns = pid_ns;
-	process->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_destroy);
-	process->space = address_space_create(set->stacks, pid);
-	process->known_until_ns = process->watermark_ns = TIME_MIN_NS;
-	packed_stacks_init(&process->stacks, set->stacks, pid);
+	process->threads = g_ptr_array_new_with_free_func(thread_destroy);
+	process->threads_by_id = g_hash_table_new(NULL, NULL);
+	process->code.space = address_space_create(set->stacks, key->pid);
+	process->tally.known_until_ns = TIME_MIN_NS;
+	process->queue.watermark.time_ns = process->queue.newest_ns = TIME_MIN_NS;
+	packed_stacks_init(&process->code.stacks, set->stacks, key->pid);
 	process->namesake = g_hash_table_lookup(set->live, process);
 	g_hash_table_add(set->live, process);
+	g_hash_table_add(set->newest, process);
 	g_ptr_array_add(set->all, process);
 	return process;
 }
@@ -115,15 +129,29 @@ const char *process_set_intern(struct process_set *set, const char *text)
 	return g_string_chunk_insert_const(set->strings, text);
 }
 
-struct thread *process_thread(struct process *process, int32_t tid)
+static struct thread *thread_add(struct process *process, int32_t tid)
 {
-	struct thread *thread = g_hash_table_lookup(process->threads, GINT_TO_POINTER(tid));
+	struct thread *thread = g_new0(struct thread, 1);
 
-	if (thread)
-		return thread;
-	thread = g_new0(struct thread, 1);
 	thread->shown = (struct trace_thread){NO_INDEX, &process->shown, tid, ""};
 	thread->newest_name = "";
-	g_hash_table_insert(process->threads, GINT_TO_POINTER(tid), thread);
+	g_ptr_array_add(process->threads, thread);
+	g_hash_table_insert(process->threads_by_id, GINT_TO_POINTER(tid), thread);
+	return thread;
+}
+
+struct thread *process_thread(struct process *process, int32_t tid)
+{
+	return g_hash_table_lookup(process->threads_by_id, GINT_TO_POINTER(tid))
+		       ?: thread_add(process, tid);
+}
+
+struct thread *process_thread_of_serial(struct process *process, int32_t tid, uint32_t serial)
+{
+	struct thread *thread = process_thread(process, tid);
+
+	if (serial && thread->serial && thread->serial != serial)
+		thread = thread_add(process, tid);
+	thread->serial = serial ?: thread->serial;
 	return thread;
 }

@@ -6,6 +6,17 @@
 
 #include "provider/wire/wire.h"
 
+/** The ways in which a trace can hold operations. */
+enum event_form {
+	FORM_NONE,
+	FORM_LIBC_WRAPPER,
+	FORM_PER_CALL,
+	FORM_PACKED,
+	/** Per-call events that the filter made from batches. */
+	FORM_EXPANDED,
+	FORM_COUNT,
+};
+
 enum process_end {
 	PROCESS_RUNNING,
 	PROCESS_EXITED,
@@ -14,6 +25,8 @@ enum process_end {
 	PROCESS_EXECED,
 	/** The trace does not show its end: it was killed outright, or outlived the session. */
 	PROCESS_UNFINISHED,
+	/** It ended with all of its operations in the trace, but nobody saw how. */
+	PROCESS_VANISHED,
 };
 
 /** One program image: exec starts a new one under the same pid. Lives as long as the reader. */
@@ -41,7 +54,7 @@ struct trace_process {
 	int32_t end_status;
 };
 
-/** Lives as long as the reader. A new thread with a reused id may be the same object. */
+/** Lives as long as the reader. Only in a trace of version 1 do two threads share one. */
 struct trace_thread {
 	/** Dense over the whole trace, from 0. */
 	uint32_t index;
@@ -62,19 +75,30 @@ enum record_kind {
 	RECORD_RESIDENT,
 	/** `process->end` is set. After exit, the last exit handlers' operations may follow. */
 	RECORD_PROCESS_END,
+	/** Takes the last RECORD_PROCESS_END back: the process has survived its signal. */
+	RECORD_PROCESS_RESUMED,
 	/** No record of this process follows. Every process gets one, after its end. */
 	RECORD_PROCESS_GONE,
 	/** A Babeltrace message that is not an event. Only a reader that keeps messages has it. */
 	RECORD_MESSAGE,
 };
 
-/** The events of `record --probe` and `--slow`. call_event.h reads their fields. */
+/** The events of `record --probe` and `--slow`. */
 enum call_kind {
 	CALL_NONE,
 	CALL_PROBE,
 	CALL_RETURN,
 	CALL_SLOW,
 	CALL_SAMPLE,
+};
+
+struct call_fields {
+	/** The function as the user named it. Lives as long as the record. */
+	const char *name;
+	/** Of a slow call, or the time that a sample stands for. */
+	uint64_t time_ns;
+	uint64_t sampled_ns;
+	enum wire_sample_state state;
 };
 
 struct bt_message;
@@ -110,8 +134,12 @@ struct record {
 	bool has_callstack_context;
 	/** RECORD_EVENT: an enum call_kind. */
 	uint8_t call;
+	/** RECORD_EVENT: whether a collector emitted `message`, later than this record's time. */
+	bool is_collected;
 	/** RECORD_EVENT: the thread that a `sched_switch` puts on the CPU, or 0. */
 	int32_t next_tid;
+	/** RECORD_EVENT: set unless `call` is CALL_NONE. */
+	const struct call_fields *call_fields;
 
 	/**
 	 * Where it came from, or NULL. Borrowed. Every RECORD_EVENT has one. An operation has one
@@ -119,3 +147,6 @@ struct record {
 	 */
 	const struct bt_message *message;
 };
+
+/** Gets each record, which is valid during the call only. */
+typedef void (*record_handler)(const struct record *record, void *data);

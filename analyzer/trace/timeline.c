@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/trace/record_queue.h"
+
 /** About what Babeltrace's objects for one event take. */
 #define MESSAGE_BYTES 1024
 
@@ -11,6 +13,7 @@ struct batch {
 	int64_t emitted_ns;
 	uint32_t count;
 	uint32_t size;
+	bool is_measured;
 	uint8_t data[];
 };
 
@@ -19,16 +22,12 @@ struct timeline {
 	struct timeline_hooks hooks;
 	bool waits_for_modules;
 
-	/** A ring of whole records, whose capacity is a power of two. */
-	struct record *records;
-	size_t capacity;
-	size_t first;
-	size_t count;
-
+	struct record_queue records;
 	/** The threads that have batches, as a heap by the time of their next operation. */
 	GPtrArray *threads;
-	/** The processes whose watermarks everything waits for. */
+	/** Of struct watermark: those that everything waits for, and those of collectors. */
 	GPtrArray *holders;
+	GPtrArray *collectors;
 	/** Room for decoded batches that is not in use. */
 	GPtrArray *spare_ops;
 	size_t held_bytes;
@@ -51,21 +50,28 @@ struct timeline *timeline_create(struct process_set *processes, const struct tim
 	timeline->waits_for_modules = waits_for_modules;
 	timeline->threads = g_ptr_array_new();
 	timeline->holders = g_ptr_array_new();
+	timeline->collectors = g_ptr_array_new_with_free_func(g_free);
+	record_queue_init(&timeline->records);
 	timeline->spare_ops = g_ptr_array_new_with_free_func(g_free);
 	timeline->now_ns = timeline->delivered_ns = TIME_MIN_NS;
 	return timeline;
 }
 
-static struct record *record_at(const struct timeline *timeline, size_t index)
+static void message_release(const struct timeline *timeline, const struct record *record)
 {
-	return &timeline->records[(timeline->first + index) & (timeline->capacity - 1)];
+	if (record->message)
+		timeline->hooks.message_release(record->message);
 }
 
 void timeline_destroy(struct timeline *timeline)
 {
-	for (size_t i = 0; i < timeline->count; i++)
-		bt_message_put_ref(record_at(timeline, i)->message);
-	g_free(timeline->records);
+	while (record_queue_peek(&timeline->records)) {
+		struct record record = record_queue_pop(&timeline->records);
+
+		message_release(timeline, &record);
+	}
+	record_queue_deinit(&timeline->records);
+	g_ptr_array_unref(timeline->collectors);
 	g_ptr_array_unref(timeline->threads);
 	g_ptr_array_unref(timeline->holders);
 	g_ptr_array_unref(timeline->spare_ops);
@@ -77,26 +83,6 @@ static size_t record_bytes(const struct record *record)
 	return sizeof(*record) + (record->message ? MESSAGE_BYTES : 0);
 }
 
-void timeline_add(struct timeline *timeline, const struct record *record)
-{
-	if (timeline->count == timeline->capacity) {
-		size_t capacity = MAX(2 * timeline->capacity, 16);
-		struct record *records = g_new(struct record, capacity);
-
-		for (size_t i = 0; i < timeline->count; i++)
-			records[i] = *record_at(timeline, i);
-		g_free(timeline->records);
-		timeline->records = records;
-		timeline->capacity = capacity;
-		timeline->first = 0;
-	}
-	if (!timeline->count)
-		timeline->first = 0;
-	*record_at(timeline, timeline->count++) = *record;
-	bt_message_get_ref(record->message);
-	timeline->held_bytes += record_bytes(record);
-}
-
 static void heap_insert(GPtrArray *heap, struct thread *thread)
 {
 	guint index = heap->len;
@@ -105,7 +91,7 @@ static void heap_insert(GPtrArray *heap, struct thread *thread)
 
 	struct thread **threads = (struct thread **)heap->pdata;
 
-	for (; index && threads[(index - 1) / 2]->next_ns > thread->next_ns;
+	for (; index && threads[(index - 1) / 2]->queue.next_ns > thread->queue.next_ns;
 	     index = (index - 1) / 2)
 		threads[index] = threads[(index - 1) / 2];
 	threads[index] = thread;
@@ -118,9 +104,10 @@ static void heap_sink_top(GPtrArray *heap)
 	guint index = 0;
 
 	for (guint child; (child = 2 * index + 1) < heap->len; index = child) {
-		if (child + 1 < heap->len && threads[child + 1]->next_ns < threads[child]->next_ns)
+		if (child + 1 < heap->len &&
+		    threads[child + 1]->queue.next_ns < threads[child]->queue.next_ns)
 			child++;
-		if (threads[child]->next_ns >= thread->next_ns)
+		if (threads[child]->queue.next_ns >= thread->queue.next_ns)
 			break;
 		threads[index] = threads[child];
 	}
@@ -140,7 +127,7 @@ static int64_t heap_second_ns(const GPtrArray *heap)
 	int64_t second_ns = TIME_MAX_NS;
 
 	for (guint i = 1; i < MIN(heap->len, 3); i++)
-		second_ns = MIN(second_ns, threads[i]->next_ns);
+		second_ns = MIN(second_ns, threads[i]->queue.next_ns);
 	return second_ns;
 }
 
@@ -151,79 +138,189 @@ static int64_t op_ns(const struct process *process, const struct batch *batch, u
 	return MIN(time_ns, batch->emitted_ns);
 }
 
-void timeline_add_batch(struct timeline *timeline, struct thread *thread, const uint8_t *data,
-			size_t size, uint32_t count, uint64_t begin, int64_t time_ns)
+static struct wire_op *ops_borrow(struct timeline *timeline)
 {
-	struct batch *batch = g_malloc(sizeof(*batch) + size);
+	GPtrArray *spare = timeline->spare_ops;
 
-	*batch = (struct batch){begin, time_ns, count, size};
-	memcpy(batch->data, data, size);
-	timeline->held_bytes += sizeof(*batch) + size;
-	g_queue_push_tail(&thread->batches, batch);
-	if (thread->batches.length == 1) {
-		thread->next_ns = op_ns(process_of(thread->shown.process), batch, begin);
+	return spare->len ? g_ptr_array_steal_index(spare, spare->len - 1)
+			  : g_new(struct wire_op, WIRE_MAX_BATCH_OPS);
+}
+
+static bool batch_decode(const struct batch *batch, struct wire_op *ops)
+{
+	return packed_decode_batch(batch->data, batch->size, batch->count, batch->begin, ops);
+}
+
+/* The time of the last operation that @process has waiting, or TIME_MIN_NS. */
+static int64_t waiting_ops_end_ns(struct timeline *timeline, const struct process *process)
+{
+	struct wire_op *ops = ops_borrow(timeline);
+	int64_t end_ns = TIME_MIN_NS;
+
+	for (guint i = 0; i < process->threads->len; i++) {
+		const struct thread *thread = process->threads->pdata[i];
+
+		for (const GList *link = thread->queue.batches.head; link; link = link->next) {
+			struct batch *batch = link->data;
+			uint64_t last = batch->is_measured || !batch_decode(batch, ops)
+						? batch->begin
+						: ops[batch->count - 1].time;
+
+			/* Its process's records will follow this, so once is enough. */
+			batch->is_measured = true;
+			end_ns = MAX(end_ns, op_ns(process, batch, last));
+		}
+	}
+	g_ptr_array_add(timeline->spare_ops, ops);
+	return end_ns;
+}
+
+void timeline_add(struct timeline *timeline, const struct record *record)
+{
+	struct process *process = process_of(record->process);
+
+	timeline->held_bytes += record_bytes(record);
+	if (G_LIKELY(!process || !process->queue.collector)) {
+		record_queue_append(&timeline->records, record);
+		return;
+	}
+
+	struct record late = *record;
+	int64_t *newest_ns = &process->queue.newest_ns;
+
+	/* While one thread ends the process, the others go on for a moment. */
+	if (late.kind == RECORD_PROCESS_END || late.kind == RECORD_PROCESS_RESUMED ||
+	    late.kind == RECORD_PROCESS_GONE) {
+		int64_t ops_ns = waiting_ops_end_ns(timeline, process);
+
+		late.time_ns = MAX(late.time_ns, MAX(*newest_ns, ops_ns));
+	}
+	*newest_ns = MAX(*newest_ns, late.time_ns);
+	record_queue_insert(&timeline->records, &late);
+}
+
+void timeline_add_batch(struct timeline *timeline, struct thread *thread,
+			const struct batch_bytes *bytes, int64_t time_ns)
+{
+	struct batch *batch = g_malloc(sizeof(*batch) + bytes->size);
+
+	*batch = (struct batch){bytes->begin, time_ns, bytes->count, bytes->size, false};
+	memcpy(batch->data, bytes->data, bytes->size);
+	timeline->held_bytes += sizeof(*batch) + bytes->size;
+	g_queue_push_tail(&thread->queue.batches, batch);
+	if (thread->queue.batches.length == 1) {
+		thread->queue.next_ns =
+			op_ns(process_of(thread->shown.process), batch, batch->begin);
 		heap_insert(timeline->threads, thread);
 	}
 }
 
+static void holder_add(struct timeline *timeline, struct watermark *watermark, int64_t time_ns)
+{
+	if (!watermark->is_holding)
+		g_ptr_array_add(timeline->holders, watermark);
+	watermark->is_holding = true;
+	watermark->waiting_since_ns = time_ns;
+}
+
+static void holder_remove(struct timeline *timeline, struct watermark *watermark)
+{
+	if (watermark->is_holding)
+		g_ptr_array_remove_fast(timeline->holders, watermark);
+	watermark->is_holding = false;
+}
+
 void timeline_expect(struct timeline *timeline, struct process *process, int64_t time_ns)
 {
-	if (!process->is_holding)
-		g_ptr_array_add(timeline->holders, process);
-	process->is_holding = true;
-	process->waiting_since_ns = time_ns;
-	process->watermark_ns = MIN(process->watermark_ns, time_ns);
+	struct watermark *watermark = &process->queue.watermark;
+
+	if (process->queue.collector)
+		return;
+	holder_add(timeline, watermark, time_ns);
+	watermark->time_ns = MIN(watermark->time_ns, time_ns);
 }
 
 static void process_unpark(struct timeline *timeline, struct process *process)
 {
-	g_autoptr(GPtrArray) parked = g_steal_pointer(&process->parked);
+	g_autoptr(GPtrArray) parked = g_steal_pointer(&process->queue.parked);
 
 	for (guint i = 0; parked && i < parked->len; i++) {
 		struct thread *thread = parked->pdata[i];
 
-		process->delay_ns =
-			MAX(process->delay_ns, timeline->delivered_ns - thread->next_ns);
+		process->queue.delay_ns = MAX(process->queue.delay_ns,
+					      timeline->delivered_ns - thread->queue.next_ns);
 		heap_insert(timeline->threads, thread);
 	}
 }
 
 void timeline_mark(struct timeline *timeline, struct process *process, int64_t watermark_ns)
 {
-	if (watermark_ns <= process->watermark_ns)
+	if (watermark_ns <= process->queue.watermark.time_ns)
 		return;
-	process->watermark_ns = watermark_ns;
+	process->queue.watermark.time_ns = watermark_ns;
 	timeline_expect(timeline, process, watermark_ns);
 	process_unpark(timeline, process);
 }
 
-static void holder_remove(struct timeline *timeline, struct process *process)
+void timeline_release(struct timeline *timeline, struct process *process, int64_t until_ns)
 {
-	if (process->is_holding)
-		g_ptr_array_remove_fast(timeline->holders, process);
-	process->is_holding = false;
-}
+	struct process_queue *queue = &process->queue;
 
-void timeline_release(struct timeline *timeline, struct process *process, bool cut)
-{
-	holder_remove(timeline, process);
-	process->is_cut = cut;
-	process->watermark_ns = cut ? process->known_until_ns : TIME_MAX_NS;
+	holder_remove(timeline, &queue->watermark);
+	if (queue->is_running_there)
+		queue->collector->running--;
+	queue->is_running_there = false;
+	queue->is_cut = until_ns != TIME_MAX_NS;
+	queue->watermark.time_ns = until_ns;
 	process_unpark(timeline, process);
 }
 
-/* Leaves silent processes behind, and returns the time up to which the others are known. */
+struct watermark *timeline_add_collector(struct timeline *timeline)
+{
+	struct watermark *collector = g_new0(struct watermark, 1);
+
+	collector->time_ns = TIME_MIN_NS;
+	g_ptr_array_add(timeline->collectors, collector);
+	return collector;
+}
+
+void timeline_entrust(struct timeline *timeline, struct process *process,
+		      struct watermark *collector, int64_t now_ns)
+{
+	if (process->queue.collector)
+		return;
+	timeline_release(timeline, process, TIME_MAX_NS);
+	process->queue.collector = collector;
+	process->queue.is_running_there = true;
+	/* Its records so far are in the order of their messages. */
+	process->queue.newest_ns = process->first_ns < now_ns ? process->last_ns : TIME_MIN_NS;
+	collector->running++;
+	holder_add(timeline, collector, now_ns);
+}
+
+void timeline_mark_collector(struct timeline *timeline, struct watermark *collector,
+			     int64_t watermark_ns, int64_t now_ns)
+{
+	collector->time_ns = MAX(collector->time_ns, MIN(watermark_ns, now_ns));
+	holder_add(timeline, collector, now_ns);
+}
+
+/*
+ * Leaves silent processes behind, and returns the time up to which the others are known. A
+ * collector is waited for as long as it has processes, however long it is stopped.
+ */
 static int64_t horizon_find(struct timeline *timeline)
 {
 	int64_t horizon_ns = timeline->now_ns;
 
 	for (guint i = timeline->holders->len; i-- > 0;) {
-		struct process *process = timeline->holders->pdata[i];
+		struct watermark *watermark = timeline->holders->pdata[i];
 
-		if (timeline->now_ns - process->waiting_since_ns > TIMELINE_MAX_SILENCE_NS)
-			holder_remove(timeline, process);
+		if (!watermark->running &&
+		    timeline->now_ns - watermark->waiting_since_ns > TIMELINE_MAX_SILENCE_NS)
+			holder_remove(timeline, watermark);
 		else
-			horizon_ns = MIN(horizon_ns, process->watermark_ns);
+			horizon_ns = MIN(horizon_ns, watermark->time_ns);
 	}
 	return horizon_ns;
 }
@@ -244,41 +341,36 @@ static void span_extend(struct timeline *timeline, int64_t first_ns)
 /* Drops the first batch of the thread at the top of the heap. */
 static void batch_finish(struct timeline *timeline, struct thread *thread)
 {
-	g_autofree struct batch *done = g_queue_pop_head(&thread->batches);
-	const struct batch *next = g_queue_peek_head(&thread->batches);
+	g_autofree struct batch *done = g_queue_pop_head(&thread->queue.batches);
+	const struct batch *next = g_queue_peek_head(&thread->queue.batches);
 
 	timeline->held_bytes -= sizeof(*done) + done->size;
-	if (thread->ops)
-		g_ptr_array_add(timeline->spare_ops, g_steal_pointer(&thread->ops));
+	if (thread->queue.ops)
+		g_ptr_array_add(timeline->spare_ops, g_steal_pointer(&thread->queue.ops));
 	if (next) {
-		thread->next_ns = op_ns(process_of(thread->shown.process), next, next->begin);
+		thread->queue.next_ns = op_ns(process_of(thread->shown.process), next, next->begin);
 		heap_sink_top(timeline->threads);
 	} else {
 		heap_remove_top(timeline->threads);
 	}
 }
 
-static bool batch_decode(struct timeline *timeline, struct thread *thread,
-			 const struct batch *batch)
+static bool batch_open(struct timeline *timeline, struct thread *thread, const struct batch *batch)
 {
-	GPtrArray *spare = timeline->spare_ops;
-
-	thread->ops = spare->len ? g_ptr_array_steal_index(spare, spare->len - 1)
-				 : g_new(struct wire_op, WIRE_MAX_BATCH_OPS);
-	thread->next_op = 0;
-	return packed_decode_batch(batch->data, batch->size, batch->count, batch->begin,
-				   thread->ops);
+	thread->queue.ops = ops_borrow(timeline);
+	thread->queue.next_op = 0;
+	return batch_decode(batch, thread->queue.ops);
 }
 
 /* Returns false if the stack's definition is missing, and may still come. */
 static bool stack_resolve(struct timeline *timeline, struct process *process, uint32_t id,
 			  int64_t time_ns, uint32_t *stack)
 {
-	if (packed_stacks_resolve(&process->stacks, id, stack))
+	if (packed_stacks_resolve(&process->code.stacks, id, stack))
 		return true;
 	if (may_wait(timeline) && timeline->now_ns - time_ns < TIMELINE_MAX_DEFINITION_WAIT_NS)
 		return false;
-	process->ops_without_stack++;
+	process->tally.ops_without_stack++;
 	return true;
 }
 
@@ -287,10 +379,10 @@ static bool ops_deliver(struct timeline *timeline, struct thread *thread, const 
 			int64_t limit_ns, struct record *record)
 {
 	struct process *process = process_of(thread->shown.process);
-	const struct wire_op *op = thread->ops + thread->next_op;
-	const struct wire_op *end = thread->ops + batch->count;
+	const struct wire_op *op = thread->queue.ops + thread->queue.next_op;
+	const struct wire_op *end = thread->queue.ops + batch->count;
 	int64_t delivered_ns = timeline->delivered_ns;
-	int64_t first_ns = MAX(thread->next_ns, delivered_ns);
+	int64_t first_ns = MAX(thread->queue.next_ns, delivered_ns);
 	int64_t time_ns = 0;
 
 	process_set_show(timeline->processes, &process->shown, &thread->shown);
@@ -299,7 +391,7 @@ static bool ops_deliver(struct timeline *timeline, struct thread *thread, const 
 	for (; op < end && (time_ns = op_ns(process, batch, op->time)) <= limit_ns; op++) {
 		if (timeline->is_paused)
 			break;
-		record->stack = packed_stacks_cached(&process->stacks, op->stack);
+		record->stack = packed_stacks_cached(&process->code.stacks, op->stack);
 		if (G_UNLIKELY(!record->stack && op->stack != WIRE_NO_STACK) &&
 		    !stack_resolve(timeline, process, op->stack, time_ns, &record->stack))
 			break;
@@ -307,16 +399,17 @@ static bool ops_deliver(struct timeline *timeline, struct thread *thread, const 
 		record->op = *op;
 		timeline->hooks.op(record, timeline->hooks.op_data);
 	}
-	if (op > thread->ops + thread->next_op) {
+	if (op > thread->queue.ops + thread->queue.next_op) {
 		timeline->delivered_ns = delivered_ns;
+		process->queue.has_shown_ops = true;
 		span_extend(timeline, first_ns);
 	}
 	if (op == end) {
 		batch_finish(timeline, thread);
 		return true;
 	}
-	thread->next_op = op - thread->ops;
-	thread->next_ns = time_ns;
+	thread->queue.next_op = op - thread->queue.ops;
+	thread->queue.next_ns = time_ns;
 	heap_sink_top(timeline->threads);
 	return time_ns > limit_ns;
 }
@@ -326,21 +419,21 @@ static bool thread_step(struct timeline *timeline, int64_t limit_ns, struct reco
 {
 	struct thread *thread = timeline->threads->pdata[0];
 	struct process *process = process_of(thread->shown.process);
-	const struct batch *batch = thread->batches.head->data;
+	const struct batch *batch = thread->queue.batches.head->data;
 	int64_t second_ns = heap_second_ns(timeline->threads);
 
-	if (thread->next_ns > process->watermark_ns && process->is_cut) {
+	if (thread->queue.next_ns > process->queue.watermark.time_ns && process->queue.is_cut) {
 		batch_finish(timeline, thread);
-	} else if (thread->next_ns > process->watermark_ns) {
-		if (!process->parked)
-			process->parked = g_ptr_array_new();
-		g_ptr_array_add(process->parked, thread);
+	} else if (thread->queue.next_ns > process->queue.watermark.time_ns) {
+		if (!process->queue.parked)
+			process->queue.parked = g_ptr_array_new();
+		g_ptr_array_add(process->queue.parked, thread);
 		heap_remove_top(timeline->threads);
-	} else if (thread->ops || batch_decode(timeline, thread, batch)) {
-		limit_ns = MIN(limit_ns, MIN(second_ns, process->watermark_ns));
+	} else if (thread->queue.ops || batch_open(timeline, thread, batch)) {
+		limit_ns = MIN(limit_ns, MIN(second_ns, process->queue.watermark.time_ns));
 		return ops_deliver(timeline, thread, batch, limit_ns, record);
 	} else {
-		process->damaged_events++;
+		process->tally.damaged_events++;
 		batch_finish(timeline, thread);
 	}
 	return true;
@@ -350,20 +443,22 @@ static bool record_must_wait(const struct timeline *timeline, const struct recor
 {
 	if (!timeline->waits_for_modules || !record->process || !may_wait(timeline))
 		return false;
-	return address_space_awaits(process_of(record->process)->space, record->stack,
+	return address_space_awaits(process_of(record->process)->code.space, record->stack,
 				    timeline->now_ns - TIMELINE_MAX_MODULE_WAIT_NS);
 }
 
-static void record_deliver(struct timeline *timeline, struct record *record)
+static void record_deliver(struct timeline *timeline)
 {
-	timeline->first++;
-	timeline->count--;
-	timeline->held_bytes -= record_bytes(record);
-	record->time_ns = timeline->delivered_ns = MAX(record->time_ns, timeline->delivered_ns);
-	if (record->kind == RECORD_OP || record->kind == RECORD_EVENT)
-		span_extend(timeline, record->time_ns);
-	timeline->hooks.record(record, timeline->hooks.record_data);
-	bt_message_put_ref(record->message);
+	struct record record = record_queue_pop(&timeline->records);
+
+	timeline->held_bytes -= record_bytes(&record);
+	record.time_ns = timeline->delivered_ns = MAX(record.time_ns, timeline->delivered_ns);
+	if (record.kind == RECORD_OP || record.kind == RECORD_EVENT)
+		span_extend(timeline, record.time_ns);
+	if (record.kind == RECORD_OP)
+		process_of(record.process)->queue.has_shown_ops = true;
+	timeline->hooks.record(&record, timeline->hooks.record_data);
+	message_release(timeline, &record);
 }
 
 static void due_deliver(struct timeline *timeline)
@@ -372,49 +467,51 @@ static void due_deliver(struct timeline *timeline)
 	struct record op = {.kind = RECORD_OP};
 
 	while (!timeline->is_paused) {
-		struct record *record = timeline->count ? record_at(timeline, 0) : NULL;
+		const struct record *record = record_queue_peek(&timeline->records);
 		const struct thread *top =
 			timeline->threads->len ? timeline->threads->pdata[0] : NULL;
 		int64_t limit_ns = record ? MIN(record->time_ns, horizon_ns) : horizon_ns;
 
-		if (top && top->next_ns <= limit_ns) {
+		if (top && top->queue.next_ns <= limit_ns) {
 			if (!thread_step(timeline, limit_ns, &op))
 				return;
 		} else if (record && record->time_ns <= horizon_ns &&
 			   !record_must_wait(timeline, record)) {
-			record_deliver(timeline, record);
+			record_deliver(timeline);
 		} else {
 			return;
 		}
 	}
 }
 
-/* Stops waiting for the process that is furthest behind, or else for those left behind. */
+/* Stops waiting for the one that is furthest behind, or else for those left behind. */
 static bool room_make(struct timeline *timeline)
 {
-	struct process *slowest = NULL;
+	struct watermark *slowest = NULL;
 	bool forced = false;
 
 	for (guint i = 0; i < timeline->holders->len; i++) {
-		struct process *process = timeline->holders->pdata[i];
+		struct watermark *watermark = timeline->holders->pdata[i];
 
-		if (!slowest || process->watermark_ns < slowest->watermark_ns)
-			slowest = process;
+		if (!slowest || watermark->time_ns < slowest->time_ns)
+			slowest = watermark;
 	}
-	if (slowest) {
+	if (slowest)
 		holder_remove(timeline, slowest);
-		return true;
-	}
-	for (guint i = 0; i < timeline->processes->all->len; i++) {
+	for (guint i = 0; (!slowest || slowest->running) && i < timeline->processes->all->len;
+	     i++) {
 		struct process *process = timeline->processes->all->pdata[i];
+		struct process_queue *queue = &process->queue;
 
-		if (process->parked) {
-			forced = process->was_forced = true;
-			process->watermark_ns = timeline->now_ns;
+		if (slowest) {
+			queue->was_forced |= queue->is_running_there && queue->collector == slowest;
+		} else if (queue->parked) {
+			forced = queue->was_forced = true;
+			queue->watermark.time_ns = timeline->now_ns;
 			process_unpark(timeline, process);
 		}
 	}
-	return forced;
+	return slowest || forced;
 }
 
 void timeline_advance(struct timeline *timeline, int64_t now_ns)

@@ -92,6 +92,10 @@ enum wire_end {
 	WIRE_END_EXEC,
 	/** Takes the last `process_end` back: the exec failed, or the signal was survived. */
 	WIRE_END_RESUMED,
+	/** From the collector: it has ended, with no operation missing, but nothing tells how. */
+	WIRE_END_GONE,
+	/** From the collector: the recording has ended first. */
+	WIRE_END_DETACHED,
 };
 
 /** What a thread was doing, as `blocked` and `preempted` of `slow_sample` tell. */

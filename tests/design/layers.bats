@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # Dependencies between folders point one way, as docs/architecture.md lists them.
 
+bats_require_minimum_version 1.5.0
+
 # uses_only FOLDER ALLOWED...: each is the start of a header's path, without `analyzer/`.
 uses_only() {
 	local folder=$1 includes allowed
@@ -13,12 +15,12 @@ uses_only() {
 @test "each folder of the analyzer uses only those beneath it" {
 	uses_only analyzer/base base/
 	uses_only analyzer/symbols base/
-	uses_only analyzer/trace base/ symbols/module.h symbols/module_map.h provider/wire/ ctf/
+	uses_only analyzer/trace base/ symbols/module.h symbols/module_map.h provider/wire/
 	uses_only analyzer/ctf base/ symbols/module.h trace/ provider/wire/
-	uses_only analyzer/heap base/ trace/ ctf/call_event.h
-	uses_only analyzer/report base/ symbols/ trace/ ctf/ heap/
-	uses_only analyzer/format base/ symbols/ trace/ ctf/ heap/ report/
-	uses_only analyzer/compare base/ symbols/ trace/ ctf/ heap/ report/ format/
+	uses_only analyzer/heap base/ trace/
+	uses_only analyzer/report base/ symbols/ trace/ ctf/reader.h heap/
+	uses_only analyzer/format base/ symbols/ trace/ ctf/reader.h heap/ report/
+	uses_only analyzer/compare base/ symbols/ trace/ ctf/reader.h heap/ report/ format/
 	uses_only analyzer/record base/ symbols/ trace/ ctf/ provider/wire/ provider/calls/
 	uses_only plugins base/ symbols/ trace/ ctf/ report/ format/
 }
@@ -26,4 +28,30 @@ uses_only() {
 @test "the provider uses nothing of the analyzer" {
 	run grep -rE '^#include "(analyzer|plugins)/' "$USTACK_SOURCE/provider"
 	[ "$status" = 1 ]
+}
+
+# sources: those of the analyzer and the plugin, from the top of the tree.
+sources() {
+	cd "$USTACK_SOURCE" && find analyzer plugins -name '*.[ch]'
+}
+
+@test "only analyzer/ctf/ and the front ends know Babeltrace's API" {
+	cd "$USTACK_SOURCE"
+	run -1 grep -rlE --include='*.[ch]' 'babeltrace2/|\<bt_[a-z_]+\(' \
+		analyzer/{base,symbols,trace,heap,report,format,compare}
+}
+
+@test "no files include each other in a circle, counting NAME.c and NAME.h as one" {
+	sources >"$BATS_TEST_TMPDIR/sources"
+	xargs grep '^#include "' <"$BATS_TEST_TMPDIR/sources" |
+		sed -E 's/^([^:]*)\.[ch]:#include "(.*)\.h".*/\1 \2/' >"$BATS_TEST_TMPDIR/edges"
+	grep -qx 'analyzer/ctf/reader analyzer/trace/lifetime' "$BATS_TEST_TMPDIR/edges"
+	tsort "$BATS_TEST_TMPDIR/edges" >/dev/null
+}
+
+@test "no two structs of the analyzer and the plugin share a name" {
+	sources >"$BATS_TEST_TMPDIR/sources"
+	xargs grep -hoE '^struct \w+ \{' <"$BATS_TEST_TMPDIR/sources" | sort >"$BATS_TEST_TMPDIR/names"
+	grep -qx 'struct reader {' "$BATS_TEST_TMPDIR/names"
+	uniq -d "$BATS_TEST_TMPDIR/names" | diff /dev/null -
 }

@@ -71,7 +71,7 @@ static void test_damaged(void)
 {
 	assert_refused("", "recording");
 	assert_refused("rubbish\n", "rubbish");
-	assert_refused("[recording]\nversion=2\n", "version 2 is unknown");
+	assert_refused("[recording]\nversion=3\n", "version 3 is unknown");
 	assert_refused("[recording]\nversion=1\ncommand=a\nattached=false\n", "finished");
 	assert_refused("[recording]\nversion=1\ncommand=a\nattached=false\nfinished=true\n"
 		       "[problem 1]\nkind=a\nmessage=b\n",

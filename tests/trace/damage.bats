@@ -89,10 +89,11 @@ between() {
 		copy ustack
 		truncate -s $size "$STREAM"
 		between "$(allocations churn t)" 500 600
-		same "$(kinds t)" '[false,"damaged-trace"]'
+		same "$(kinds t)" '[false,"damaged-trace","unfinished-process"]'
 		rm "$INDEX"
 		between "$(allocations churn t)" 500 600
-		((size % 16384 == 0)) || same "$(kinds t)" '[false,"damaged-trace"]'
+		contains "$(kinds t)" 'false,'
+		((size % 16384 == 0)) || contains "$(kinds t)" damaged-trace
 	done
 	copy ustack
 	truncate -s 10000 "$STREAM"

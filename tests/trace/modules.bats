@@ -36,7 +36,7 @@ swapped() {
 	same "$(callers 5000 t) $(callers 5001 t)" "apple_allocate apple_construct"
 	same "$(callers 6000 t) $(callers 6001 t)" "berry_allocate berry_construct"
 	same "$(allocations berry_construct t)" 1
-	same "$(kinds t)" "[true]"
+	same "$(kinds t)" '[false,"unseen-beginning"]'
 }
 
 @test "dl events suffice, and never name a constructor after a library that has gone" {

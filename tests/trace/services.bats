@@ -28,8 +28,9 @@ teardown_file() {
 		same "$(allocations churn "first-$form") $(allocations churn "second-$form")" "110 10"
 	done
 	worker_stop
-	same "$(kinds second-ustack)" "[true]"
-	same "$(kinds second-ustack_packed)" '[false,"unfinished-process"]'
+	for form in ustack ustack_packed; do
+		same "$(kinds "second-$form")" '[false,"unfinished-process","unseen-beginning"]'
+	done
 }
 
 @test "attaching ends at the last watermark, and is complete" {
@@ -55,11 +56,11 @@ flight_recorder_start() {
 	lttng start
 	worker_start
 	lttng snapshot record "$PWD/early"
-	same "$(ask .complete early)" true
+	same "$(kinds early)" '[false,"unfinished-process"]'
 	tell churn=2000 keep=321
 	lttng snapshot record
 	worker_stop
-	same "$(kinds t)" '[false,"events-lost"]'
+	same "$(kinds t)" '[false,"events-lost","unfinished-process"]'
 	run -3 ustack check --max-allocations 1999 t
 	same "$(callers 321 t)" keep_block
 	same "$(ask '.summary.allocations < 2000' t)" true
@@ -69,7 +70,7 @@ flight_recorder_start() {
 	local folder=(t/*/ust/uid/*/*)
 	babeltrace2 --output-format=ctf-metadata "${folder[0]}" >plain
 	mv plain "${folder[0]}/metadata"
-	same "$(kinds t)" '[false,"events-lost"]'
+	same "$(kinds t)" '[false,"events-lost","unfinished-process"]'
 }
 
 @test "a snapshot that has lost its modules says so, and resolves after a regeneration" {
