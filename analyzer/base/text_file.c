@@ -1,7 +1,10 @@
 #include "analyzer/base/text_file.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
+#define READ_BYTES (64 << 10)
 #define UTF8_BOM "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -16,12 +19,45 @@ bool text_refuse(GError **error, const char *format, ...)
 	return false;
 }
 
+/* A pipe or a device has no size to check beforehand. */
+static char *bytes_load(const char *path, gsize *length, GError **error)
+{
+	g_autoptr(GString) bytes = g_string_new(NULL);
+	FILE *file = fopen(path, "re");
+	char buffer[READ_BYTES];
+	size_t size;
+
+	while (file && bytes->len <= TEXT_FILE_MAX_MIB << 20 &&
+	       (size = fread(buffer, 1, sizeof(buffer), file))) {
+		g_string_append_len(bytes, buffer, size);
+		if (size < sizeof(buffer))
+			break;
+	}
+
+	int code = !file || ferror(file) ? errno : 0;
+
+	if (file)
+		fclose(file);
+	if (code) {
+		g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(code),
+			    "cannot read %s: %s", path, g_strerror(code));
+		return NULL;
+	}
+	if (bytes->len > TEXT_FILE_MAX_MIB << 20) {
+		text_refuse(error, "%s: it is over %d MiB, which is ustack's limit for a text file",
+			    path, TEXT_FILE_MAX_MIB);
+		return NULL;
+	}
+	*length = bytes->len;
+	return g_string_free(g_steal_pointer(&bytes), FALSE);
+}
+
 static char *text_load(const char *path, GError **error)
 {
-	g_autofree char *bytes = NULL;
 	gsize length;
+	g_autofree char *bytes = bytes_load(path, &length, error);
 
-	if (!g_file_get_contents(path, &bytes, &length, error))
+	if (!bytes)
 		return NULL;
 	if (g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff")) {
 		char *text = g_convert(bytes, length, "UTF-8", "UTF-16", NULL, NULL, error);

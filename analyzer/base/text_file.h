@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/** A longer file is refused. */
+#define TEXT_FILE_MAX_MIB 64
+
 /** Gets a line without the spaces around it, which it may change. */
 typedef bool (*line_handler)(char *line, void *data, GError **error);
 

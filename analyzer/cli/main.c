@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyzer/base/out_of_memory.h"
 #include "analyzer/cli/command.h"
 
 static const struct command *const commands[] = {
@@ -41,6 +42,9 @@ int main(int argc, char **argv)
 		g_autofree char *name = g_strconcat("ustack ", argv[1], NULL);
 
 		g_set_prgname(name);
+		/* The recorded program must inherit its signals as they were. */
+		if (*command != &record_command)
+			out_of_memory_catch(EXIT_BAD_INPUT);
 		return (*command)->run(argc - 1, argv + 1);
 	}
 	command_complain("unknown command '%s'; `ustack --help` lists the commands", argv[1]);

@@ -30,7 +30,8 @@ const bt_component_class_source *ctf_source_load(GError **error)
 
 	if (!class)
 		g_set_error(error, READER_ERROR, 0,
-			    "Babeltrace's `ctf` plugin is missing: install the package "
+			    "Babeltrace's `ctf` plugin is missing, or has no room to load: install "
+			    "the package "
 			    "libbabeltrace2-0, or set BABELTRACE_PLUGIN_PATH");
 	bt_component_class_source_get_ref(class);
 	bt_plugin_put_ref(plugin);

@@ -11,35 +11,24 @@
 
 #define MAX_PROCESSES (1 << 20)
 
-/* State that records show changes here, in their order, and not when its message is read. */
 static void record_deliver(const struct record *queued, void *data)
 {
 	struct reader *reader = data;
 	struct record record = *queued;
 	struct process *process = process_of(record.process);
 	bool is_shown = !process || reader->options.keep_foreign || !process_is_foreign(process);
-	bool is_last = process && record.kind == RECORD_PROCESS_GONE;
 	struct call_fields call_fields;
 
-	if (process && record.kind == RECORD_PROCESS_END) {
-		process->shown.end = record.number;
-		process->shown.end_status = process->life.end_status;
-	}
-	if (process && record.kind == RECORD_PROCESS_RESUMED)
-		process->shown.end = PROCESS_RUNNING;
-	if (record.thread && record.kind == RECORD_THREAD_NAME)
-		record.thread->name = record.label;
+	lifetime_show(&reader->trace, &record);
 	if (record.call) {
 		call_fields = call_fields_read(&record);
 		record.call_fields = &call_fields;
 	}
-	if (is_last && !process_is_foreign(process))
-		completeness_review(&reader->trace, process);
 	if (process && is_shown)
 		process_set_show(&reader->trace.processes, record.process, record.thread);
 	if (is_shown)
 		reader->options.handler(&record, reader->options.data);
-	if (is_last) {
+	if (process && record.kind == RECORD_PROCESS_GONE) {
 		g_clear_pointer(&process->stream, bt_stream_put_ref);
 		process_release(process);
 	}

@@ -1,6 +1,7 @@
 #include "analyzer/ctf/salvage.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -225,7 +226,8 @@ static bool index_covers(const char *folder, const char *name)
 	return packets && packet_index_bytes(packets) >= file_size(folder, name);
 }
 
-static void stream_rescue(struct rescue *rescue, const char *name)
+/* Fails only for lack of memory, which is no damage. */
+static bool stream_rescue(struct rescue *rescue, const char *name, GError **error)
 {
 	const char *folder = rescue->folder->path;
 	g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -233,20 +235,25 @@ static void stream_rescue(struct rescue *rescue, const char *name)
 
 	if (!packet_index_shows_damage(packets, 0, G_MAXUINT) &&
 	    link_make(folder, name, rescue->trial) && trial_run(rescue, name))
-		return;
+		return true;
 
 	g_autoptr(GError) cause = NULL;
 	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &cause);
 	g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	uint64_t size = file ? g_mapped_file_get_length(file) : 0;
 
+	if (g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOMEM)) {
+		g_set_error(error, READER_ERROR, 0,
+			    "out of memory while opening %s; raise `ulimit -v`", path);
+		return false;
+	}
 	if (file && !size)
-		return;
+		return true;
 	damage_note(rescue->reader);
 	if (!file) {
 		findings_add(&rescue->reader->trace.findings, FINDING_DAMAGE, NULL, "%s",
 			     cause->message);
-		return;
+		return true;
 	}
 	rescue->name = name;
 	rescue->bytes = g_mapped_file_get_contents(file);
@@ -266,6 +273,7 @@ static void stream_rescue(struct rescue *rescue, const char *name)
 			     "%s is damaged or cut short: %" PRIu64 " of its %" PRIu64
 			     " bytes cannot be read",
 			     path, size - rescue->saved_bytes, size);
+	return true;
 }
 
 static bool folder_rescue(struct rescue *rescue, GError **error)
@@ -284,7 +292,8 @@ static bool folder_rescue(struct rescue *rescue, GError **error)
 		return false;
 	}
 	for (guint i = 0; i < names->len; i++)
-		stream_rescue(rescue, names->pdata[i]);
+		if (!stream_rescue(rescue, names->pdata[i], error))
+			return false;
 	if (ctf_source_can_open(rescue->class, (const char *const *)&folder->copy, 1))
 		return true;
 	g_set_error(error, READER_ERROR, 0, "%s: its streams are too damaged to be read",
@@ -323,6 +332,24 @@ static void folder_drop(struct reader *reader, GPtrArray *folders, guint index, 
 		*first = cause;
 }
 
+/* Returns NULL if @folder has a stream that may be read, or has none at all. */
+static const char *streams_fault(const struct ctf_folder *folder)
+{
+	g_autoptr(GPtrArray) names = stream_files_list(folder->path);
+
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path = g_build_filename(folder->path, names->pdata[i], NULL);
+		int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+		if (fd >= 0) {
+			close(fd);
+			return NULL;
+		}
+	}
+	return names->len ? "none of its stream files can be opened; check their permissions"
+			  : NULL;
+}
+
 bool salvage_folders(struct reader *reader, const bt_component_class_source *class,
 		     GPtrArray *folders, GError **error)
 {
@@ -331,7 +358,7 @@ bool salvage_folders(struct reader *reader, const bt_component_class_source *cla
 
 	while (paths->len < folders->len) {
 		const struct ctf_folder *folder = folders->pdata[paths->len];
-		const char *fault = metadata_file_fault(folder->path);
+		const char *fault = metadata_file_fault(folder->path) ?: streams_fault(folder);
 
 		if (fault)
 			folder_drop(reader, folders, paths->len,

@@ -1,5 +1,6 @@
 #include "analyzer/ctf/stream_merge.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "analyzer/ctf/message.h"
@@ -119,10 +120,20 @@ static bool lane_fill(struct merge *merge, struct lane *lane)
 	while (lane->next == lane->sound && lane->iterator) {
 		bt_message_array_const messages;
 		uint64_t count = 0;
+
+		errno = 0;
+
 		bt_message_iterator_next_status status =
 			bt_message_iterator_next(lane->iterator, &messages, &count);
 		bool is_in_order = true;
 
+		if (status < 0 && errno == ENOMEM && !merge->error)
+			g_set_error(&merge->error, READER_ERROR, 0,
+				    "out of memory while reading the trace; raise `ulimit -v`");
+		/* Babeltrace 2.0 can succeed and leave an error, and then aborts at the next call.
+		 */
+		if (status >= 0)
+			bt_current_thread_clear_error();
 		g_array_remove_range(lane->messages, 0, lane->next);
 		lane->next = lane->sound = 0;
 		if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END) {
@@ -233,7 +244,8 @@ static bt_component_class_sink_consume_method_status sink_consume(bt_self_compon
 		bt_self_component_get_data(bt_self_component_sink_as_self_component(self));
 
 	lanes_start(merge, self);
-	for (uint64_t pushed = 1; merge->heap->len && earliest_push(merge); pushed++)
+	for (uint64_t pushed = 1; merge->heap->len && !merge->error && earliest_push(merge);
+	     pushed++)
 		if (merge->progress && pushed % MESSAGES_PER_PROGRESS == 0)
 			merge->progress(MIN((double)merge->packets_read / (merge->packets + 1), 1),
 					merge->progress_data);

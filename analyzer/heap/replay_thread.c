@@ -1,5 +1,6 @@
 #include "analyzer/heap/replay_thread.h"
 
+#include "analyzer/base/out_of_memory.h"
 #include "analyzer/heap/prefetch.h"
 
 #define CHUNKS 8
@@ -104,6 +105,7 @@ static void *replay_thread_run(void *data)
 {
 	struct replay_thread *replay = data;
 
+	out_of_memory_catch_in_thread();
 	for (bool is_last = false; !is_last;) {
 		struct chunk *chunk = g_async_queue_pop(replay->filled);
 

@@ -1,5 +1,6 @@
 #include "analyzer/trace/lifetime.h"
 
+#include "analyzer/trace/completeness.h"
 #include "analyzer/trace/manifest.h"
 #include "analyzer/trace/spawns.h"
 
@@ -260,5 +261,21 @@ void lifetime_finish(struct trace_state *state)
 			process_close(state, process,
 				      is_open_ended ? end_look_up(process, PROCESS_UNFINISHED)
 						    : PROCESS_UNFINISHED);
+	}
+}
+
+void lifetime_show(struct trace_state *state, const struct record *record)
+{
+	struct process *process = process_of(record->process);
+
+	if (record->kind == RECORD_PROCESS_END) {
+		process->shown.end = record->number;
+		process->shown.end_status = process->life.end_status;
+	} else if (record->kind == RECORD_PROCESS_RESUMED) {
+		process->shown.end = PROCESS_RUNNING;
+	} else if (record->kind == RECORD_THREAD_NAME) {
+		record->thread->name = record->label;
+	} else if (record->kind == RECORD_PROCESS_GONE && !process_is_foreign(process)) {
+		completeness_review(state, process);
 	}
 }

@@ -57,3 +57,9 @@ struct process *lifetime_end_dump(struct trace_state *state, struct process *pro
 
 /** Ends every process that has not ended. */
 void lifetime_finish(struct trace_state *state);
+
+/**
+ * Takes a @record that is about to be delivered. What records show of a process or a thread
+ * changes here, in their order, and not when a message is read.
+ */
+void lifetime_show(struct trace_state *state, const struct record *record);

@@ -1,4 +1,5 @@
 TESTS += \
+	tests/trace/command.bats \
 	tests/trace/compatibility.bats \
 	tests/trace/damage.bats \
 	tests/trace/modules.bats \

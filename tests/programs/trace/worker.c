@@ -94,6 +94,9 @@ static void command_run(char *command)
 
 	if (!strcmp(command, "keep"))
 		keep_block(number);
+	else if (!strcmp(command, "hoard"))
+		while (number--)
+			keep_block(24);
 	else if (!strcmp(command, "churn"))
 		churn(number);
 	else if (!strcmp(command, "descend"))
