@@ -3,15 +3,22 @@
 /** A child can announce itself this long before its parent tells of it. */
 #define SPAWN_RACE_NS (10 * NS_PER_S)
 
+static GArray *spawns_of(struct trace_state *state, int32_t pid)
+{
+	return pid ? state->spawns : state->nameless_spawns;
+}
+
 /* With @pid 0, only those of @parent match. Returns whether there was one. */
 static bool spawn_forget(struct trace_state *state, const struct process *parent, int32_t pid)
 {
-	for (guint i = state->spawns->len; i-- > 0;) {
-		const struct spawn *spawn = &g_array_index(state->spawns, struct spawn, i);
+	GArray *spawns = spawns_of(state, pid);
+
+	for (guint i = spawns->len; i-- > 0;) {
+		const struct spawn *spawn = &g_array_index(spawns, struct spawn, i);
 
 		if (spawn->pid == pid && (pid ? spawn->parent->shown.host == parent->shown.host
 					      : spawn->parent == parent)) {
-			g_array_remove_index(state->spawns, i);
+			g_array_remove_index(spawns, i);
 			return true;
 		}
 	}
@@ -45,21 +52,12 @@ void spawns_take(struct trace_state *state, struct process *parent, int32_t pid,
 	if (*path && child)
 		child->life.awaits_spawn = false;
 	else if (*path)
-		g_array_append_val(state->spawns, spawn);
+		g_array_append_val(spawns_of(state, pid), spawn);
 }
 
 void spawns_take_child(struct trace_state *state, struct process *child)
 {
-	if (spawn_forget(state, child, child->shown.pid)) {
-		child->life.awaits_spawn = false;
-		return;
-	}
-
-	const struct process *parent =
-		newest_find(state, child->shown.host, child->shown.parent_pid);
-
-	/* Settling these early keeps the list short where a program calls system() in a loop. */
-	if (child->life.awaits_spawn && parent && spawn_forget(state, parent, 0))
+	if (spawn_forget(state, child, child->shown.pid))
 		child->life.awaits_spawn = false;
 }
 
@@ -85,15 +83,15 @@ void spawns_settle(struct trace_state *state)
 		if (process->life.awaits_spawn)
 			g_ptr_array_add(children, process);
 	}
-	for (guint i = state->spawns->len; i-- > 0;) {
-		const struct spawn *spawn = &g_array_index(state->spawns, struct spawn, i);
+	for (guint i = state->nameless_spawns->len; i-- > 0;) {
+		const struct spawn *spawn = &g_array_index(state->nameless_spawns, struct spawn, i);
+		guint end = children->len;
 
-		for (guint at = children->len; !spawn->pid && at-- > 0;) {
-			if (child_answers(state, children->pdata[at], spawn->parent)) {
-				g_ptr_array_remove_index(children, at);
-				g_array_remove_index(state->spawns, i);
-				break;
-			}
-		}
+		while (end && !child_answers(state, children->pdata[end - 1], spawn->parent))
+			end--;
+		if (end)
+			g_ptr_array_remove_index(children, end - 1);
+		else
+			g_array_append_val(state->spawns, *spawn);
 	}
 }

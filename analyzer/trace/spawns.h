@@ -9,5 +9,5 @@ void spawns_take(struct trace_state *state, struct process *parent, int32_t pid,
 /** For a @child that has just announced itself. It can do so before its parent tells of it. */
 void spawns_take_child(struct trace_state *state, struct process *child);
 
-/** At the trace's end: leaves in `spawns` only those that no process answers to. */
+/** At the trace's end: leaves in `spawns` all of either sort that no process answers to. */
 void spawns_settle(struct trace_state *state);

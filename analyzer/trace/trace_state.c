@@ -8,6 +8,7 @@ void trace_state_init(struct trace_state *state, const struct timeline_hooks *ho
 	*state = (struct trace_state){
 		.stacks = stack_table_create(),
 		.spawns = g_array_new(FALSE, FALSE, sizeof(struct spawn)),
+		.nameless_spawns = g_array_new(FALSE, FALSE, sizeof(struct spawn)),
 		.now_ns = TIME_MIN_NS,
 		.event_ns = TIME_MIN_NS,
 		.start_ns = TIME_MIN_NS,
@@ -24,6 +25,7 @@ void trace_state_deinit(struct trace_state *state)
 	timeline_destroy(state->timeline);
 	g_queue_clear(&state->ended);
 	g_array_unref(state->spawns);
+	g_array_unref(state->nameless_spawns);
 	process_set_deinit(&state->processes);
 	module_set_deinit(&state->modules);
 	stack_table_destroy(state->stacks);

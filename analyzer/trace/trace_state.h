@@ -20,6 +20,8 @@ struct trace_state {
 	GQueue ended;
 	/** Of struct spawn: programs that were started and have not announced themselves. */
 	GArray *spawns;
+	/** The same for those of system() and popen(), whose pids are unknown. */
+	GArray *nameless_spawns;
 
 	/** The time of the newest message. */
 	int64_t now_ns;

@@ -141,7 +141,7 @@ setup_file() {
 	same "$(report '[.probes[] | select(.name == "malloc" and (.stack | names[1]) == "allocate").hits] | add')" 3000
 	same "$(hits write) $(hits clock_gettime)" '3000 6'
 	same "$(report '.summary.allocations - ([.probes[] | select(.name == "malloc").hits] | add) | . >= 0')" true
-	[[ $(call_warnings) != *missed* ]]
+	same "$(report '[.warnings[].kind | select(test("missed"))] | length')" 0
 }
 
 @test "a whole name wins over a member's, and a bad one gets candidates" {

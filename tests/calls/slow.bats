@@ -9,11 +9,11 @@ setup_file() {
 }
 
 # Without the privilege, the recording and the report must both say how to get it.
-has_kernel_stacks() {
+needs_kernel_stacks() {
 	[ "$(id -u)" = 0 ] || [ "$(</proc/sys/kernel/perf_event_paranoid)" -lt 2 ] && return
-	contains "$output" 'kernel.perf_event_paranoid=1' || exit
-	same "$(call_warnings) $(report '[.slow_calls[].samples[]] | length')" 'no-kernel-stacks 0' || exit
-	return 1
+	contains "$output" 'kernel.perf_event_paranoid=1'
+	same "$(call_warnings) $(report '[.slow_calls[].samples[]] | length')" 'no-kernel-stacks 0'
+	skip "kernel stacks need root, or kernel.perf_event_paranoid below 2"
 }
 
 @test "a write to a full pipe is reported with where it waited, and fast ones are not" {
@@ -21,7 +21,7 @@ has_kernel_stacks() {
 		record 0 "$form" --slow write:200ms -- ./caller 5000 writes jam
 		same "$(report '.slow_calls[] | "\(.name) \(.stack | names[1]) \(.duration_ns > 2e8)"')" 'write jam true'
 	done
-	has_kernel_stacks || return 0
+	needs_kernel_stacks
 	same "$(call_warnings)" ''
 	same "$(report '.slow_calls[0] | .duration_ns as $all | .samples[0] |
 		[.blocked, .time_ns > $all / 2, .time_ns <= $all, (.stack | names | any(test("pipe_write"))),
@@ -38,14 +38,14 @@ has_kernel_stacks() {
 @test "a forked child samples itself" {
 	record 0 --slow write:200ms -- ./caller forked-jam
 	same "$(report '[.slow_calls[].pid] == [.processes[1].pid]')" true
-	has_kernel_stacks || return 0
+	needs_kernel_stacks
 	contains "$(report '.slow_calls[0].samples[0].stack | names[]')" pipe_write
 }
 
 @test "any function can be timed, around another that is" {
 	record 0 --slow jam:200ms --slow write:200ms --probe jam -- ./caller jam
 	same "$(report '[.slow_calls[].name] | join(" ")') $(hits jam)" 'jam write 1'
-	has_kernel_stacks || return 0
+	needs_kernel_stacks
 	same "$(report '[.slow_calls[].samples[0].stack | names | any(test("pipe_write"))] | all')" true
 }
 
@@ -54,7 +54,7 @@ has_kernel_stacks() {
 		record 0 "$option" --slow free:1ms --slow malloc:1min -- ./caller 1000 allocate release
 		same "$(report '[.slow_calls[] | select((.stack | names[1]) == "release").name] | join(" ")')" free
 	done
-	has_kernel_stacks || return 0
+	needs_kernel_stacks
 	same "$(report '[.slow_calls[].samples[] | select(.blocked or .preempted | not).stack | names[]] |
 		any(test("munmap"))')" true
 }

@@ -260,6 +260,23 @@ static void test_exit_handlers_still_count(void)
 	history_verify(heap);
 }
 
+static void test_survivor_counts_again(void)
+{
+	g_autoptr(Script) script = script_create(NULL);
+
+	script_malloc(script, 0, 10, 0x100, 100);
+	script_record(script, 0, (struct record){.kind = RECORD_PROCESS_END});
+	script_malloc(script, SCRIPT_THREADS_EACH, 11, 0x100, 30);
+	script_record(script, 0, (struct record){.kind = RECORD_PROCESS_RESUMED});
+	script_free(script, 0, 0x100);
+
+	const struct ledger *heap = &model_finish(script->model)->ledgers[MEMORY_HEAP];
+
+	g_assert_cmpuint(heap->total.peak_bytes, ==, 130);
+	g_assert_cmpuint(heap->total.unfreed_bytes, ==, 30);
+	history_verify(heap);
+}
+
 static void test_estimates_are_unbiased(void)
 {
 	static const uint64_t sizes[] = {0, 64, 1500, 4096, 100000};
@@ -350,6 +367,7 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/model/realloc-overtaken/without", NULL, test_realloc_overtaken);
 	g_test_add_func("/model/reused-address", test_reused_address_is_a_missed_free);
 	g_test_add_func("/model/exit-handlers", test_exit_handlers_still_count);
+	g_test_add_func("/model/survivor-counts-again", test_survivor_counts_again);
 	g_test_add_func("/model/estimates", test_estimates_are_unbiased);
 	g_test_add_func("/model/pools", test_pools_stay_apart);
 	g_test_add_func("/model/histograms", test_histograms_and_a_long_silence);

@@ -67,6 +67,35 @@ static void assert_refused(const char *text, const char *cause)
 	g_assert_nonnull(strstr(error->message, cause));
 }
 
+static void test_any_change_shows(void)
+{
+	g_autoptr(Manifest) saved = manifest_create("true");
+	const struct manifest_end end = {42, true, 9};
+	g_autofree char *text = NULL;
+	gsize length;
+
+	saved->finished = true;
+	saved->pid = 42;
+	g_array_append_val(saved->ends, end);
+	manifest_add_problem(saved, "one", true, "lost");
+
+	g_autoptr(Manifest) loaded = round_trip(saved);
+
+	g_assert_cmpint(manifest_find_end(loaded, 0, loaded->pid)->status, ==, 9);
+	g_assert_true(manifest_find_end(loaded, 0, 42)->is_signal);
+	g_assert_true(g_file_get_contents(path, &text, &length, NULL));
+	for (gsize at = 0; at < length; at++) {
+		g_assert_true(g_file_set_contents_full(path, text, at, G_FILE_SET_CONTENTS_NONE,
+						       0666, NULL));
+		g_assert_null(manifest_load(folder, NULL));
+		text[at] ^= 1 << at % 8;
+		g_assert_true(g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_NONE,
+						       0666, NULL));
+		g_assert_null(manifest_load(folder, NULL));
+		text[at] ^= 1 << at % 8;
+	}
+}
+
 static void test_damaged(void)
 {
 	assert_refused("", "recording");
@@ -86,6 +115,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/manifest/round-trip", test_round_trip);
 	g_test_add_func("/manifest/unfinished-is-a-loss", test_unfinished_is_a_loss);
 	g_test_add_func("/manifest/absent", test_absent);
+	g_test_add_func("/manifest/any-change-shows", test_any_change_shows);
 	g_test_add_func("/manifest/damaged", test_damaged);
 
 	int status = g_test_run();
