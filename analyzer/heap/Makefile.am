@@ -1,4 +1,6 @@
 analyzer_libanalyzer_la_SOURCES += \
+	analyzer/heap/activity.c \
+	analyzer/heap/activity.h \
 	analyzer/heap/block_shards.c \
 	analyzer/heap/block_shards.h \
 	analyzer/heap/block_table.c \

@@ -20,6 +20,14 @@ struct block {
 	uint32_t cell;
 };
 
+/** When the tick began in which @block was allocated. @now_ns is any later time. */
+static inline int64_t block_birth_ns(const struct block *block, int64_t now_ns)
+{
+	uint64_t now = (uint64_t)now_ns / BLOCK_TICK_NS;
+
+	return (int64_t)((now - ((now - block->birth_tick) & BLOCK_TICK_MASK)) * BLOCK_TICK_NS);
+}
+
 struct block_shard {
 	struct block_slot *slots;
 	uint32_t capacity;

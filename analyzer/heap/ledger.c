@@ -61,6 +61,7 @@ void ledger_deinit(struct ledger *ledger)
 	g_array_unref(ledger->processes);
 	g_array_unref(ledger->slice.changes);
 	history_deinit(&ledger->history);
+	g_clear_pointer(&ledger->activity, activity_destroy);
 	id_map_clear(&ledger->cell_ids);
 	id_map_clear(&ledger->test_threads);
 }
@@ -112,6 +113,8 @@ static uint32_t cell_intern(struct ledger *ledger, const struct record *record, 
 
 	process->first_cell = id;
 	g_array_append_val(ledger->cells, cell);
+	if (ledger->activity)
+		activity_add_cell(ledger->activity, record->thread, test);
 	return id;
 }
 
@@ -168,6 +171,8 @@ static inline void total_change(struct ledger *ledger, uint32_t id, uint64_t byt
 
 	change->bytes = (int64_t)(change->bytes + bytes);
 	ledger->live_bytes += bytes;
+	if (G_UNLIKELY(ledger->activity))
+		activity_change(ledger->activity, ledger->now_ns, id, (int64_t)bytes);
 }
 
 static inline void peak_raise(struct ledger *ledger)
@@ -186,6 +191,8 @@ void ledger_acquire(struct ledger *ledger, uint32_t id, struct weight weight)
 	struct ledger_process *process = process_at(ledger, cell->process);
 
 	total_change(ledger, id, weight.bytes);
+	if (G_UNLIKELY(ledger->activity))
+		activity_acquire(ledger->activity, ledger->now_ns, id, weight);
 	cell->figures.allocations += weight.count;
 	cell->figures.allocated_bytes += weight.bytes;
 	cell->figures.unfreed_blocks += weight.count;
@@ -275,6 +282,8 @@ void ledger_finish(struct ledger *ledger)
 	uint64_t carries[] = {WEIGHT_ONE / 2, WEIGHT_ONE / 2, WEIGHT_ONE / 2, WEIGHT_ONE / 2};
 
 	slice_close(ledger);
+	if (ledger->activity)
+		activity_finish(ledger->activity, ledger->now_ns);
 	id_map_clear(&ledger->cell_ids);
 	ledger->total = (struct figures){0};
 	for (guint id = 0; id < ledger->cells->len; id++) {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "analyzer/base/id_map.h"
+#include "analyzer/heap/activity.h"
 #include "analyzer/heap/figures.h"
 #include "analyzer/heap/history.h"
 #include "analyzer/trace/record.h"
@@ -50,6 +51,8 @@ struct ledger {
 	struct figures total;
 	int64_t peak_ns;
 	struct history history;
+	/** NULL, or set before the first change. The ledger owns it. */
+	struct activity *activity;
 
 	struct id_map cell_ids;
 	/** Numbers each pair of a thread and a test, which stands for the thread in `cell_ids`. */

@@ -192,6 +192,22 @@ static inline void heap_release(struct profile *profile, uint32_t cell, struct w
 		tests_release(profile->tests, ledger_cell(heap, cell)->test, cell, weight);
 }
 
+/* Tells the heap's activity how a block ended. Its figures go by when it was allocated. */
+static void block_date_end(const struct step *step, const struct block *block, bool is_temporary)
+{
+	struct activity *activity = step->profile->ledgers[MEMORY_HEAP].activity;
+	struct weight weight = step_weight(step, block->size);
+	int64_t birth_ns = block_birth_ns(block, step->record->time_ns);
+
+	activity_amend(activity, birth_ns, block->cell, ACTIVITY_UNFREED_BLOCKS,
+		       (int64_t)-weight.count);
+	activity_amend(activity, birth_ns, block->cell, ACTIVITY_UNFREED_BYTES,
+		       (int64_t)-weight.bytes);
+	if (is_temporary)
+		activity_amend(activity, birth_ns, block->cell, ACTIVITY_TEMPORARY,
+			       (int64_t)weight.count);
+}
+
 /* @block, if not NULL, is the counted one that the thread freed at @address. */
 static inline void block_end(struct step *step, uint64_t address, const struct block *block)
 {
@@ -201,12 +217,16 @@ static inline void block_end(struct step *step, uint64_t address, const struct b
 	if (block) {
 		struct weight weight = step_weight(step, block->size);
 		uint64_t ticks = (step_tick(step) - block->birth_tick) & BLOCK_TICK_MASK;
+		/* The cell tells this thread's block from another's at the same address. */
+		bool is_temporary =
+			thread->last_address == address && thread->last_cell == block->cell;
 
 		heap_release(step->profile, block->cell, weight);
 		histogram_add(&step->profile->lifetimes, ticks * BLOCK_TICK_NS, weight);
-		/* The cell tells this thread's block from another's at the same address. */
-		if (thread->last_address == address && thread->last_cell == block->cell)
+		if (is_temporary)
 			ledger_cell(heap, block->cell)->figures.temporary += weight.count;
+		if (G_UNLIKELY(heap->activity))
+			block_date_end(step, block, is_temporary);
 	}
 	thread->last_address = 0;
 }
@@ -215,6 +235,8 @@ static inline void block_end(struct step *step, uint64_t address, const struct b
 static void block_lose(struct step *step, const struct block *block)
 {
 	heap_release(step->profile, block->cell, step_weight(step, block->size));
+	if (step->profile->ledgers[MEMORY_HEAP].activity)
+		block_date_end(step, block, false);
 	step->profile->missed_frees++;
 }
 
@@ -502,8 +524,13 @@ static void model_begin(struct model *model, int64_t time_ns)
 {
 	model->has_begun = true;
 	model->profile.begin_ns = model->profile.selector.begin_ns = time_ns;
-	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
-		ledger_begin(&model->profile.ledgers[kind], time_ns);
+	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++) {
+		struct ledger *ledger = &model->profile.ledgers[kind];
+
+		ledger_begin(ledger, time_ns);
+		if (model->profile.selector.selection.keeps_activity)
+			ledger->activity = activity_create(&model->profile.tests, time_ns);
+	}
 }
 
 void model_take(const struct record *record, void *data)
@@ -556,6 +583,8 @@ const struct profile *model_finish(struct model *model)
 {
 	struct profile *profile = &model->profile;
 
+	if (!model->has_begun)
+		model_begin(model, 0);
 	if (profile->windows)
 		windows_abandon(profile->windows, NULL);
 	ledgers_advance(profile, profile->end_ns);

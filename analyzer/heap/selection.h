@@ -28,6 +28,8 @@ struct selection {
 	const char *const *also_threads;
 	/** How many of the longest windows to keep in detail. */
 	uint32_t slowest;
+	/** Whether each ledger keeps its `activity`, for a report that selects afterwards. */
+	bool keeps_activity;
 
 	/**
 	 * Sorts stacks into groups, numbered densely from 0, or excludes them. Figures by window
