@@ -1,5 +1,7 @@
 #include "analyzer/cli/request.h"
 
+#include <string.h>
+
 #include "analyzer/base/text_file.h"
 
 void request_deinit(struct request *request)
@@ -80,6 +82,9 @@ void request_print_other_warnings(const struct report *report, const struct warn
 	for (guint i = 0; i < report->warnings.items->len; i++) {
 		const struct warning *warning = warning_list_at(&report->warnings, i);
 
+		/* A test framework often has no lines. Where the tests lack them, that is a gap. */
+		if (report->tests.tests->len && !strcmp(warning->kind, "no-debug-info"))
+			continue;
 		if (!warning_list_has(gaps, warning->kind))
 			warning_list_add(&others, warning->kind, "%s", warning->message);
 	}

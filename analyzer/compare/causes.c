@@ -7,6 +7,11 @@
 #define MAX_NEW_LINES 100
 /* The share by which a new line's figures may miss the growth, as tests vary or baselines age. */
 #define MAX_MISFIT 0.1
+/* Likewise, where chance has many ways of coming near. */
+#define MAX_CLOSE_MISFIT 0.02
+#define MIN_PROPORTION_ACCOUNTS 3
+/* How much the size of a line's blocks counts, beside their number. */
+#define SIZE_WEIGHT 0.1
 /* So many leaks in the same accounts are taken for one structure. */
 #define MIN_STRUCTURE_LINES 3
 
@@ -99,7 +104,7 @@ static bool suspect_can_raise(const struct suspect *suspect, enum cost cost)
 	return cost_is_leak(cost) ? suspect->leaks : suspect->total.of[cost] > 0;
 }
 
-/* Of two that fit alike: the narrower, the nearer to the allocator, and the later in its file. */
+/* Of two that fit alike: the narrower, one that leaks, the nearer to the allocator, the later. */
 static bool suspect_is_likelier(const struct suspect *a, double a_score, const struct suspect *b,
 				double b_score, enum cost cost)
 {
@@ -107,6 +112,8 @@ static bool suspect_is_likelier(const struct suspect *a, double a_score, const s
 		return a_score > b_score;
 	if (a->total.of[cost] != b->total.of[cost])
 		return a->total.of[cost] < b->total.of[cost];
+	if (a->leaks != b->leaks)
+		return a->leaks;
 	if (a->depth != b->depth)
 		return a->depth < b->depth;
 	return a->frame && b->frame && a->frame->symbol.line > b->frame->symbol.line;
@@ -194,7 +201,7 @@ static const struct suspect *new_line_find(const struct inquiry *inquiry, struct
 
 /* An old line can fit within the growth by chance, but then some of that is left over. */
 static bool new_line_is_borne_out(const struct inquiry *inquiry, const struct suspect *suspect,
-				  struct cost_pair pair, enum cost cost)
+				  struct cost_pair pair, enum cost cost, double misfit)
 {
 	double growth = 0;
 	double left = 0;
@@ -208,7 +215,7 @@ static bool new_line_is_borne_out(const struct inquiry *inquiry, const struct su
 		growth += fmax(account_at(inquiry, part->index)->growth[cost], 0);
 		left += fabs(debt->unexplained[cost]);
 	}
-	return left <= MAX_MISFIT * growth;
+	return left <= misfit * growth;
 }
 
 static void new_line_charge(struct inquiry *inquiry, const struct suspect *suspect,
@@ -243,9 +250,12 @@ static void new_lines_find(struct inquiry *inquiry, struct cost_pair pair)
 
 	while (count < MAX_NEW_LINES && (found[count] = new_line_find(inquiry, pair)))
 		suspect_explain_pair(inquiry, found[count++], pair, 1);
+
+	double misfit = count > 1 ? MAX_CLOSE_MISFIT : MAX_MISFIT;
+
 	for (size_t i = 0; i < count; i++)
-		is_new[i] = new_line_is_borne_out(inquiry, found[i], pair, pair.count) &&
-			    new_line_is_borne_out(inquiry, found[i], pair, pair.size);
+		is_new[i] = new_line_is_borne_out(inquiry, found[i], pair, pair.count, misfit) &&
+			    new_line_is_borne_out(inquiry, found[i], pair, pair.size, misfit);
 	for (size_t i = 0; i < count; i++) {
 		if (is_new[i])
 			new_line_charge(inquiry, found[i], pair);
@@ -284,6 +294,8 @@ static double old_line_score(const struct inquiry *inquiry, const struct suspect
 	double explained = 0;
 	double product = 0;
 	double square = 0;
+	double grown_bytes = 0;
+	double grown_allocations = 0;
 
 	for (guint i = 0; i < suspect->accounts->len; i++) {
 		const struct share *part = share_at(suspect->accounts, i);
@@ -295,8 +307,20 @@ static double old_line_score(const struct inquiry *inquiry, const struct suspect
 			explained += fmin(share * value, growth);
 		product += value * growth;
 		square += value * value;
+		grown_bytes += fmax(account_at(inquiry, part->index)->growth[COST_BYTES], 0);
+		grown_allocations +=
+			fmax(account_at(inquiry, part->index)->growth[COST_ALLOCATIONS], 0);
 	}
-	return explained > 0 ? explained * product / sqrt(square) : 0;
+	if (explained <= 0)
+		return 0;
+
+	/* Among lines of one shape, the likelier has blocks of the size that was gained. */
+	double own = (double)suspect->total.of[COST_BYTES] * grown_allocations;
+	double gained = (double)suspect->total.of[COST_ALLOCATIONS] * grown_bytes;
+	double likeness =
+		cost == COST_ALLOCATIONS ? (fmin(own, gained) + 1) / (fmax(own, gained) + 1) : 1;
+
+	return explained * product / sqrt(square) * (1 + SIZE_WEIGHT * likeness);
 }
 
 static bool suspect_is_found(const struct inquiry *inquiry, const struct suspect *suspect,
@@ -311,12 +335,17 @@ static bool suspect_is_found(const struct inquiry *inquiry, const struct suspect
 	return false;
 }
 
+/* An old line, and how much of what is beneath it is taken to be new. */
+struct old_line {
+	const struct suspect *suspect;
+	double share;
+};
+
 /* Without @has_rooms, this is only for accounts that would otherwise have no cause. */
-static bool old_line_find(struct inquiry *inquiry, enum cost cost, bool has_rooms)
+static struct old_line old_line_find(const struct inquiry *inquiry, enum cost cost, bool has_rooms)
 {
-	const struct suspect *best = NULL;
+	struct old_line best = {0};
 	double best_score = 0;
-	double best_share = 0;
 
 	for (guint i = 0; i < inquiry->suspects->len; i++) {
 		const struct suspect *suspect = inquiry->suspects->pdata[i];
@@ -329,33 +358,62 @@ static bool old_line_find(struct inquiry *inquiry, enum cost cost, bool has_room
 			has_rooms && inquiry->rooms ? suspect_new_share(inquiry, suspect, cost) : 1;
 		double score = old_line_score(inquiry, suspect, cost, share, !has_rooms);
 
-		if (score > 1e-6 && suspect_is_likelier(suspect, score, best, best_score, cost)) {
-			best = suspect;
+		if (score > 1e-6 &&
+		    suspect_is_likelier(suspect, score, best.suspect, best_score, cost)) {
+			best = (struct old_line){suspect, share};
 			best_score = score;
-			best_share = share;
 		}
 	}
-	if (!best)
-		return false;
+	return best;
+}
 
-	struct cause *cause = cause_of(inquiry, best, cost, false);
+static void old_line_charge(struct inquiry *inquiry, struct old_line line, enum cost cost)
+{
+	struct cause *cause = cause_of(inquiry, line.suspect, cost, false);
 
-	for (guint i = 0; i < best->accounts->len; i++) {
-		const struct share *part = share_at(best->accounts, i);
+	for (guint i = 0; i < line.suspect->accounts->len; i++) {
+		const struct share *part = share_at(line.suspect->accounts, i);
 
 		if (part->costs.of[cost] && inquiry->debts[part->index].is_open[cost])
 			cause_charge(inquiry, cause, part->index);
 	}
-	suspect_explain(inquiry, best, cost, best_share);
+	suspect_explain(inquiry, line.suspect, cost, line.share);
 	debts_review(inquiry, cost);
-	return true;
 }
 
 static void old_lines_find(struct inquiry *inquiry, enum cost cost)
 {
-	for (int has_rooms = 1; has_rooms >= 0; has_rooms--)
-		for (int round = 0; round < MAX_CAUSES && old_line_find(inquiry, cost, has_rooms);)
-			round++;
+	for (int has_rooms = 1; has_rooms >= 0; has_rooms--) {
+		struct old_line line;
+
+		for (int round = 0;
+		     round < MAX_CAUSES && (line = old_line_find(inquiry, cost, has_rooms)).suspect;
+		     round++)
+			old_line_charge(inquiry, line, cost);
+	}
+}
+
+/*
+ * Whether several accounts all gained the same part, short of the whole, of what they have beneath
+ * @suspect. That is better evidence than any set of new lines that happens to add up.
+ */
+static bool growth_is_in_proportion(const struct inquiry *inquiry, const struct suspect *suspect,
+				    enum cost cost)
+{
+	const GArray *parts = suspect->accounts;
+	double growth = 0;
+	double misfit = 0;
+
+	for (guint i = 0; i < parts->len; i++)
+		growth += inquiry->debts[share_at(parts, i)->index].unexplained[cost];
+
+	double ratio = growth / (double)suspect->total.of[cost];
+
+	for (guint i = 0; i < parts->len; i++)
+		misfit += fabs(inquiry->debts[share_at(parts, i)->index].unexplained[cost] -
+			       ratio * (double)share_at(parts, i)->costs.of[cost]);
+	return parts->len >= MIN_PROPORTION_ACCOUNTS && ratio < 1 - MAX_MISFIT &&
+	       misfit <= MAX_CLOSE_MISFIT * growth;
 }
 
 /* More blocks are more bytes too, and a higher peak: the lines found so far have the first claim.
@@ -384,6 +442,12 @@ static void findings_extend(struct inquiry *inquiry, enum cost cost, enum cost m
 
 static void pair_explain(struct inquiry *inquiry, struct cost_pair pair)
 {
+	struct old_line line = old_line_find(inquiry, pair.count, true);
+
+	if (line.suspect && growth_is_in_proportion(inquiry, line.suspect, pair.count)) {
+		old_line_charge(inquiry, line, pair.count);
+		findings_extend(inquiry, pair.size, pair.size);
+	}
 	new_lines_find(inquiry, pair);
 	old_lines_find(inquiry, pair.count);
 	findings_extend(inquiry, pair.size, pair.size);

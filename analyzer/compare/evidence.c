@@ -1,6 +1,7 @@
 #include "analyzer/compare/evidence.h"
 
 #include "analyzer/compare/forbidden.h"
+#include "analyzer/report/test_code.h"
 
 static void warnings_adopt(const struct report *report, const char *const *kinds,
 			   struct warning_list *gaps)
@@ -52,9 +53,11 @@ static bool *sites_mark(const struct report *report, bool only_tests)
 	return is_judged;
 }
 
-static void symbols_examine(const struct report *report, const bool *is_judged, bool needs_inlines,
-			    struct warning_list *gaps)
+static void symbols_examine(const struct report *report, const bool *is_judged,
+			    const struct evidence_needs *needs, struct warning_list *gaps)
 {
+	/* Tests need them to tell a framework's inlined code from their own. */
+	bool needs_inlines = needs->paths || needs->forbidden || needs->only_tests;
 	struct resolver *resolver = report->resolver;
 	const struct site_table *heap = report_heap(report);
 	bool *is_seen = g_new0(bool, stack_table_count(resolver->stacks) + 1);
@@ -67,6 +70,8 @@ static void symbols_examine(const struct report *report, const bool *is_judged, 
 			const struct report_frame *frame = resolver_leaf(resolver, stack);
 			const struct module *module = resolver_location(resolver, stack)->module;
 
+			if (needs->only_tests && test_code_is_framework(frame))
+				break;
 			is_seen[stack] = true;
 			if (frame->rank != RANK_OWN || frame->symbol.file ||
 			    (frame->name && !needs_inlines) || !module ||
@@ -97,7 +102,7 @@ void evidence_examine(const struct report *report, const struct evidence_needs *
 	trace_examine(report, needs, gaps);
 	if (!report->profile->recorded_allocations)
 		return;
-	symbols_examine(report, is_judged, needs->paths || needs->forbidden, gaps);
+	symbols_examine(report, is_judged, needs, gaps);
 	for (guint i = 0; i < heap->sites->len; i++)
 		is_unfreed_uncertain |= is_judged[i] && site_at(heap, i)->is_unfreed_uncertain;
 	if (needs->unfreed && is_unfreed_uncertain && report->complete)

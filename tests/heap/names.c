@@ -3,6 +3,7 @@
 
 #include "analyzer/base/quantity.h"
 #include "analyzer/compare/comparison.h"
+#include "analyzer/compare/renames.h"
 #include "analyzer/format/json_writer.h"
 #include "analyzer/report/function_name.h"
 
@@ -127,7 +128,7 @@ static void test_own_code(void)
 }
 
 /* Each key is followed by its allocations, as one digit. Returns "KEY BEFORE AFTER;" for each. */
-static char *pairings_of(const char *before, const char *after)
+static char *pairings_of(const char *before, const char *after, bool follows_renames)
 {
 	struct call_paths *sets[] = {call_paths_create(), call_paths_create()};
 	GString *text = g_string_new(NULL);
@@ -140,8 +141,9 @@ static char *pairings_of(const char *before, const char *after)
 				*word[1] - '0';
 	}
 
+	g_autoptr(CallPaths) renamed = follows_renames ? renames_follow(sets[0], sets[1]) : NULL;
 	g_autoptr(GArray) pairings =
-		comparison_pair(sets[0], sets[1], COMPARISON_DEFAULT_TOLERANCE);
+		comparison_pair(renamed ?: sets[0], sets[1], COMPARISON_DEFAULT_TOLERANCE, NULL);
 
 	for (guint i = 0; i < pairings->len; i++) {
 		const struct pairing *pairing = &g_array_index(pairings, struct pairing, i);
@@ -174,9 +176,36 @@ static void test_pairing(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		g_autofree char *text = pairings_of(cases[i][0], cases[i][1]);
+		g_autofree char *text = pairings_of(cases[i][0], cases[i][1], false);
 
 		g_assert_cmpstr(text, ==, cases[i][2]);
+	}
+}
+
+static void test_renames(void)
+{
+	static const char *const cases[][3] = {
+		/* A rename holds on every path, also where the figures changed. */
+		{"a > b=1,a > b > c=4", "a > x=1,a > x > c=8", "a > x 1 1;a > x > c 4 8;"},
+		{"a > b=4", "a > x=7", "a > x 4 7;"},
+		/* Figures tell two apart, and equal ones keep their own callees. */
+		{"a > b=1,a > c=2", "a > x=2,a > y=1", "a > x 2 2;a > y 1 1;"},
+		{"a > b=1,a > c=1,a > b > d=2,a > c > e=3",
+		 "a > x=1,a > y=1,a > y > d=2,a > x > e=3",
+		 "a > x 1 1;a > x > e 3 3;a > y 1 1;a > y > d 2 2;"},
+		/* Two new functions are not both the old one, and a new one elsewhere is neither.
+		 */
+		{"a > b=4", "a > x=4,a > y=3", "a > x 4 4;a > y 0 3;"},
+		{"a > b=4,c=1", "c=1,c > x=3", "a > b 4 0;c 1 1;c > x 0 3;"},
+		/* A call that moves to another function, both of which stay. */
+		{"b=1,d=1,b > c=4", "b=1,d=1,d > c=4", "b 1 1;d 1 1;d > c 4 4;"},
+		{"b=1,d=1,b > c=4", "b=1,d=1,d > c=3", "b 1 1;b > c 4 0;d 1 1;d > c 0 3;"},
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree char *found = pairings_of(cases[i][0], cases[i][1], true);
+
+		g_assert_cmpstr(found, ==, cases[i][2]);
 	}
 }
 
@@ -216,6 +245,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/names/any-bytes", test_any_bytes_shorten);
 	g_test_add_func("/names/own-code", test_own_code);
 	g_test_add_func("/names/pairing", test_pairing);
+	g_test_add_func("/names/renames", test_renames);
 	g_test_add_func("/names/spelling", test_spelling);
 	g_test_add_func("/names/json-strings", test_json_strings);
 	return g_test_run();
