@@ -1,39 +1,56 @@
-# Never with sanitizers: the provider is loaded into programs that have none. The unwinder finds
-# its way out of the provider's own frames, so they need unwind data. Link-time optimisation
-# could reorder the constructors.
+# Never with sanitizers: these libraries are loaded into programs that have none. The unwinder finds
+# its way out of their own frames, so those need unwind data.
 PROVIDER_CFLAGS = $(BASE_CFLAGS) $(LTTNG_UST_CFLAGS) -fasynchronous-unwind-tables -fno-plt \
-	-fno-builtin-malloc -fno-builtin-calloc -fno-lto -U_FORTIFY_SOURCE
+	-fno-builtin-malloc -fno-builtin-calloc
+# After a packager's flags: link-time optimization reorders the constructors.
+provider/%.lo provider/%.la: override CFLAGS += -fno-lto
+# Lazy binding would run the loader inside malloc, on stacks that may be small. With code in
+# segments of its own, the symbol table can be changed without making code writable.
+PROVIDER_LDFLAGS = -no-undefined -Wl,-z,now -Wl,-z,nodelete -Wl,-z,separate-code \
+	-Wl,--hash-style=gnu -Wl,--version-script=$(top_srcdir)/provider/exports.map
+EXTRA_DIST += provider/exports.map
 
-# The unwinder is a library of its own so that tests can hold it against the fallback.
+ustackincludedir = $(includedir)/ustack
+ustackinclude_HEADERS = provider/ustack/ustack.h
+
+# The unwinder and what it needs are a library of their own, for the tests and the collector.
 noinst_LTLIBRARIES += provider/libunwinder.la
 provider_libunwinder_la_CFLAGS = $(PROVIDER_CFLAGS)
-provider_libunwinder_la_LIBADD = $(LTTNG_UST_LIBS)
 provider_libunwinder_la_SOURCES = \
-	provider/base/compiler.h \
-	provider/base/elf_image.c \
-	provider/base/elf_image.h \
+	provider/compiler.h \
+	provider/base/assertion.c \
+	provider/base/assertion.h \
 	provider/base/lock.c \
 	provider/base/lock.h \
-	provider/base/operators.h \
-	provider/base/options.c \
-	provider/base/options.h \
+	provider/base/notice.c \
+	provider/base/notice.h \
+	provider/base/phase.c \
+	provider/base/phase.h \
 	provider/base/pointer_set.c \
 	provider/base/pointer_set.h \
 	provider/base/self.c \
 	provider/base/self.h \
+	provider/base/settings.c \
+	provider/base/settings.h \
+	provider/base/signal_mask.c \
+	provider/base/signal_mask.h \
 	provider/base/system.c \
 	provider/base/system.h \
 	provider/base/trace_clock.c \
 	provider/base/trace_clock.h \
+	provider/loader/elf_image.c \
+	provider/loader/elf_image.h \
+	provider/loader/mapped_path.c \
+	provider/loader/mapped_path.h \
+	provider/loader/modules.c \
+	provider/loader/modules.h \
+	provider/loader/operators.h \
 	provider/unwind/cfi.c \
 	provider/unwind/cfi.h \
 	provider/unwind/cfi_entry.c \
 	provider/unwind/cfi_entry.h \
 	provider/unwind/dwarf_reader.h \
-	provider/unwind/mapped_path.c \
-	provider/unwind/mapped_path.h \
-	provider/unwind/modules.c \
-	provider/unwind/modules.h \
+	provider/unwind/module_tables.h \
 	provider/unwind/shortcuts.h \
 	provider/unwind/stack_bounds.h \
 	provider/unwind/walker.c \
@@ -55,98 +72,135 @@ provider_libunwinder_la_SOURCES += \
 	provider/unwind/walk_portable.c
 endif
 
-ustackincludedir = $(includedir)/ustack
-ustackinclude_HEADERS = provider/ustack/ustack.h
-
-lib_LTLIBRARIES = provider/libustack.la
-provider_libustack_la_CFLAGS = $(PROVIDER_CFLAGS)
-provider_libustack_la_LIBADD = provider/libunwinder.la
-# Lazy binding would run the loader inside malloc, on stacks that may be small. With code in
-# segments of its own, the symbol table can be changed without making code writable.
-provider_libustack_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
-	-Wl,-z,now -Wl,-z,nodelete -Wl,-z,separate-code -Wl,--hash-style=gnu \
-	-Wl,--version-script=$(top_srcdir)/provider/exports.map
-EXTRA_DIST += provider/exports.map
-include provider/calls/Makefile.am
-# start.c stays last: its constructor must follow those that LTTng generates.
-provider_libustack_la_SOURCES = \
-	$(CALLS_SOURCES) \
-	provider/base/spare_stack.c \
-	provider/base/spare_stack.h \
-	provider/emit/announce.c \
-	provider/emit/announce.h \
-	provider/emit/cycles.h \
-	provider/emit/early.c \
-	provider/emit/early.h \
-	provider/emit/event_fields.h \
-	provider/emit/events.c \
-	provider/emit/events.h \
-	provider/emit/gate.c \
-	provider/emit/gate.h \
-	provider/emit/notice.c \
-	provider/emit/notice.h \
-	provider/emit/packed_events.h \
-	provider/emit/packed_probes.c \
-	provider/emit/per_call.c \
-	provider/emit/per_call.h \
-	provider/emit/per_call_events.h \
-	provider/emit/per_call_probes.c \
-	provider/emit/phase.c \
-	provider/emit/phase.h \
-	provider/emit/recorder.c \
-	provider/emit/recorder.h \
-	provider/emit/ring.c \
-	provider/emit/ring.h \
-	provider/emit/sampler.c \
-	provider/emit/sampler.h \
-	provider/emit/stack_ids.c \
-	provider/emit/stack_ids.h \
-	provider/emit/thread.c \
-	provider/emit/thread.h \
-	provider/emit/turns.c \
-	provider/emit/turns.h \
-	provider/hooks/descriptors.c \
+# All that the provider and the guest have in common. It is compiled once, for both.
+noinst_LTLIBRARIES += provider/libtracer.la
+provider_libtracer_la_CFLAGS = $(PROVIDER_CFLAGS)
+provider_libtracer_la_LIBADD = provider/libunwinder.la
+provider_libtracer_la_SOURCES = \
+	provider/wire/checksum.h \
+	provider/wire/cpu_buffer_locks.h \
+	provider/wire/cycles.h \
+	provider/wire/event.h \
+	provider/wire/gaps.h \
+	provider/wire/packed_encoder.h \
+	provider/wire/packed_model.h \
+	provider/wire/perf_events.h \
+	provider/wire/ring.h \
+	provider/wire/shared_memory.h \
+	provider/wire/watch_protocol.h \
+	provider/wire/wire.h \
+	provider/loader/bypass.c \
+	provider/loader/bypass.h \
+	provider/loader/next.c \
+	provider/loader/next.h \
+	provider/record/announce.c \
+	provider/record/announce.h \
+	provider/record/outlet.h \
+	provider/record/recorder.c \
+	provider/record/recorder.h \
+	provider/record/reentry.c \
+	provider/record/reentry.h \
+	provider/record/ring_writer.c \
+	provider/record/ring_writer.h \
+	provider/record/sampler.c \
+	provider/record/sampler.h \
+	provider/record/stack_ids.c \
+	provider/record/stack_ids.h \
+	provider/record/thread.c \
+	provider/record/thread.h \
+	provider/watch/watch.h \
+	provider/process/fork.c \
+	provider/process/fork.h \
+	provider/process/start.c \
+	provider/process/unload.c \
+	provider/process/unload.h \
 	provider/hooks/exec.c \
+	provider/hooks/exit.c \
 	provider/hooks/hook.h \
 	provider/hooks/libraries.c \
 	provider/hooks/malloc.c \
 	provider/hooks/mmap.c \
 	provider/hooks/operators.c \
 	provider/hooks/requests.c \
-	provider/hooks/sessions.c \
-	provider/hooks/signals.c \
-	provider/hooks/threads.c \
-	provider/process/background.c \
-	provider/process/background.h \
-	provider/process/bypass.c \
-	provider/process/bypass.h \
-	provider/process/descriptors.c \
-	provider/process/descriptors.h \
-	provider/process/fatal_signals.c \
-	provider/process/fatal_signals.h \
-	provider/process/fork.c \
-	provider/process/fork.h \
-	provider/process/loader_blocks.c \
-	provider/process/loader_blocks.h \
-	provider/process/lttng_settings.c \
-	provider/process/lttng_settings.h \
-	provider/process/next.c \
-	provider/process/next.h \
-	provider/process/process.c \
-	provider/process/process.h \
-	provider/process/registration.c \
-	provider/process/registration.h \
-	provider/process/resident.c \
-	provider/process/resident.h \
-	provider/process/tracer_threads.c \
-	provider/process/tracer_threads.h \
-	provider/process/tracer_tls.c \
-	provider/process/tracer_tls.h \
-	provider/process/unload.c \
-	provider/process/unload.h \
+	provider/hooks/threads.c
+
+lib_LTLIBRARIES = provider/libustack.la
+provider_libustack_la_CFLAGS = $(PROVIDER_CFLAGS)
+# libtool links this after the library's own sources, which process/start.c relies on.
+provider_libustack_la_LIBADD = provider/libtracer.la $(LTTNG_UST_LIBS)
+provider_libustack_la_LDFLAGS = $(PROVIDER_LDFLAGS) -version-info 1:0:0
+include provider/watch/Makefile.am
+provider_libustack_la_SOURCES = \
+	$(WATCH_SOURCES) \
 	provider/wire/packed_encoder.c \
-	provider/wire/packed_encoder.h \
-	provider/wire/packed_model.h \
-	provider/wire/turns_file.h \
-	provider/wire/wire.h \
-	provider/process/start.c
+	provider/lttng/activation.c \
+	provider/lttng/activation.h \
+	provider/lttng/background.c \
+	provider/lttng/background.h \
+	provider/lttng/cpu_buffer_lock.c \
+	provider/lttng/cpu_buffer_lock.h \
+	provider/lttng/descriptor_hooks.c \
+	provider/lttng/descriptor_limit.c \
+	provider/lttng/descriptor_limit.h \
+	provider/lttng/descriptors.c \
+	provider/lttng/descriptors.h \
+	provider/lttng/early.c \
+	provider/lttng/early.h \
+	provider/lttng/emit_section.c \
+	provider/lttng/emit_section.h \
+	provider/lttng/ending.c \
+	provider/lttng/ending.h \
+	provider/lttng/environment.c \
+	provider/lttng/environment.h \
+	provider/lttng/event_arguments.h \
+	provider/lttng/event_fields.h \
+	provider/lttng/events.c \
+	provider/lttng/events.h \
+	provider/lttng/fatal_signals.c \
+	provider/lttng/fatal_signals.h \
+	provider/lttng/forking.c \
+	provider/lttng/forking.h \
+	provider/lttng/gaps.c \
+	provider/lttng/gaps.h \
+	provider/lttng/originals.c \
+	provider/lttng/originals.h \
+	provider/lttng/packed_events.h \
+	provider/lttng/packed_probes.c \
+	provider/lttng/per_call.c \
+	provider/lttng/per_call.h \
+	provider/lttng/per_call_events.h \
+	provider/lttng/per_call_probes.c \
+	provider/lttng/private_ring.c \
+	provider/lttng/private_ring.h \
+	provider/lttng/registration.c \
+	provider/lttng/registration.h \
+	provider/lttng/resident.c \
+	provider/lttng/resident.h \
+	provider/lttng/session_stops.c \
+	provider/lttng/signal_hooks.c \
+	provider/lttng/spare_stack.c \
+	provider/lttng/spare_stack.h \
+	provider/lttng/startup.c \
+	provider/lttng/thread_hooks.c \
+	provider/lttng/thread_outlet.h \
+	provider/lttng/tracepoints.h \
+	provider/lttng/tracer_threads.c \
+	provider/lttng/tracer_threads.h \
+	provider/lttng/tracer_tls.c \
+	provider/lttng/tracer_tls.h \
+	provider/lttng/workarounds.h
+
+lib_LTLIBRARIES += provider/libustack-guest.la
+provider_libustack_guest_la_CFLAGS = $(PROVIDER_CFLAGS)
+provider_libustack_guest_la_LIBADD = provider/libtracer.la
+provider_libustack_guest_la_LDFLAGS = $(PROVIDER_LDFLAGS) -avoid-version -shared
+provider_libustack_guest_la_SOURCES = \
+	provider/watch/absent.c \
+	provider/guest/connection.c \
+	provider/guest/connection.h \
+	provider/guest/outlet.c \
+	provider/guest/shared_ring.c \
+	provider/guest/shared_ring.h \
+	provider/guest/slot_mapping.c \
+	provider/guest/slot_mapping.h \
+	provider/guest/wait_hooks.c

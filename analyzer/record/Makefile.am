@@ -15,14 +15,14 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/executable.h \
 	analyzer/record/kernel_symbols.c \
 	analyzer/record/kernel_symbols.h \
-	analyzer/record/lease.c \
-	analyzer/record/lease.h \
+	analyzer/record/shared_daemon.c \
+	analyzer/record/shared_daemon.h \
 	analyzer/record/perf_support.c \
 	analyzer/record/perf_support.h \
 	analyzer/record/preload.c \
 	analyzer/record/preload.h \
-	analyzer/record/primer.c \
-	analyzer/record/primer.h \
+	analyzer/record/trial_process.c \
+	analyzer/record/trial_process.h \
 	analyzer/record/private_folder.c \
 	analyzer/record/private_folder.h \
 	analyzer/record/process_table.c \
@@ -32,10 +32,10 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/record_error.h \
 	analyzer/record/recording.c \
 	analyzer/record/recording.h \
-	analyzer/record/release.c \
-	analyzer/record/release.h \
-	analyzer/record/ring.c \
-	analyzer/record/ring.h \
+	analyzer/record/lttng_version.c \
+	analyzer/record/lttng_version.h \
+	analyzer/record/lttng_buffers.c \
+	analyzer/record/lttng_buffers.h \
 	analyzer/record/session.c \
 	analyzer/record/session.h \
 	analyzer/record/signals.c \

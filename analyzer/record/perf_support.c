@@ -4,8 +4,8 @@
 
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/record_error.h"
-#include "provider/calls/perf_events.h"
-#include "provider/calls/protocol.h"
+#include "provider/wire/perf_events.h"
+#include "provider/wire/watch_protocol.h"
 
 #define TRIAL_TIMEOUT_MS 10000
 /* Above this, the kernels of Debian and Ubuntu give no perf events at all without CAP_SYS_ADMIN. */

@@ -12,8 +12,8 @@
 #include "analyzer/record/private_folder.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
-#include "provider/calls/protocol.h"
-#include "provider/wire/turns_file.h"
+#include "provider/wire/cpu_buffer_locks.h"
+#include "provider/wire/watch_protocol.h"
 
 /* Past this a process starts untraced. LTTng's three seconds are too few on a busy machine. */
 #define REGISTER_TIMEOUT_MS 20000
@@ -120,14 +120,14 @@ static bool wants_module_events(char *const *events)
 }
 
 /** Returns a path to memory that lasts as long as this process, or NULL. */
-static char *turns_make(void)
+static char *buffer_locks_make(void)
 {
-	int fd = memfd_create(TURNS_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	int fd = memfd_create(CPU_BUFFER_LOCKS_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
 	if (fd < 0)
 		return NULL;
 	/* Shrunk, it would fault in the program. */
-	if (!ftruncate(fd, TURNS_FILE_BYTES) && !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK))
+	if (!ftruncate(fd, CPU_BUFFER_LOCKS_BYTES) && !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK))
 		return g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
 	close(fd);
 	return NULL;
@@ -136,12 +136,12 @@ static char *turns_make(void)
 char **preload_environment(const char *provider, const struct preload_settings *settings)
 {
 	g_autofree char *list = preload_list(provider, g_getenv("LD_PRELOAD"));
-	g_autofree char *turns = settings->blocking ? turns_make() : NULL;
+	g_autofree char *locks = settings->blocking ? buffer_locks_make() : NULL;
 	char **environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", list, TRUE);
 
 	environment = g_environ_unsetenv(environment, CALLS_SOCKET_VARIABLE);
-	environment = turns ? g_environ_setenv(environment, TURNS_VARIABLE, turns, TRUE)
-			    : g_environ_unsetenv(environment, TURNS_VARIABLE);
+	environment = locks ? g_environ_setenv(environment, CPU_BUFFER_LOCKS_VARIABLE, locks, TRUE)
+			    : g_environ_unsetenv(environment, CPU_BUFFER_LOCKS_VARIABLE);
 	environment = number_set(environment, "USTACK_TOKEN", settings->token);
 	environment = number_set(environment, "USTACK_SAMPLE", settings->sample_bytes);
 	environment = number_set(environment, "USTACK_FREE_STACKS", settings->free_stacks);

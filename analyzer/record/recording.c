@@ -8,13 +8,13 @@
 #include "analyzer/record/command_line.h"
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/executable.h"
-#include "analyzer/record/lease.h"
 #include "analyzer/record/preload.h"
-#include "analyzer/record/primer.h"
 #include "analyzer/record/program.h"
 #include "analyzer/record/record_error.h"
+#include "analyzer/record/shared_daemon.h"
 #include "analyzer/record/target.h"
 #include "analyzer/record/trace_folder.h"
+#include "analyzer/record/trial_process.h"
 #include "analyzer/record/watcher.h"
 #include "analyzer/trace/manifest.h"
 
@@ -46,7 +46,7 @@ struct recording {
 	/** NULL unless functions are watched. */
 	struct watcher *watcher;
 	/** NULL before the session, and once it has ended. */
-	struct lease *lease;
+	struct shared_daemon *daemon;
 	/** Times of g_get_monotonic_time(). */
 	int64_t begin;
 	int64_t end_deadline;
@@ -79,8 +79,9 @@ static void loss_note(struct recording *recording, const char *kind, const char 
 static void failure_note(struct recording *recording, const char *kind, const char *cause)
 {
 	/* The consumer daemon dies, without a word, of a file that reaches the limit. */
-	const char *hint =
-		ring_limits_measure().file_bytes == UINT64_MAX ? "" : " (was `ulimit -f` reached?)";
+	const char *hint = buffer_limits_measure().file_bytes == UINT64_MAX
+				   ? ""
+				   : " (was `ulimit -f` reached?)";
 	g_autofree char *message = g_strdup_printf("the trace ends early: %s%s", cause, hint);
 
 	recording->summary->failed = true;
@@ -152,7 +153,7 @@ static bool session_begin(struct recording *recording, GError **error)
 {
 	const struct recording_options *options = recording->options;
 	const struct target *target = &recording->target;
-	const struct ring_limits limits = ring_limits_measure();
+	const struct buffer_limits limits = buffer_limits_measure();
 	const bool primed = options->argv && recording->has_folder;
 	/* An attached process has no token of ours. LTTng selects it by pid, in any namespace. */
 	g_autofree char *filter =
@@ -164,22 +165,23 @@ static bool session_begin(struct recording *recording, GError **error)
 		.relay_url = options->relay_url,
 		.per_call = options->per_call,
 		.blocking = !options->no_block,
-		.metadata_period_ms = primed ? PRIMER_METADATA_PERIOD_MS : SESSION_FLUSH_PERIOD_MS,
+		.metadata_period_ms = primed ? TRIAL_METADATA_PERIOD_MS : SESSION_FLUSH_PERIOD_MS,
 		.filter = filter,
 		.only_pid = target->inner_pid,
 		.events = options->events,
 	};
 
-	if (!ring_choose(&limits, options->per_call, options->buffer_bytes, &plan.ring, error))
+	if (!lttng_buffers_choose(&limits, options->per_call, options->buffer_bytes, &plan.buffers,
+				  error))
 		return false;
-	recording->lease = lease_acquire(&plan, target->lttng_home, error);
-	if (!recording->lease || (!options->argv && !session_await_process(&plan, error)) ||
+	recording->daemon = shared_daemon_acquire(&plan, target->lttng_home, error);
+	if (!recording->daemon || (!options->argv && !session_await_process(&plan, error)) ||
 	    !session_start(plan.name, error))
 		return false;
-	if (!primed || primer_run(recording->provider, plan.folder, error))
+	if (!primed || trial_process_run(recording->provider, plan.folder, error))
 		return true;
 
-	g_autofree char *complaint = lease_daemon_error(recording->lease);
+	g_autofree char *complaint = shared_daemon_complaint(recording->daemon);
 
 	if (complaint)
 		tell(recording, "lttng-sessiond says: %s", complaint);
@@ -207,13 +209,13 @@ static void session_drain(struct recording *recording)
 /** Ends the session, if it still runs. The program may go on. */
 static void session_end(struct recording *recording)
 {
-	if (!recording->lease)
+	if (!recording->daemon)
 		return;
 	if (recording->leaves_processes && !recording->options->per_call)
 		g_usleep(BATCH_GRACE_MS * 1000);
 	recording->summary->duration_ns = (g_get_monotonic_time() - recording->begin) * 1000;
 	session_drain(recording);
-	g_clear_pointer(&recording->lease, lease_release);
+	g_clear_pointer(&recording->daemon, shared_daemon_release);
 }
 
 static void disk_check(struct recording *recording)
@@ -243,7 +245,7 @@ static void recording_step(struct recording *recording, int64_t deadline)
 {
 	siginfo_t info;
 
-	if (recording->lease)
+	if (recording->daemon)
 		deadline = MIN(deadline, MIN(recording->end_deadline, recording->health_deadline));
 	if (signals_wait(&recording->signals, deadline, &info)) {
 		recording->interrupted |= signals_is_interrupt(info.si_signo);
@@ -255,13 +257,13 @@ static void recording_step(struct recording *recording, int64_t deadline)
 
 	int64_t now = g_get_monotonic_time();
 
-	if (recording->lease && now >= recording->end_deadline) {
+	if (recording->daemon && now >= recording->end_deadline) {
 		if (recording->executable)
 			loss_note(recording, "ended-early",
 				  "--duration ended the recording while the program ran on");
 		recording->leaves_processes = true;
 		session_end(recording);
-	} else if (recording->lease && now >= recording->health_deadline) {
+	} else if (recording->daemon && now >= recording->health_deadline) {
 		health_check(recording);
 	}
 }
@@ -275,7 +277,7 @@ static void survivors_follow(struct recording *recording)
 	int64_t quiet_deadline = deadline_in(QUIET_LINGER_MS);
 
 	recording->interrupted = false;
-	while (recording->lease) {
+	while (recording->daemon) {
 		g_autofree char *survivors = program_survivors(&recording->program);
 		int64_t now = g_get_monotonic_time();
 
@@ -355,7 +357,7 @@ static void target_follow(struct recording *recording)
 		     "the process was launched without LTTNG_UST_ALLOW_BLOCKING=1, so it "
 		     "drops events when its buffer is full");
 	tell(recording, "recording process %d (Ctrl-C stops)", target->entry.pid);
-	while (recording->lease && !recording->interrupted && target_runs(target))
+	while (recording->daemon && !recording->interrupted && target_runs(target))
 		recording_step(recording, deadline_in(TARGET_PERIOD_MS));
 	recording->leaves_processes = target_runs(target);
 }
@@ -414,7 +416,7 @@ static bool recording_perform(struct recording *recording, GError **error)
 
 static void recording_deinit(struct recording *recording)
 {
-	g_clear_pointer(&recording->lease, lease_release);
+	g_clear_pointer(&recording->daemon, shared_daemon_release);
 	if (recording->has_folder && !recording->summary->recorded)
 		trace_folder_discard(&recording->folder);
 	trace_folder_deinit(&recording->folder);
@@ -438,7 +440,7 @@ bool recording_run(const struct recording_options *options, struct recording_sum
 	/* Below 2^63, and never the 0 of a process without a token. */
 	recording.token = (uint64_t)g_random_int() << 31 | g_random_int() >> 1 | 1;
 	recording.session_name =
-		g_strdup_printf(LEASE_SESSION_PREFIX "%016" PRIx64, recording.token);
+		g_strdup_printf(SHARED_DAEMON_SESSION_PREFIX "%016" PRIx64, recording.token);
 
 	bool performed = recording_perform(&recording, error);
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "analyzer/record/deadline.h"
+#include "analyzer/record/lttng_version.h"
 #include "analyzer/record/record_error.h"
-#include "analyzer/record/release.h"
 
 #define REQUEST_TIMEOUT_MS 10000
 #define CHECK_TIMEOUT_MS 500
@@ -97,7 +97,7 @@ static bool output_create(const struct session_plan *plan, GError **error)
 				   plan->folder ? "LTTng cannot write to a path that long"
 						: "expected net://HOST[:CONTROL_PORT[:DATA_PORT]], "
 						  "with a host that resolves");
-	release_ask_for_ctf_1(descriptor);
+	lttng_version_ask_for_ctf_1(descriptor);
 	return code_succeeded(lttng_create_session_ext(descriptor), "create a session", error);
 }
 
@@ -121,15 +121,15 @@ static bool channels_enable(struct lttng_handle *handle, const struct session_pl
 
 	g_strlcpy(channel->name, SESSION_CHANNEL, sizeof(channel->name));
 	channel->attr.overwrite = 0;
-	channel->attr.subbuf_size = plan->ring.subbuffer_bytes;
-	channel->attr.num_subbuf = plan->ring.subbuffer_count;
+	channel->attr.subbuf_size = plan->buffers.subbuffer_bytes;
+	channel->attr.num_subbuf = plan->buffers.subbuffer_count;
 	channel->attr.switch_timer_interval = SESSION_FLUSH_PERIOD_MS * 1000;
 	lttng_channel_set_monitor_timer_interval(channel, 0);
 	lttng_channel_set_blocking_timeout(channel,
 					   plan->blocking ? SESSION_BLOCKING_MS * 1000 : 0);
 
 	return succeeded(lttng_enable_channel(handle, channel), "make its buffers", error) &&
-	       (!release_has_metadata_timer() ||
+	       (!lttng_version_has_metadata_timer() ||
 		metadata_timer_enable(handle, plan->metadata_period_ms, error));
 }
 

@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "analyzer/record/ring.h"
+#include "analyzer/record/lttng_buffers.h"
 
 /** How long an event waits for room before it is lost. */
 #define SESSION_BLOCKING_MS 3000
@@ -24,7 +24,7 @@ struct session_plan {
 	const char *relay_url;
 	bool per_call;
 	bool blocking;
-	struct ring ring;
+	struct lttng_buffers buffers;
 	/** How often the description of new events is written out, where LTTng can. */
 	unsigned metadata_period_ms;
 	/** The LTTng filter that picks this recording's events of the provider. */

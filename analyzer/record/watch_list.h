@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "provider/calls/protocol.h"
+#include "provider/wire/watch_protocol.h"
 
 struct watched {
 	struct watch watch;

@@ -1,8 +1,8 @@
 #include "base/lock.h"
 
-#include <errno.h>
-
+#include "base/assertion.h"
 #include "base/self.h"
+#include "base/signal_mask.h"
 #include "base/system.h"
 
 #define HAS_WAITERS 0x80000000U
@@ -27,7 +27,8 @@ static bool lock_wait(struct lock *lock, uint32_t tid, int64_t timeout_ns)
 			return true;
 		if (owner && lock_swap(lock, owner, owner | HAS_WAITERS))
 			futex_wait(&lock->owner, owner | HAS_WAITERS, WAIT_SLICE_NS);
-		/* A collector may have suspended the owner, and be waiting to suspend us too. */
+		/* A garbage collector may have suspended the owner, and be waiting to suspend us
+		 * too. */
 		if (coarse_now_ns() - begin_ns > WAIT_SLICE_NS / 2)
 			signals_admit();
 	} while (coarse_now_ns() - begin_ns < timeout_ns);
@@ -46,12 +47,10 @@ bool lock_take_within(struct lock *lock, int64_t timeout_ns)
 		return true;
 	}
 
-	int saved_errno = errno;
 	bool taken = lock_wait(lock, tid, timeout_ns);
 
 	if (!taken)
 		critical_leave();
-	errno = saved_errno;
 	return taken;
 }
 
@@ -62,13 +61,11 @@ void lock_take(struct lock *lock)
 
 void lock_release(struct lock *lock)
 {
+	ASSERT(lock->owner);
 	if (lock->extra_holds) {
 		lock->extra_holds--;
 	} else if (__atomic_exchange_n(&lock->owner, 0, __ATOMIC_RELEASE) & HAS_WAITERS) {
-		int saved_errno = errno;
-
-		futex_wake(&lock->owner);
-		errno = saved_errno;
+		futex_wake(&lock->owner, INT32_MAX);
 	}
 	critical_leave();
 }

@@ -2,14 +2,14 @@
  * A lock that its owner may take again, even from a signal handler, so that a handler which ends
  * the process cannot deadlock on the code that it interrupted. Zeroed, it is free.
  *
- * The order is: mapping_lock, the gate, a thread's ring, signal_actions_lock, tables_lock.
+ * The order is: mapping_lock, the emit section, a thread's ring, signal_actions_lock, tables_lock.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/compiler.h"
+#include "compiler.h"
 
 struct lock {
 	uint32_t owner;
@@ -25,7 +25,6 @@ extern struct lock mapping_lock HIDDEN;
 /** Held around each change of a signal's action. */
 extern struct lock signal_actions_lock HIDDEN;
 
-/** Both leave errno alone. */
 void lock_take(struct lock *lock);
 void lock_release(struct lock *lock);
 

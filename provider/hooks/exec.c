@@ -1,25 +1,24 @@
-/* The calls that end a process without its exit handlers, fork it, or start another program. */
+/*
+ * The calls that start another program. Each says so first, or gives the child's pid, so that a
+ * reader knows to miss a program that never announces itself.
+ */
 #include <alloca.h>
+#include <errno.h>
 #include <stdarg.h>
-#include <sys/syscall.h>
+#include <string.h>
 
 #include "base/system.h"
-#include "emit/phase.h"
-#include "process/background.h"
-#include "process/fork.h"
-#include "process/next.h"
-#include "process/process.h"
-#include "process/tracer_threads.h"
+#include "loader/next.h"
+#include "record/announce.h"
+#include "record/outlet.h"
 
-static void spawn_note(pid_t child, const char *path)
+#define SHELL_PATH "/bin/sh"
+
+/* A @child of 0 is unknown. An empty @path takes the last such event back. */
+static void spawn_note(long child, const char *path)
 {
-	struct emission emission;
-
-	/* A vfork child must not take a state in its parent's name. */
-	if (self.thread && process_emit_begin(&emission)) {
-		emit_spawn(child, path);
-		process_emit_end(&emission);
-	}
+	announce_event(&(struct wire_event){
+		.type = WIRE_EVENT_SPAWN, .child.pid = (int32_t)child, .text = path});
 }
 
 static void exec_begin(const char *path)
@@ -30,17 +29,17 @@ static void exec_begin(const char *path)
 	next_resolve();
 	path = is_readable && *path ? path : "(descriptor)";
 	if (process_is_self())
-		process_end(WIRE_END_EXEC, 0, path);
+		outlet_end((struct wire_process_end){.reason = WIRE_END_EXEC}, path);
 	else
-		spawn_note(getpid(), path);
+		spawn_note(SYSTEM_CALL(SYS_getpid), path);
 }
 
 static int exec_failed(int result)
 {
 	if (process_is_self())
-		process_resume();
+		outlet_end((struct wire_process_end){.reason = WIRE_END_RESUMED}, "");
 	else
-		spawn_note(getpid(), "");
+		spawn_note(SYSTEM_CALL(SYS_getpid), "");
 	return result;
 }
 
@@ -139,87 +138,65 @@ EXEC_LIST_DEFINE(execlp, exec_search, false)
 SPAWN_DEFINE(posix_spawn)
 SPAWN_DEFINE(posix_spawnp)
 
-static void exit_announce(int status)
+/* Returns 0 if the process has been reaped already, or there is no /proc. */
+static long pidfd_read_pid(int pidfd)
 {
-	/* From a handler that interrupted a hook: unlike exit(), this has no more calls to miss. */
-	if (!self.critical && process_is_self())
-		self.guard &= ~GUARD_BUSY;
-	process_end(WIRE_END_EXIT, status & 0xff, "");
-}
+	TRACER_SCOPE(entry);
+	char path[sizeof("/proc/self/fdinfo/") + 10] = "/proc/self/fdinfo/";
+	char *digit = path + strlen(path);
+	char text[256] = "";
 
-USTACK_EXPORT void _exit(int status)
-{
-	next_resolve();
-	exit_announce(status);
-	next._exit(status);
-	__builtin_unreachable();
-}
+	for (int rest = pidfd; rest >= 10; rest /= 10)
+		digit++;
+	do
+		*digit-- = (char)('0' + pidfd % 10);
+	while (pidfd /= 10);
 
-USTACK_EXPORT void _Exit(int status)
-{
-	_exit(status);
-}
+	int fd = file_open(path);
 
-/* The handlers that run next may still allocate, and are recorded as late exit handlers are. */
-USTACK_EXPORT void quick_exit(int status)
-{
-	next_resolve();
-	process_end(WIRE_END_EXIT, status & 0xff, "");
-	next.quick_exit(status);
-	__builtin_unreachable();
-}
-
-/* Untraced, the process would end with its last thread. The tracer's threads must not keep it. */
-static NOINLINE void raw_exit_prepare(long number, int status)
-{
-	if (number == SYS_exit) {
-		if (!process_is_ready() || !thread_is_main() || !process_is_self())
-			return;
-		if (!tracer_threads_are_alone_with_main()) {
-			background_outlive_main(MAIN_END_RAW);
-			return;
-		}
+	if (fd >= 0) {
+		file_read_text(fd, text, sizeof(text), 0);
+		file_close(fd);
 	}
-	exit_announce(status);
-	next.syscall(SYS_exit_group, status);
+
+	const char *line = strstr(text, "\nPid:");
+	long pid = line ? strtol(line + strlen("\nPid:"), NULL, 10) : 0;
+
+	return pid > 0 ? pid : 0;
 }
 
-USTACK_EXPORT long syscall(long number, ...)
-{
-	long words[6];
-	va_list arguments;
+/* glibc has these from 2.39. Before that, only a program that probes for them finds ours. */
+#define PIDFD_SPAWN_DEFINE(name)                                                                \
+	USTACK_EXPORT __typeof__(posix_spawn) name;                                             \
+	int name(int *pidfd, const char *path, const posix_spawn_file_actions_t *actions,       \
+		 const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])   \
+	{                                                                                       \
+		next_resolve();                                                                 \
+		int error = next.name ? next.name(pidfd, path, actions, attributes, argv, envp) \
+				      : ENOSYS;                                                 \
+		if (!error && outlet_is_wanted())                                               \
+			spawn_note(pidfd ? pidfd_read_pid(*pidfd) : 0, path);                   \
+		return error;                                                                   \
+	}
 
-	va_start(arguments, number);
-	for (size_t i = 0; i < COUNT_OF(words); i++)
-		words[i] = va_arg(arguments, long);
-	va_end(arguments);
+PIDFD_SPAWN_DEFINE(pidfd_spawn)
+PIDFD_SPAWN_DEFINE(pidfd_spawnp)
+
+/* libc spawns the shell of these two without passing a hook. */
+USTACK_EXPORT int system(const char *command)
+{
 	next_resolve();
-	if (UNLIKELY(number == SYS_exit_group || number == SYS_exit))
-		raw_exit_prepare(number, (int)words[0]);
-	return next.syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+	spawn_note(0, SHELL_PATH);
+	return next.system(command);
 }
 
-USTACK_EXPORT int __register_atfork(void (*prepare)(void), void (*parent)(void),
-				    void (*child)(void), void *owner)
+USTACK_EXPORT FILE *popen(const char *command, const char *mode)
 {
 	next_resolve();
-	if (!next_is_allocators(prepare))
-		fork_register_handlers();
-	return next.__register_atfork(prepare, parent, child, owner);
-}
 
-USTACK_EXPORT int daemon(int keeps_directory, int keeps_streams)
-{
-	pid_t parent = getpid();
+	FILE *stream = next.popen(command, mode);
 
-	next_resolve();
-	fork_expect_daemon(true);
-
-	int result = next.daemon(keeps_directory, keeps_streams);
-
-	fork_expect_daemon(false);
-	/* The parent comes back only if the fork failed. */
-	if (getpid() == parent)
-		process_resume();
-	return result;
+	if (stream)
+		spawn_note(0, SHELL_PATH);
+	return stream;
 }

@@ -1,11 +1,13 @@
 /*
  * What the allocator's hooks share. Each is split in two, so that the exported half is a few tests
- * and a jump, with no frame of its own, when there is nothing to record.
+ * and a jump, with no frame of its own, when there is nothing to record. hooks/malloc.c shows the
+ * whole way of a call.
  */
 #pragma once
 
-#include "emit/recorder.h"
-#include "process/next.h"
+#include "loader/next.h"
+#include "record/recorder.h"
+#include "record/reentry.h"
 
 ALWAYS_INLINE bool hook_skips_allocation(enum wire_op_type type, uint64_t size)
 {
@@ -17,39 +19,26 @@ ALWAYS_INLINE bool hook_skips_free(const void *block)
 	return recorder_is_dormant(WIRE_OP_FREE) || sampler_skips_free(block);
 }
 
-/** Returns whether the call is the program's own, and then sets the guard. */
-ALWAYS_INLINE bool hook_enter(void)
-{
-	next_resolve();
-	if (UNLIKELY(self.guard))
-		return false;
-	self.guard = GUARD_BUSY;
-	SIGNAL_FENCE();
-	return true;
-}
-
-/** As hook_enter(), for a call that allocates. */
+/** As tracer_enter_hook(), for a call that allocates. */
 ALWAYS_INLINE bool hook_enter_allocation(void)
 {
-	if (LIKELY(hook_enter()))
+	next_resolve();
+	if (LIKELY(tracer_enter_hook()))
 		return true;
 	self.guard &= ~GUARD_IN_NEW;
 	/* The sampler's count ran out in a call that is not recorded, so it is drawn again. */
 	self.unsampled_bytes = 0;
+	if (self.guard)
+		reentry_check((uintptr_t)__builtin_return_address(0));
 	return false;
 }
 
-ALWAYS_INLINE void hook_leave(void)
-{
-	self_leave(0);
-}
-
-/** Records an allocation, leaves the guard, and returns the block. */
+/** Records an allocation, leaves the tracer, and returns the block. */
 ALWAYS_INLINE void *hook_finish_allocation(struct wire_op op, const void *frame)
 {
 	recorder_add(op, frame);
 	self.last_block = (const void *)op.ptr;
-	hook_leave();
+	tracer_leave_hook();
 	return (void *)op.ptr;
 }
 
@@ -59,11 +48,16 @@ ALWAYS_INLINE void hook_record_free(const void *block, const void *frame)
 	uint8_t guard = self.guard;
 
 	next_resolve();
-	/* An operator new may free to make room, and that is not its own call of the allocator. */
-	if (UNLIKELY(!block || (guard & ~GUARD_IN_NEW) || block == self.deleting))
+	if (UNLIKELY(!block || block == self.deleting))
 		return;
+	/* An operator new may free to make room, and that is not its own call of the allocator. */
+	if (UNLIKELY(guard & ~GUARD_IN_NEW)) {
+		reentry_check((uintptr_t)__builtin_return_address(0));
+		return;
+	}
 	self.guard = GUARD_BUSY;
 	SIGNAL_FENCE();
 	recorder_add((struct wire_op){.type = WIRE_OP_FREE, .ptr = (uintptr_t)block}, frame);
-	self_leave(guard);
+	SIGNAL_FENCE();
+	self.guard = guard;
 }

@@ -1,11 +1,14 @@
 /* Looks at libraries before they go. Unlike dlopen, dlclose does not care who has called it. */
-#include "process/bypass.h"
-#include "process/next.h"
+#include "base/phase.h"
+#include "loader/bypass.h"
+#include "loader/next.h"
+#include "record/outlet.h"
 
 USTACK_EXPORT int dlclose(void *library)
 {
 	next_resolve();
-	bypass_unload_begin();
+	bypass_unload_begin(phase_get() == PHASE_EARLY ||
+			    (process_is_ready() && outlet_is_wanted()));
 
 	int result = next.dlclose(library);
 

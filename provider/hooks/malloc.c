@@ -3,7 +3,6 @@
 #include <sys/auxv.h>
 
 #include "hooks/hook.h"
-#include "process/loader_blocks.h"
 #include "process/unload.h"
 
 #define ALLOCATION(kind, block, bytes, extra) \
@@ -12,14 +11,19 @@
 
 static NOINLINE void *malloc_traced(size_t size)
 {
+	/* Is this the program's call, and not the allocator's or the tracer's own? */
 	if (!hook_enter_allocation())
 		return next.malloc(size);
-	return hook_finish_allocation(ALLOCATION(WIRE_OP_MALLOC, next.malloc(size), size, 0),
-				      CALLER_FRAME());
+
+	void *block = next.malloc(size);
+
+	/* Numbers the stack and writes to the thread's ring: recorder_add() has both steps. */
+	return hook_finish_allocation(ALLOCATION(WIRE_OP_MALLOC, block, size, 0), CALLER_FRAME());
 }
 
 USTACK_EXPORT void *malloc(size_t size)
 {
+	/* Is nobody recording, or does sampling leave this one out? */
 	if (hook_skips_allocation(WIRE_OP_MALLOC, size))
 		return next.malloc(size);
 	return malloc_traced(size);
@@ -44,12 +48,8 @@ static NOINLINE void *realloc_traced(void *old, size_t size)
 {
 	struct wire_op release = {.type = WIRE_OP_REALLOC_RELEASE, .ptr = (uintptr_t)old};
 
-	if (!hook_enter_allocation()) {
-		if (old && range_has(next.loader, (uintptr_t)__builtin_return_address(0)) &&
-		    loader_has_interrupted())
-			return loader_block_realloc(old, size);
+	if (!hook_enter_allocation())
 		return next.realloc(old, size);
-	}
 	if (old)
 		recorder_add(release, CALLER_FRAME());
 
@@ -91,10 +91,6 @@ static NOINLINE void free_traced(void *block)
 static NOINLINE void free_for_loader(void *block)
 {
 	unload_notice(block);
-	if (block && loader_has_interrupted()) {
-		loader_block_defer_free(block);
-		return;
-	}
 	if (!hook_skips_free(block))
 		hook_record_free(block, CALLER_FRAME());
 	next.free(block);
@@ -110,35 +106,39 @@ USTACK_EXPORT void free(void *block)
 		free_traced(block);
 }
 
-/* Records the free, and keeps the guard up in case the allocator's sized free calls free. */
-ALWAYS_INLINE uint8_t sized_free_begin(void *block, const void *frame)
+/* Records the free, and marks the block in case the allocator's sized free calls free. */
+ALWAYS_INLINE const void *sized_free_begin(void *block, const void *frame)
 {
+	const void *outer = self.deleting;
+
+	next_resolve();
 	if (!hook_skips_free(block))
 		hook_record_free(block, frame);
-	return self_enter();
+	self.deleting = block;
+	return outer;
 }
 
 USTACK_EXPORT void free_sized(void *block, size_t size)
 {
-	uint8_t guard = sized_free_begin(block, CALLER_FRAME());
+	const void *outer = sized_free_begin(block, CALLER_FRAME());
 
 	/* libc's would hand another allocator's block to its own free. */
 	if (next.free_sized && next_is_allocators(next.free_sized))
 		next.free_sized(block, size);
 	else
 		next.free(block);
-	self_leave(guard);
+	self.deleting = outer;
 }
 
 USTACK_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
 {
-	uint8_t guard = sized_free_begin(block, CALLER_FRAME());
+	const void *outer = sized_free_begin(block, CALLER_FRAME());
 
 	if (next.free_aligned_sized && next_is_allocators(next.free_aligned_sized))
 		next.free_aligned_sized(block, alignment, size);
 	else
 		next.free(block);
-	self_leave(guard);
+	self.deleting = outer;
 }
 
 USTACK_EXPORT int posix_memalign(void **out, size_t alignment, size_t size)

@@ -2,14 +2,12 @@
 #include <stdarg.h>
 
 #include "base/system.h"
-#include "emit/gate.h"
 #include "hooks/hook.h"
-#include "process/registration.h"
-#include "process/resident.h"
 
 /*
- * A collector maps memory while it keeps other threads suspended, and a userfaultfd's handler while
- * they wait for it. Such a thread may hold our locks, so neither wait can be for ever.
+ * A garbage collector maps memory while it keeps other threads suspended, and a userfaultfd's
+ * handler while they wait for it. Such a thread may hold our locks, so neither wait can be for
+ * ever.
  */
 #define MAX_ORDER_WAIT_NS (1000 * NS_PER_MS)
 #define MAX_TABLES_WAIT_NS (4000 * NS_PER_MS)
@@ -20,7 +18,7 @@ ALWAYS_INLINE bool mapping_begin(enum wire_op_type type, const void *caller)
 	next_resolve();
 	/* What an allocator maps is the heap, which is counted already. */
 	if (recorder_is_dormant(type) || next_is_allocators(caller) || phase_get() == PHASE_MUTED ||
-	    !hook_enter())
+	    !tracer_enter_hook())
 		return false;
 	lock_take_within(&mapping_lock, MAX_ORDER_WAIT_NS);
 	return true;
@@ -28,19 +26,11 @@ ALWAYS_INLINE bool mapping_begin(enum wire_op_type type, const void *caller)
 
 static void mapping_record(const struct wire_op *op, const void *frame)
 {
-	static const struct notice_event notice = {
-		.kind = "events-lost",
-		.lossy = true,
-		.message = "a call of mmap, munmap or mremap was left out, because a thread was "
-			   "suspended inside the provider",
-	};
-
 	if (lock_take_within(&tables_lock, MAX_TABLES_WAIT_NS)) {
 		lock_release(&tables_lock);
 		recorder_add_slowly(op, frame);
-	} else if (self.thread && gate_enter(self.thread)) {
-		emit_notice(&notice);
-		gate_leave(self.thread);
+	} else {
+		outlet_note_gap(WIRE_GAP_SUSPENDED_THREAD);
 	}
 }
 
@@ -50,7 +40,7 @@ static void mapping_end(bool has_succeeded, struct wire_op op, const void *frame
 		mapping_record(&op, frame);
 	if (lock_is_held(&mapping_lock))
 		lock_release(&mapping_lock);
-	hook_leave();
+	tracer_leave_hook();
 }
 
 USTACK_EXPORT void *mmap(void *hint, size_t size, int prot, int flags, int fd, off_t offset)
@@ -58,10 +48,8 @@ USTACK_EXPORT void *mmap(void *hint, size_t size, int prot, int flags, int fd, o
 	bool is_recorded = mapping_begin(WIRE_OP_MMAP, __builtin_return_address(0));
 	void *address = next.mmap(hint, size, prot, flags, fd, offset);
 
-	if ((self.guard & GUARD_TRACER) && (flags & MAP_POPULATE) && address != MAP_FAILED)
-		resident_exclude(size);
-	if ((self.guard & GUARD_TRACER) && (flags & MAP_SHARED) && address == MAP_FAILED)
-		registration_note_failed_mapping();
+	if (self.guard & GUARD_TRACER)
+		outlet_note_own_mapping((int64_t)size, flags, address == MAP_FAILED);
 	if (is_recorded)
 		mapping_end(address != MAP_FAILED,
 			    (struct wire_op){.type = WIRE_OP_MMAP,
@@ -82,7 +70,7 @@ USTACK_EXPORT int munmap(void *address, size_t size)
 	int result = next.munmap(address, size);
 
 	if ((self.guard & GUARD_TRACER) && !next_is_allocators(__builtin_return_address(0)))
-		resident_exclude(-(int64_t)size);
+		outlet_note_own_mapping(-(int64_t)size, 0, result != 0);
 	if (is_recorded)
 		mapping_end(result == 0,
 			    (struct wire_op){.type = WIRE_OP_MUNMAP,

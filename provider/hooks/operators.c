@@ -18,6 +18,8 @@ ALWAYS_INLINE void *new_hook(uintptr_t size, uintptr_t second, uintptr_t third,
 			     enum operator_form form, enum wire_op_type type)
 {
 	next_resolve();
+	if (self.guard)
+		reentry_check((uintptr_t)__builtin_return_address(0));
 	if (self.guard || !next.records_new[form])
 		return operator_next(form)(size, second, third);
 
@@ -36,7 +38,7 @@ ALWAYS_INLINE void *new_hook(uintptr_t size, uintptr_t second, uintptr_t third,
 	self.unsampled_bytes = unsampled_bytes;
 	if (is_skipped || !block)
 		return block;
-	self_enter();
+	tracer_enter_hook();
 	return hook_finish_allocation(
 		(struct wire_op){.type = type,
 				 .ptr = (uintptr_t)block,

@@ -1,40 +1,30 @@
 /* Serves the public header. */
 #include "hooks/hook.h"
-#include "process/process.h"
+#include "record/announce.h"
 #include "ustack/ustack.h"
 
 _Static_assert(USTACK_DEPTH == WIRE_PER_CALL_DEPTH, "own tracepoints are read as ours are");
 _Static_assert(USTACK_STOP_MISSING == WIRE_STOP_MISSING, "own tracepoints are read as ours are");
 
-static void window_mark(const char *name, bool begins, void *caller)
-{
-	struct emission emission;
-
-	if (!process_emit_begin(&emission))
-		return;
-	/* From here on, operations are compared with events. */
-	rings_stop_cycles(emission.thread);
-	emit_window(name ? name : "", begins, caller);
-	process_emit_end(&emission);
-}
-
 static void pool_record(struct wire_op op, const void *frame)
 {
 	if (recorder_is_dormant(op.type) || (op.type == WIRE_OP_POOL_ALLOC && !op.ptr) ||
-	    !hook_enter())
+	    !tracer_enter_hook())
 		return;
 	recorder_add(op, frame);
-	hook_leave();
+	tracer_leave_hook();
 }
 
 static void stack_capture(struct ustack_stack *stack, const void *frame)
 {
-	struct emission emission;
+	TRACER_SCOPE(entry);
 
-	if (phase_get() == PHASE_MUTED || !hook_enter())
+	if (phase_get() == PHASE_MUTED || entry.outer_guard)
 		return;
+	/* So that the thread's state gets a ring, if the process is to have any. */
+	outlet_is_open();
 
-	struct thread *thread = thread_current();
+	struct thread_state *thread = thread_current();
 
 	if (thread && walker_capture(&thread->walker, frame, USTACK_DEPTH)) {
 		stack->depth = thread->walker.depth;
@@ -43,9 +33,7 @@ static void stack_capture(struct ustack_stack *stack, const void *frame)
 			stack->frames[i] = walker_address(&thread->walker, i);
 	}
 	/* Announces any module that the walk has met for the first time. */
-	if (process_emit_begin(&emission))
-		process_emit_end(&emission);
-	hook_leave();
+	announce_event(NULL);
 }
 
 void ustack_request_v1(enum ustack_request request, const void *subject, const void *block,
@@ -53,11 +41,19 @@ void ustack_request_v1(enum ustack_request request, const void *subject, const v
 {
 	const void *volatile frame = CALLER_FRAME();
 
+	next_resolve();
 	switch (request) {
 	case USTACK_REQUEST_WINDOW_BEGIN:
+		announce_mark(WIRE_EVENT_WINDOW_BEGIN, subject, __builtin_return_address(0));
+		break;
 	case USTACK_REQUEST_WINDOW_END:
-		window_mark(subject, request == USTACK_REQUEST_WINDOW_BEGIN,
-			    __builtin_return_address(0));
+		announce_mark(WIRE_EVENT_WINDOW_END, subject, __builtin_return_address(0));
+		break;
+	case USTACK_REQUEST_TEST_BEGIN:
+		announce_mark(WIRE_EVENT_TEST_BEGIN, subject, __builtin_return_address(0));
+		break;
+	case USTACK_REQUEST_TEST_END:
+		announce_mark(WIRE_EVENT_TEST_END, subject, __builtin_return_address(0));
 		break;
 	case USTACK_REQUEST_POOL_ALLOC:
 	case USTACK_REQUEST_POOL_FREE:

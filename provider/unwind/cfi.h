@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/elf_image.h"
+#include "loader/elf_image.h"
 
 struct cfi_tables {
 	/** `.eh_frame_hdr`. */

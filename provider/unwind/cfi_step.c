@@ -121,7 +121,7 @@ static void evaluation_step(struct evaluation *evaluation)
 	push(evaluation, value);
 }
 
-struct frame {
+struct stepped_frame {
 	const struct cfi_tables *tables;
 	const struct registers *registers;
 	const struct cfi_memory *memory;
@@ -129,7 +129,8 @@ struct frame {
 	uint64_t cfa;
 };
 
-static bool expression_evaluate(const struct frame *frame, struct cfi_rule rule, uint64_t *value)
+static bool expression_evaluate(const struct stepped_frame *frame, struct cfi_rule rule,
+				uint64_t *value)
 {
 	struct range code = cfi_expression(frame->tables, rule);
 	struct evaluation evaluation = {
@@ -146,7 +147,7 @@ static bool expression_evaluate(const struct frame *frame, struct cfi_rule rule,
 	return !evaluation.code.failed;
 }
 
-static bool rule_apply(const struct frame *frame, struct cfi_rule rule, unsigned number,
+static bool rule_apply(const struct stepped_frame *frame, struct cfi_rule rule, unsigned number,
 		       uint64_t *value)
 {
 	const struct cfi_memory *memory = frame->memory;
@@ -177,7 +178,7 @@ static bool rule_apply(const struct frame *frame, struct cfi_rule rule, unsigned
 bool cfi_step(const struct cfi_tables *tables, const struct cfi_row *row,
 	      const struct cfi_memory *memory, struct registers *registers)
 {
-	struct frame frame = {tables, registers, memory, false, 0};
+	struct stepped_frame frame = {tables, registers, memory, false, 0};
 	struct registers caller = {0};
 
 	if (row->registers[CFI_RETURN].how == CFI_SAME ||

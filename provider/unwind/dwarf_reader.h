@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "base/elf_image.h"
+#include "loader/elf_image.h"
 
 struct dwarf_reader {
 	uintptr_t at;

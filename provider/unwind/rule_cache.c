@@ -2,6 +2,7 @@
 
 #include "unwind/cfi_step.h"
 #include "unwind/dwarf_reader.h"
+#include "unwind/module_tables.h"
 #include "unwind/walker.h"
 
 #define RULE_MASK ((1U << RULE_BITS) - 1)
@@ -68,16 +69,17 @@ static rule_t rule_of_row(const struct cfi_tables *tables, const struct cfi_row 
 	return RULE_COMPLEX;
 }
 
-static rule_t rule_compute(const struct module *module, uintptr_t return_address)
+static rule_t rule_compute(const struct loaded_module *module, uintptr_t return_address)
 {
 	uintptr_t call = return_address - 1;
 	rule_t role = module_role_at(module, call) << 3;
+	struct cfi_tables tables = module_tables(module);
 	struct cfi_row row;
 
-	if (cfi_find_row(&module->cfi, call, &row))
-		return rule_of_row(&module->cfi, &row) | role;
+	if (cfi_find_row(&tables, call, &row))
+		return rule_of_row(&tables, &row) | role;
 	/* No call leads to a function's first byte: makecontext() put it there to end a fiber. */
-	if (cfi_starts_function(&module->cfi, return_address))
+	if (cfi_starts_function(&tables, return_address))
 		return RULE_OUTERMOST | FRAME_PROVIDER << 3;
 	/* The loader's entry point, below every constructor, has no unwind data. */
 	return (module->is_loader ? RULE_OUTERMOST : RULE_NO_DATA) | role;
@@ -93,7 +95,7 @@ rule_t rule_find_slowly(uintptr_t return_address)
 		if (entry >> RULE_BITS == tag)
 			return entry & RULE_MASK;
 
-	const struct module *module = module_at(return_address - 1);
+	const struct loaded_module *module = module_at(return_address - 1);
 
 	/* Not cached: nothing tells us when generated code gives way to a library. */
 	if (!module)
@@ -109,7 +111,7 @@ rule_t rule_find_slowly(uintptr_t return_address)
 
 void walker_forget(struct range code)
 {
-	for (uintptr_t index = 0; index < COUNT_OF(rule_cache); index++) {
+	for (uintptr_t index = 0; index < LENGTH_OF(rule_cache); index++) {
 		for (unsigned way = 0; way < RULE_WAYS; way++) {
 			uint64_t entry = LOAD_RELAXED(rule_cache[index][way]);
 			uintptr_t return_address = entry >> RULE_BITS << RULE_BUCKET_BITS | index;

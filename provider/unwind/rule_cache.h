@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "base/compiler.h"
-#include "base/elf_image.h"
-#include "unwind/modules.h"
+#include "compiler.h"
+#include "loader/elf_image.h"
+#include "loader/modules.h"
 
 /*
  * The stack grows down. The CFA is the caller's rsp, and the return address lies just below it.

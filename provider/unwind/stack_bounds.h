@@ -1,7 +1,7 @@
 /* Which memory above a stack pointer may be read, so that wrong unwind data cannot fault. */
 #pragma once
 
-#include "base/elf_image.h"
+#include "loader/elf_image.h"
 
 /** One thread's knowledge. Zeroed, it knows nothing. */
 struct stack_bounds {

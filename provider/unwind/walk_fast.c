@@ -18,7 +18,7 @@
 #define WORD(address) (*(const uintptr_t *)(address))
 
 /* The registers of one frame. */
-struct cursor {
+struct walk_cursor {
 	uintptr_t return_address;
 	uintptr_t sp;
 	uintptr_t bp;
@@ -26,14 +26,14 @@ struct cursor {
 	uintptr_t limit;
 };
 
-ALWAYS_INLINE bool cursor_can_read(struct cursor *cursor, uintptr_t end)
+ALWAYS_INLINE bool cursor_can_read(struct walk_cursor *cursor, uintptr_t end)
 {
 	return LIKELY(end <= cursor->limit) ||
 	       (cursor->limit = stack_limit_extend(cursor->limit, end));
 }
 
 /* Moves to the caller by a RULE_SP, RULE_BP or RULE_REALIGNED. Fails outside the stack. */
-ALWAYS_INLINE bool cursor_step(struct cursor *cursor, rule_t rule, uintptr_t size)
+ALWAYS_INLINE bool cursor_step(struct walk_cursor *cursor, rule_t rule, uintptr_t size)
 {
 	uintptr_t cfa = cursor->sp + size;
 
@@ -146,7 +146,7 @@ static NOINLINE bool walk_end(struct walker *walker, const struct walk_step *end
 	return true;
 }
 
-ALWAYS_INLINE bool walk(struct walker *walker, struct cursor cursor, const ucontext_t *context,
+ALWAYS_INLINE bool walk(struct walker *walker, struct walk_cursor cursor, const ucontext_t *context,
 			uint32_t max_depth)
 {
 	uint32_t generation = LOAD_ACQUIRE(modules_generation) + 1;
@@ -252,7 +252,7 @@ bool walker_capture(struct walker *walker, const void *frame, uint32_t max_depth
 {
 	/* A frame record is the caller's rbp, then the return address. */
 	const uintptr_t *record = frame;
-	struct cursor cursor = {record[1], (uintptr_t)(record + 2), record[0], 0};
+	struct walk_cursor cursor = {record[1], (uintptr_t)(record + 2), record[0], 0};
 
 	return walk(walker, cursor, NULL, max_depth);
 }
@@ -260,7 +260,8 @@ bool walker_capture(struct walker *walker, const void *frame, uint32_t max_depth
 bool walker_capture_context(struct walker *walker, const ucontext_t *context, uint32_t max_depth)
 {
 	const greg_t *registers = context->uc_mcontext.gregs;
-	struct cursor cursor = {registers[REG_RIP] + 1, registers[REG_RSP], registers[REG_RBP], 0};
+	struct walk_cursor cursor = {registers[REG_RIP] + 1, registers[REG_RSP], registers[REG_RBP],
+				     0};
 
 	return walk(walker, cursor, context, max_depth);
 }

@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "unwind/cfi_step.h"
+#include "unwind/module_tables.h"
 #include "unwind/rule_cache.h"
 
 #define PAGE_BYTES ((uintptr_t)4096)
@@ -62,15 +63,16 @@ ALWAYS_INLINE void registers_from_here(struct registers *registers)
 static bool frame_leave(struct walk_list *list, uintptr_t return_address, struct readable *readable,
 			struct registers *registers)
 {
-	const struct module *module = module_at(return_address - 1);
+	const struct loaded_module *module = module_at(return_address - 1);
+	struct cfi_tables tables = module ? module_tables(module) : (struct cfi_tables){0};
 	struct cfi_memory memory = {word_read, readable};
 	struct cfi_row row;
 
-	if (!module || !cfi_find_row(&module->cfi, return_address - 1, &row)) {
+	if (!module || !cfi_find_row(&tables, return_address - 1, &row)) {
 		list->stop = WIRE_STOP_NO_UNWIND_INFO;
 		return false;
 	}
-	if (!cfi_step(&module->cfi, &row, &memory, registers)) {
+	if (!cfi_step(&tables, &row, &memory, registers)) {
 		list->stop = WIRE_STOP_BAD_STACK;
 		return false;
 	}
@@ -110,4 +112,10 @@ NOINLINE bool walk_full(struct walker *walker, const ucontext_t *context, uint32
 			break;
 	}
 	return walk_list_finish(&list);
+}
+
+bool walker_may_be_below_hook(struct walker *walker)
+{
+	walk_full(walker, NULL, WIRE_MAX_DEPTH);
+	return walker->may_be_below_hook;
 }

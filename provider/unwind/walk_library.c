@@ -1,14 +1,15 @@
 #include "unwind/walk_library.h"
 
-#include <errno.h>
 #include <unwind.h>
+
+#include "base/self.h"
 
 struct library_walk {
 	struct walk_list list;
 	bool awaits_signal;
 	bool has_stopped;
 	/* Of the last frame. */
-	const struct module *module;
+	const struct loaded_module *module;
 };
 
 static _Unwind_Reason_Code frame_visit(struct _Unwind_Context *context, void *data)
@@ -39,12 +40,12 @@ bool walk_library(struct walker *walker, bool from_signal, uint32_t max_depth)
 		.list = {.walker = walker, .max_depth = max_depth},
 		.awaits_signal = from_signal,
 	};
-	int saved_errno = errno;
+
+	TRACER_SCOPE(entry);
 
 	_Unwind_Backtrace(frame_visit, &walk);
 	/* The loader's entry point, below every constructor, has no unwind data. */
 	if (!walk.has_stopped && !(walk.module && walk.module->is_loader))
 		walk.list.stop = WIRE_STOP_NO_UNWIND_INFO;
-	errno = saved_errno;
 	return walk_list_finish(&walk.list);
 }

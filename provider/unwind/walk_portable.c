@@ -14,6 +14,12 @@ bool walker_capture_context(struct walker *walker, const ucontext_t *context, ui
 	return walk_library(walker, true, max_depth);
 }
 
+bool walker_may_be_below_hook(struct walker *walker)
+{
+	walk_library(walker, false, WIRE_MAX_DEPTH);
+	return walker->may_be_below_hook;
+}
+
 void shortcut_learn(const struct walker *walker, struct shortcut *shortcut, uint32_t stack_id)
 {
 	/* This walk does not know which words it has read. */

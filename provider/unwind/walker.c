@@ -25,6 +25,7 @@ bool walk_list_add(struct walk_list *list, uintptr_t return_address, enum frame_
 		list->is_tracers = true;
 		return false;
 	}
+	list->has_outer_hook |= role == FRAME_PROVIDER && list->count && !list->interrupted;
 	if (role == FRAME_PROVIDER || (role == FRAME_OPERATOR && !list->count))
 		return true;
 	if (list->count == list->max_depth) {
@@ -39,6 +40,8 @@ bool walk_list_finish(const struct walk_list *list)
 {
 	struct walker *walker = list->walker;
 
+	walker->may_be_below_hook = list->has_outer_hook || list->is_tracers ||
+				    (!list->interrupted && list->stop != WIRE_STOP_WHOLE);
 	if (list->is_tracers)
 		return false;
 	walker_reset(walker, list->stop);

@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <ucontext.h>
 
-#include "base/compiler.h"
-#include "unwind/modules.h"
+#include "compiler.h"
+#include "loader/modules.h"
 #include "unwind/stack_bounds.h"
 #include "wire/wire.h"
 
@@ -71,6 +71,8 @@ struct walker {
 	/** Added to modules_generation in shortcuts. Raise it to drop them all. */
 	uint32_t shortcut_epoch;
 	uint32_t last_stack_id;
+	/** What walker_may_be_below_hook() returns. Only a walk through a walk_list sets it. */
+	bool may_be_below_hook;
 	struct stack_bounds bounds;
 	/** modules_generation + 1 when near_rules was last emptied. */
 	uint32_t near_rules_generation;
@@ -91,6 +93,12 @@ bool walker_capture(struct walker *walker, const void *frame, uint32_t max_depth
 
 /** Likewise from where a signal interrupted the thread. Call it from that signal's handler. */
 bool walker_capture_context(struct walker *walker, const ucontext_t *context, uint32_t max_depth);
+
+/**
+ * Walks from here. False if the stack shows that the hook which has called this did not get its
+ * call from further inside another: it comes to its end, or to a signal handler's frame, first.
+ */
+bool walker_may_be_below_hook(struct walker *walker);
 
 /** Drops what all walkers know of @code, which has been unloaded. */
 void walker_forget(struct range code);
@@ -123,6 +131,8 @@ struct walk_list {
 	/** Past a signal frame, LTTng's frames are only what the handler interrupted. */
 	bool interrupted;
 	bool is_tracers;
+	/** It has come to a frame of ours again, with no signal frame on the way. */
+	bool has_outer_hook;
 	enum wire_stop stop;
 };
 

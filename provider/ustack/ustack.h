@@ -37,7 +37,9 @@ enum ustack_request {
 	USTACK_REQUEST_WINDOW_END,
 	USTACK_REQUEST_POOL_ALLOC,
 	USTACK_REQUEST_POOL_FREE,
-	USTACK_REQUEST_CAPTURE
+	USTACK_REQUEST_CAPTURE,
+	USTACK_REQUEST_TEST_BEGIN,
+	USTACK_REQUEST_TEST_END
 };
 
 void ustack_request_v1(enum ustack_request request, const void *subject, const void *block,

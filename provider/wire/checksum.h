@@ -18,7 +18,8 @@ static inline uint64_t wire_checksum_add(uint64_t state, uint64_t word)
 static inline uint32_t wire_batch_checksum(int32_t pid, int32_t tid, uint32_t first, uint32_t count,
 					   uint64_t begin, const uint8_t *data, size_t bytes)
 {
-	uint64_t state = wire_checksum_add(bytes + 1, (uint64_t)(uint32_t)pid << 32 | (uint32_t)tid);
+	uint64_t state =
+		wire_checksum_add(bytes + 1, (uint64_t)(uint32_t)pid << 32 | (uint32_t)tid);
 
 	state = wire_checksum_add(state, (uint64_t)first << 32 | count);
 	state = wire_checksum_add(state, begin);

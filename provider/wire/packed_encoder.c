@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/compiler.h"
+#include "compiler.h"
 
 /* Four numbers and two pointers of 72 bits each, a form and a type. */
 #define MAX_OP_BYTES 56
@@ -77,7 +77,7 @@ ALWAYS_INLINE struct code number_add(struct bit_writer *writer, struct code befo
 			 (struct code){choice | value << 2, 2 + (widths >> 8 * choice & 0xff)});
 }
 
-struct batch {
+struct batch_writer {
 	struct packed_encoder *encoder;
 	struct bit_writer writer;
 	uint32_t site_count;
@@ -86,7 +86,7 @@ struct batch {
 	uint32_t previous_new_stack;
 };
 
-ALWAYS_INLINE struct code site_add(struct batch *batch, const struct wire_op *op)
+ALWAYS_INLINE struct code site_add(struct batch_writer *batch, const struct wire_op *op)
 {
 	struct packed_site *sites = batch->encoder->history.sites;
 	uint64_t key =
@@ -122,8 +122,8 @@ ALWAYS_INLINE struct code site_add(struct batch *batch, const struct wire_op *op
 }
 
 /* @before has at most 23 bits. */
-ALWAYS_INLINE struct code pointer_add(struct batch *batch, struct code before, uint64_t pointer,
-				      uint64_t base)
+ALWAYS_INLINE struct code pointer_add(struct batch_writer *batch, struct code before,
+				      uint64_t pointer, uint64_t base)
 {
 	uint64_t *pointers = batch->encoder->history.pointers;
 	uint8_t *hint = &batch->encoder->pointer_hints[pointer * GOLDEN >> 53];
@@ -156,7 +156,8 @@ ALWAYS_INLINE struct code pointer_add(struct batch *batch, struct code before, u
 ALWAYS_INLINE uint32_t batch_encode(struct packed_encoder *encoder, const struct wire_op *ops,
 				    uint32_t mask, uint32_t first, uint32_t count, bool is_coarse)
 {
-	struct batch batch = {.encoder = encoder, .writer = {encoder->data, 0, 0}, .site_count = 1};
+	struct batch_writer batch = {
+		.encoder = encoder, .writer = {encoder->data, 0, 0}, .site_count = 1};
 	const uint8_t *full = encoder->data + WIRE_MAX_DATA_BYTES - MAX_OP_BYTES;
 	uint64_t time = ops[first & mask].time;
 	/* The last pointer of any other operation, and that of a plain free. */

@@ -6,10 +6,10 @@
 
 #include <stdint.h>
 
-/** The version of the events as a whole, in the `process` event. */
+/** The version of the per-call events, in `ustack:process`. */
 #define WIRE_VERSION 1
-/** The version of the byte strings in `ustack_packed:batch` and `ustack_packed:stacks`. */
-#define WIRE_PACKED_VERSION 1
+/** The version of the packed events, in their `process`, `batch` and `stacks`. */
+#define WIRE_PACKED_VERSION 2
 
 /** The length of a per-call event's `frames`. */
 #define WIRE_PER_CALL_DEPTH 32

@@ -21,8 +21,30 @@ uses_only() {
 	uses_only analyzer/report base/ symbols/ trace/ ctf/reader.h heap/
 	uses_only analyzer/format base/ symbols/ trace/ ctf/reader.h heap/ report/
 	uses_only analyzer/compare base/ symbols/ trace/ ctf/reader.h heap/ report/ format/
-	uses_only analyzer/record base/ symbols/ trace/ ctf/ provider/wire/ provider/calls/
+	uses_only analyzer/record base/ symbols/ trace/ ctf/ provider/wire/ collector/control.h
 	uses_only plugins base/ symbols/ trace/ ctf/ report/ format/
+}
+
+@test "each folder of the provider uses only those beneath it" {
+	cd "$USTACK_SOURCE/provider"
+	beneath='compiler\.h'
+	for folder in wire base loader unwind record lttng watch process hooks; do
+		beneath+="|$folder/"
+		grep -rq '^#include "' "$folder"
+		run -1 grep -rP "^#include \"(?!$beneath|ustack/)" "$folder"
+	done
+	run -1 grep -rP '^#include "(?!(wire|base|loader|unwind|record|guest)/|compiler)' guest
+}
+
+@test "what both libraries are built from knows neither LTTng nor the guest" {
+	cd "$USTACK_SOURCE/provider"
+	run -1 grep -rE '^#include ["<](lttng|guest)/' wire base loader unwind record process hooks
+}
+
+@test "the provider's thread-local data is one struct, and its system calls bypass libc" {
+	cd "$USTACK_SOURCE/provider"
+	[ "$(grep -rlw __thread . | sort | xargs)" = './base/self.c ./base/self.h' ]
+	run -1 grep -rP '[^\w.]syscall\(SYS_[a-z_]+,' --include='*.c' .
 }
 
 @test "the provider uses nothing of the analyzer" {
@@ -30,9 +52,9 @@ uses_only() {
 	[ "$status" = 1 ]
 }
 
-# sources: those of the analyzer and the plugin, from the top of the tree.
+# sources: those of the product, from the top of the tree.
 sources() {
-	cd "$USTACK_SOURCE" && find analyzer plugins -name '*.[ch]'
+	cd "$USTACK_SOURCE" && find analyzer plugins provider -name '*.[ch]'
 }
 
 @test "only analyzer/ctf/ and the front ends know Babeltrace's API" {
@@ -44,12 +66,13 @@ sources() {
 @test "no files include each other in a circle, counting NAME.c and NAME.h as one" {
 	sources >"$BATS_TEST_TMPDIR/sources"
 	xargs grep '^#include "' <"$BATS_TEST_TMPDIR/sources" |
-		sed -E 's/^([^:]*)\.[ch]:#include "(.*)\.h".*/\1 \2/' >"$BATS_TEST_TMPDIR/edges"
+		sed -E 's/^([^:]*)\.[ch]:#include "(.*)\.h".*/\1 \2/
+			s, (wire|base|loader|unwind|record|lttng|guest|watch|process|hooks)/, provider/\1/,' >"$BATS_TEST_TMPDIR/edges"
 	grep -qx 'analyzer/ctf/reader analyzer/trace/lifetime' "$BATS_TEST_TMPDIR/edges"
 	tsort "$BATS_TEST_TMPDIR/edges" >/dev/null
 }
 
-@test "no two structs of the analyzer and the plugin share a name" {
+@test "no two structs share a name" {
 	sources >"$BATS_TEST_TMPDIR/sources"
 	xargs grep -hoE '^struct \w+ \{' <"$BATS_TEST_TMPDIR/sources" | sort >"$BATS_TEST_TMPDIR/names"
 	grep -qx 'struct reader {' "$BATS_TEST_TMPDIR/names"

@@ -67,7 +67,7 @@ offered() {
 }
 
 @test "ustack-events(7) has each field of those events" {
-	fields=$(cat "$USTACK_SOURCE"/provider/emit/{event_fields,packed_events,per_call_events}.h |
+	fields=$(cat "$USTACK_SOURCE"/provider/lttng/{event_fields,packed_events,per_call_events}.h |
 		grep -oE '(NUMBER\([a-z0-9_]+, |(ADDRESS|TEXT|WORDS|BYTES)\()[a-z_]+' | grep -oE '[a-z_]+$')
 	contains "$fields" sample_bytes
 	for field in $fields; do

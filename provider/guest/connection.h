@@ -1,0 +1,7 @@
+/* Finds the collector's memory when a program starts. No descriptor stays open. */
+#pragma once
+
+#include "wire/shared_memory.h"
+
+/** Returns the mapped header, or NULL if this process is not being recorded or cannot reach it. */
+struct shared_header *connection_open(uint32_t *slot_count);

@@ -1,0 +1,181 @@
+#include "loader/next.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "base/self.h"
+#include "loader/bypass.h"
+
+struct next next;
+
+static bool is_provider_address(const void *address)
+{
+	struct elf_image provider;
+
+	return elf_image_of_provider(&provider) && range_has(provider.range, (uintptr_t)address);
+}
+
+/*
+ * A program that starts without a C++ library may load some later, each with its own operators
+ * and none in our scope. No one definition could stand behind ours, so ours is taken out of the
+ * symbol table, and they bind as they would untraced. Their calls of malloc are still seen.
+ */
+static void operator_withdraw(enum operator_form form)
+{
+	struct elf_image provider, executable;
+
+	/* Linked in, ours may be what the linker found, and the reason for no C++ library. */
+	if (!elf_image_of_provider(&provider) ||
+	    (elf_image_of_executable(&executable) && elf_image_needs(&executable, "libustack.so")))
+		return;
+
+	const ElfW(Sym) *symbol = elf_image_symbol(&provider, operator_name(form));
+
+	/* The loader passes over a symbol with no value. */
+	if (symbol)
+		elf_image_patch(&provider, &symbol->st_value, 0);
+}
+
+/*
+ * A dlsym() that fails allocates its message, and the allocator may be what has called us. So it
+ * is asked only for names that a later module has.
+ */
+void *next_find_optional(const char *name)
+{
+	struct elf_image image;
+
+	if (!elf_image_of_provider(&image))
+		return NULL;
+	for (const struct link_map *map = image.link_map->l_next; map; map = map->l_next)
+		if (map->l_ld && elf_image_at((uintptr_t)map->l_ld, &image) &&
+		    !elf_image_is_ustacks(&image) && elf_image_symbol(&image, name))
+			return dlsym(RTLD_NEXT, name);
+	return NULL;
+}
+
+static bool is_cxx_library_address(const void *address)
+{
+	struct elf_image image;
+
+	return elf_image_at((uintptr_t)address, &image) &&
+	       !strcmp(elf_image_soname(&image), "libstdc++.so.6");
+}
+
+static void operators_resolve(void)
+{
+	bool is_overridden = false;
+	bool are_plain = is_provider_address(dlsym(RTLD_DEFAULT, "malloc")) &&
+			 is_provider_address(dlsym(RTLD_DEFAULT, "free"));
+
+	for (int form = 0; form < OPERATOR_COUNT; form++) {
+		next.operators[form] = (operator_function)next_find_optional(operator_name(form));
+		is_overridden |= !is_provider_address(dlsym(RTLD_DEFAULT, operator_name(form)));
+		if (!next.operators[form])
+			operator_withdraw(form);
+		are_plain = are_plain && is_cxx_library_address(next.operators[form]);
+	}
+	next.operators_are_plain = are_plain && !is_overridden;
+	/*
+	 * Where the program has operators of its own, a block from one of ours may go to its
+	 * delete unseen. Only what reaches the allocator pairs up then.
+	 */
+	for (int form = 0; form < OPERATOR_COUNT; form++)
+		next.records_new[form] =
+			next.operators[form] &&
+			(!is_overridden || next_is_allocators(next.operators[form]));
+}
+
+/* Behind the guest, the next malloc may be the provider's. */
+static struct range allocator_find(void)
+{
+	struct elf_image image;
+
+	if (!elf_image_at((uintptr_t)next.malloc, &image))
+		return (struct range){0, 0};
+	if (elf_image_is_ustacks(&image))
+		for (const struct link_map *map = image.link_map->l_next; map; map = map->l_next)
+			if (map->l_ld && elf_image_at((uintptr_t)map->l_ld, &image) &&
+			    elf_image_symbol(&image, "malloc"))
+				break;
+	return link_map_is_libc(image.link_map) ? (struct range){0, 0} : image.range;
+}
+
+#define NEXT_RESOLVE(name) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name);
+
+void next_resolve_now(void)
+{
+	TRACER_SCOPE(entry);
+	struct elf_image image;
+
+	/* No other thread exists yet: pthread_create allocates, and so comes here first. */
+	next.is_resolved = true;
+	NEXT_FUNCTIONS(NEXT_RESOLVE)
+	NEXT_RESOLVE(prctl)
+	next.free_sized = next_find_optional("free_sized");
+	next.free_aligned_sized = next_find_optional("free_aligned_sized");
+	next.pidfd_spawn = next_find_optional("pidfd_spawn");
+	next.pidfd_spawnp = next_find_optional("pidfd_spawnp");
+	if (elf_image_at(_r_debug.r_brk, &image))
+		next.loader = image.range;
+	next.allocator = allocator_find();
+	operators_resolve();
+	/* dlopen allocates, and so comes here, before it loads anything. */
+	bypass_note_start();
+}
+
+struct symbol_search {
+	const char *name;
+	uintptr_t address;
+};
+
+static int module_search(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct symbol_search *search = data;
+	struct elf_image image;
+
+	(void)size;
+	if (!elf_image_at((uintptr_t)info->dlpi_phdr, &image) || elf_image_is_ustacks(&image))
+		return 0;
+
+	const ElfW(Sym) *symbol = elf_image_symbol(&image, search->name);
+
+	search->address = symbol ? image.bias + symbol->st_value : 0;
+	return symbol != NULL;
+}
+
+operator_function next_find_operator(enum operator_form form)
+{
+	struct symbol_search search = {operator_name(form), 0};
+
+	dl_iterate_phdr(module_search, &search);
+	if (!search.address) {
+		TRACER_SCOPE(entry);
+		void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE);
+
+		search.address = library ? (uintptr_t)dlsym(library, search.name) : 0;
+	}
+	if (!search.address)
+		abort();
+	return (operator_function)search.address;
+}
+
+bool next_malloc_is_overridden(void)
+{
+	__typeof__(malloc) *first_malloc = (__typeof__(malloc) *)dlsym(RTLD_DEFAULT, "malloc");
+	__typeof__(free) *first_free = (__typeof__(free) *)dlsym(RTLD_DEFAULT, "free");
+	uint8_t guard = self.guard;
+
+	if (is_provider_address(first_malloc))
+		return false;
+
+	/* It may be a mere wrapper or a PLT entry. Only our hook would clear this mark. */
+	self.guard |= GUARD_IN_NEW;
+	SIGNAL_FENCE();
+
+	void *block = first_malloc(1);
+	bool is_overridden = self.guard & GUARD_IN_NEW;
+
+	first_free(block);
+	self.guard = guard;
+	return is_overridden;
+}
