@@ -232,8 +232,13 @@ static bool options_read(struct arguments *arguments, int argc, char **argv,
 static void summary_print(const struct recording_options *options,
 			  const struct recording_summary *summary)
 {
+	static const char *const verdicts[] = {
+		[VERDICT_UNKNOWN] = "",
+		[VERDICT_COMPLETE] = ", no events lost",
+		[VERDICT_INCOMPLETE] = ", incomplete",
+	};
 	double seconds = summary->duration_ns / 1e9;
-	const char *losses = summary->lost_events || summary->partial ? "" : ", no events lost";
+	const char *losses = verdicts[summary->verdict];
 
 	if (summary->lost_events)
 		command_complain("warning: LTTng lost %" PRIu64 " events; raise --buffer-size%s",

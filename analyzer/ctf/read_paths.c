@@ -27,7 +27,7 @@ bool reader_read_paths(struct reader *reader, const char *const *paths, progress
 		return false;
 	open_files_allow();
 
-	bool is_read = salvage_folders(reader, class, folders, error);
+	bool is_read = reader->options.skims || salvage_folders(reader, class, folders, error);
 
 	if (is_read) {
 		snapshots_review(reader, folders);

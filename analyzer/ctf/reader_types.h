@@ -15,7 +15,7 @@ struct reader_options {
 	/** Also deliver the events of other programs that reached a recording by `ustack record`.
 	 */
 	bool keep_foreign;
-	/** For `ustack record`: weigh the evidence, but decode no batch and check no file's sum. */
+	/** For a trace just written: weigh the evidence, but decode no batch and seek no damage. */
 	bool skims;
 };
 

@@ -44,6 +44,8 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/target.h \
 	analyzer/record/trace_folder.c \
 	analyzer/record/trace_folder.h \
+	analyzer/record/verdict.c \
+	analyzer/record/verdict.h \
 	analyzer/record/watch_list.c \
 	analyzer/record/watch_list.h \
 	analyzer/record/watcher.c \

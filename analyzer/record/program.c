@@ -9,8 +9,10 @@
 #include "analyzer/record/executable.h"
 #include "analyzer/record/process_table.h"
 #include "analyzer/record/record_error.h"
+#include "analyzer/trace/manifest.h"
 
 #define MAX_NAMED_SURVIVORS 3
+#define MAX_ORPHAN_ENDS 100
 
 /** Lets the other end of a pipe see it close when the program closes it. */
 static void standard_streams_release(void)
@@ -29,7 +31,8 @@ bool program_launch(struct program *program, const char *path, char *const *argv
 {
 	int fds[2], cause;
 
-	*program = (struct program){.strangers = process_table_children()};
+	*program = (struct program){.strangers = process_table_children(),
+				    .ends = g_array_new(FALSE, FALSE, sizeof(struct manifest_end))};
 	/* Orphans come to ustack, which is how it knows of a daemon that the program leaves. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (pipe2(fds, O_CLOEXEC))
@@ -64,6 +67,7 @@ bool program_launch(struct program *program, const char *path, char *const *argv
 void program_deinit(struct program *program)
 {
 	g_clear_pointer(&program->strangers, g_array_unref);
+	g_clear_pointer(&program->ends, g_array_unref);
 }
 
 static void children_reap(struct program *program)
@@ -72,11 +76,16 @@ static void children_reap(struct program *program)
 	pid_t pid;
 
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-		program->saw_kill |= WIFSIGNALED(status);
+		const struct manifest_end end = {pid, WIFSIGNALED(status),
+						 WIFSIGNALED(status) ? WTERMSIG(status)
+								     : WEXITSTATUS(status)};
+
+		program->saw_kill |= end.is_signal;
+		if (pid == program->pid || (end.is_signal && program->ends->len < MAX_ORPHAN_ENDS))
+			g_array_append_val(program->ends, end);
 		if (pid == program->pid && !program->ended) {
 			program->ended = true;
-			program->status =
-				WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+			program->status = end.is_signal ? 128 + end.status : end.status;
 		}
 	}
 }

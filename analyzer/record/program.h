@@ -19,6 +19,8 @@ struct program {
 	bool saw_kill;
 	/** Of struct process_entry: the children that ustack had before, such as a daemon. */
 	GArray *strangers;
+	/** Of struct manifest_end: its own, and those of the first orphans that a signal ended. */
+	GArray *ends;
 };
 
 bool program_launch(struct program *program, const char *path, char *const *argv,

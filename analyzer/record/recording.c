@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzer/record/command_line.h"
@@ -72,7 +73,7 @@ static void tell(const struct recording *recording, const char *format, ...)
 static void loss_note(struct recording *recording, const char *kind, const char *message)
 {
 	manifest_add_problem(recording->manifest, kind, true, "%s", message);
-	recording->summary->partial = true;
+	recording->summary->verdict = VERDICT_INCOMPLETE;
 	tell(recording, "warning: %s", message);
 }
 
@@ -142,6 +143,10 @@ static bool recording_prepare(struct recording *recording, GError **error)
 	}
 	if (options->relay_url)
 		return true;
+
+	g_autofree char *name = recording->session_name;
+
+	recording->session_name = g_strconcat(name, MANIFEST_SESSION_SUFFIX, NULL);
 	recording->has_folder = trace_folder_claim(
 		&recording->folder, options->output,
 		options->argv ? options->argv[0] : recording->target.entry.name, error);
@@ -197,10 +202,13 @@ static void session_drain(struct recording *recording)
 			failure_note(recording, "recording-failed", error->message);
 		return;
 	}
-	/* Only the slow way of destroying a session shows this, and only a kill causes it. */
-	if (recording->program.saw_kill &&
-	    !session_destroy_fully(recording->session_name, &error) &&
-	    record_error_is(error, RECORD_ERROR_TIMEOUT))
+	/* Only the slow way of destroying a session shows this, and only a sudden end causes it. */
+	if (!recording->program.saw_kill &&
+	    !(recording->options->per_call && recording->executable &&
+	      preload_misses_exit(recording->executable)))
+		return;
+	recording->manifest->drained = session_destroy_fully(recording->session_name, &error);
+	if (record_error_is(error, RECORD_ERROR_TIMEOUT))
 		loss_note(recording, "stuck-buffer",
 			  "a process was killed while writing an event, so LTTng cannot read out "
 			  "the end of that CPU's buffer");
@@ -302,21 +310,6 @@ static void survivors_follow(struct recording *recording)
 	}
 }
 
-/** A program that ends without warning takes its last batches with it. */
-static void abrupt_end_check(struct recording *recording)
-{
-	int status = recording->program.status;
-
-	/* Only the trace shows whether a fault was a stack overflow. */
-	if (status == 128 + SIGKILL || status == 128 + SIGSEGV) {
-		recording->summary->partial = true;
-	} else if (!recording->summary->partial && preload_misses_exit(recording->executable)) {
-		recording->summary->partial = true;
-		tell(recording, "warning: a Go program exits without libc, which loses its last "
-				"operations; record it with --per-call");
-	}
-}
-
 static bool program_follow(struct recording *recording, GError **error)
 {
 	const struct recording_options *options = recording->options;
@@ -342,8 +335,6 @@ static bool program_follow(struct recording *recording, GError **error)
 	while (!recording->program.ended)
 		recording_step(recording, DEADLINE_NEVER);
 	recording->summary->status = recording->manifest->status = recording->program.status;
-	if (!options->per_call)
-		abrupt_end_check(recording);
 	survivors_follow(recording);
 	return true;
 }
@@ -362,6 +353,21 @@ static void target_follow(struct recording *recording)
 	recording->leaves_processes = target_runs(target);
 }
 
+static void evidence_note(struct recording *recording)
+{
+	struct manifest *manifest = recording->manifest;
+	const GArray *ends = recording->program.ends;
+	struct stat pid_namespace;
+
+	file_sums_add(manifest->files, recording->folder.path);
+	manifest->ended = manifest->attached && !recording->leaves_processes;
+	manifest->pid = recording->program.pid;
+	if (!stat("/proc/self/ns/pid", &pid_namespace))
+		manifest->pid_ns = pid_namespace.st_ino;
+	if (ends)
+		g_array_append_vals(manifest->ends, ends->data, ends->len);
+}
+
 static void recording_finish(struct recording *recording)
 {
 	struct recording_summary *summary = recording->summary;
@@ -376,6 +382,8 @@ static void recording_finish(struct recording *recording)
 			     "a time, or is faulty");
 	if (recording->watcher && !watcher_finish(recording->watcher, recording->folder.path))
 		summary->failed = true;
+	if (summary->lost_events)
+		summary->verdict = VERDICT_INCOMPLETE;
 	summary->recorded = true;
 	summary->location =
 		g_strdup(recording->has_folder ? recording->folder.name : recording->session_name);
@@ -383,12 +391,16 @@ static void recording_finish(struct recording *recording)
 		return;
 
 	trace_folder_release_reserve(&recording->folder);
+	evidence_note(recording);
 	recording->manifest->finished = true;
 	if (!manifest_save(recording->manifest, recording->folder.path, &error)) {
 		summary->failed = true;
 		tell(recording, "cannot finish the trace: %s", error->message);
 	}
 	summary->trace_bytes = trace_folder_bytes(&recording->folder);
+	if (!summary->verdict)
+		summary->verdict = verdict_reach(recording->folder.path, summary->trace_bytes,
+						 recording->options->notify);
 }
 
 static bool recording_perform(struct recording *recording, GError **error)

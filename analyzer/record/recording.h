@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "analyzer/record/verdict.h"
 #include "analyzer/record/watch_list.h"
 
 #define RECORDING_FOREVER UINT64_MAX
@@ -43,8 +44,7 @@ struct recording_summary {
 	bool recorded;
 	/** The disk or LTTng failed on the way, so the trace is not all that was asked for. */
 	bool failed;
-	/** The user has been told of something missing, apart from @lost_events. */
-	bool partial;
+	enum verdict verdict;
 	/** The trace's folder, or its session's name at the relay daemon. The caller frees it. */
 	char *location;
 	uint64_t duration_ns;

@@ -168,12 +168,6 @@ limited() {
 	contains "$(query .warnings)" --per-call
 }
 
-@test "record warns that a Go program will lose its last operations" {
-	objcopy --add-section .note.go.buildid=/dev/null processes as_if_go
-	record packed -- ./as_if_go successor
-	[[ $stderr == *'Go program'*--per-call* && $stderr != *'no events lost'* ]]
-}
-
 @test "a killed descendant makes a per-call trace incomplete" {
 	record per-call -- sh -c 'sh -c "kill -KILL \$\$"; true'
 	has_warning unfinished-process

@@ -67,6 +67,12 @@ static void assert_refused(const char *text, const char *cause)
 	g_assert_nonnull(strstr(error->message, cause));
 }
 
+static void text_write(const char *text, gsize length)
+{
+	unlink(path);
+	g_assert_true(g_file_set_contents(path, text, length, NULL));
+}
+
 static void test_any_change_shows(void)
 {
 	g_autoptr(Manifest) saved = manifest_create("true");
@@ -85,12 +91,10 @@ static void test_any_change_shows(void)
 	g_assert_true(manifest_find_end(loaded, 0, 42)->is_signal);
 	g_assert_true(g_file_get_contents(path, &text, &length, NULL));
 	for (gsize at = 0; at < length; at++) {
-		g_assert_true(g_file_set_contents_full(path, text, at, G_FILE_SET_CONTENTS_NONE,
-						       0666, NULL));
+		text_write(text, at);
 		g_assert_null(manifest_load(folder, NULL));
 		text[at] ^= 1 << at % 8;
-		g_assert_true(g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_NONE,
-						       0666, NULL));
+		text_write(text, length);
 		g_assert_null(manifest_load(folder, NULL));
 		text[at] ^= 1 << at % 8;
 	}

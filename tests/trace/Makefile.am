@@ -11,6 +11,7 @@ TESTS += \
 	tests/trace/command.bats \
 	tests/trace/compatibility.bats \
 	tests/trace/damage.bats \
+	tests/trace/evidence.bats \
 	tests/trace/modules.bats \
 	tests/trace/print.bats \
 	tests/trace/processes.bats \

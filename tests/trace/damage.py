@@ -1,6 +1,8 @@
 """Damages the files of a trace.
 
 usage: damage.py random SEED STREAM INDEX METADATA
+       damage.py anywhere SEED FOLDER
+       damage.py flip FILE OFFSET
        damage.py rename FILE [OLD NEW]...
 """
 import random
@@ -27,6 +29,26 @@ def damage_randomly(seed, stream, index, metadata):
     path.write_bytes(data)
 
 
+def flip(path: str, offset: str) -> None:
+    data = bytearray(Path(path).read_bytes())
+    data[int(offset)] ^= 1
+    Path(path).write_bytes(data)
+
+
+def damage_anywhere(seed: str, folder: str) -> None:
+    """Flips a bit of one file, cuts it or removes it. Zero bytes are mostly padding."""
+    chance = random.Random(int(seed))
+    path = chance.choice([p for p in sorted(Path(folder).rglob("*")) if p.is_file() and p.stat().st_size])
+    data = bytearray(path.read_bytes())
+    at = chance.choice([at for at, byte in enumerate(data) if byte])
+    how = chance.choice(["flip", "flip", "flip", "cut", "remove"])
+    print(how, path, at)
+    data[at] ^= 1 << chance.randrange(8)
+    path.write_bytes(data[:at] if how == "cut" else data)
+    if how == "remove":
+        path.unlink()
+
+
 def rename(path, *names):
     data = Path(path).read_bytes()
     for old, new in zip(names[::2], names[1::2]):
@@ -34,4 +56,5 @@ def rename(path, *names):
     Path(path).write_bytes(data)
 
 
-{"random": damage_randomly, "rename": rename}[sys.argv[1]](*sys.argv[2:])
+COMMANDS = {"random": damage_randomly, "anywhere": damage_anywhere, "flip": flip, "rename": rename}
+COMMANDS[sys.argv[1]](*sys.argv[2:])

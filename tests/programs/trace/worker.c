@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,6 +67,30 @@ static void relay_run(long turns)
 	pthread_join(other, NULL);
 }
 
+static void *namesake_run(void *count)
+{
+	char name[16];
+
+	snprintf(name, sizeof(name), "churns-%ld", (long)count);
+	prctl(PR_SET_NAME, name);
+	churn((long)count);
+	return NULL;
+}
+
+/* In a pid namespace of its own: runs a thread with the id 5000, and waits until that is free. */
+static void namesake_start(long count)
+{
+	FILE *last = fopen("/proc/sys/kernel/ns_last_pid", "w");
+	pthread_t thread;
+
+	if (!last || fputs("4999", last) < 0 || fclose(last) ||
+	    pthread_create(&thread, NULL, namesake_run, (void *)count))
+		exit(1);
+	pthread_join(thread, NULL);
+	while (!access("/proc/self/task/5000", F_OK))
+		sched_yield();
+}
+
 static void *symbol(void *handle, const char *name)
 {
 	void *address = dlsym(handle, name);
@@ -103,6 +128,8 @@ static void command_run(char *command)
 		descend(number);
 	else if (!strcmp(command, "relay"))
 		relay_run(number);
+	else if (!strcmp(command, "namesake"))
+		namesake_start(number);
 	else if (!strcmp(command, "open"))
 		library = dlopen(argument, RTLD_NOW);
 	else if (!strcmp(command, "call"))
