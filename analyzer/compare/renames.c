@@ -197,8 +197,8 @@ static char *route_key(const struct route *route)
 	GString *key = g_string_new(NULL);
 
 	for (guint i = 0; i < route->steps->len; i++)
-		g_string_append(g_string_append(key, i ? CALL_PATH_SEPARATOR : ""),
-				route->steps->pdata[i]);
+		g_string_append_printf(key, "%s%s", i ? CALL_PATH_SEPARATOR : "",
+				       (const char *)route->steps->pdata[i]);
 	return g_string_free(key, FALSE);
 }
 
