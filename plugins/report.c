@@ -4,9 +4,10 @@
 
 #include "analyzer/base/output_file.h"
 #include "analyzer/format/format.h"
+#include "analyzer/report/moments.h"
 #include "analyzer/report/scope.h"
 
-#define OWN_PARAMETERS 6
+#define OWN_PARAMETERS 7
 #define NOT_GIVEN UINT_MAX
 
 struct sink {
@@ -46,6 +47,7 @@ static bool sink_configure(struct sink *sink, const bt_value *parameters, GError
 	struct format_options *options = &sink->format_options;
 	g_autofree char *format = NULL;
 	g_autofree char *measure = NULL;
+	g_auto(GStrv) times = NULL;
 	unsigned skip = NOT_GIVEN;
 	struct parameter table[OWN_PARAMETERS + SCOPE_KEY_COUNT + 1] = {
 		{"format", PARAMETER_STRING, &format},
@@ -54,6 +56,7 @@ static bool sink_configure(struct sink *sink, const bt_value *parameters, GError
 		{"by", PARAMETER_STRING, &measure},
 		{"stacks", PARAMETER_BOOL, &options->stacks},
 		{"slowest", PARAMETER_COUNT, &sink->analysis_options.selection.slowest},
+		{"at", PARAMETER_STRINGS, &times},
 	};
 
 	for (int key = 0; key < SCOPE_KEY_COUNT; key++)
@@ -70,6 +73,7 @@ static bool sink_configure(struct sink *sink, const bt_value *parameters, GError
 	options->has_measure = measure != NULL;
 	sink->format = format_find(format ?: "text", error);
 	return sink->format && (!measure || measure_parse(measure, &options->measure, error)) &&
+	       moments_parse(times, 1, &sink->analysis_options.selection, error) &&
 	       scope_apply(&sink->scope, &sink->analysis_options, error) &&
 	       output_file_check(sink->path, error);
 }

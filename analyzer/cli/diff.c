@@ -6,6 +6,8 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/presentation.h"
 #include "analyzer/cli/request.h"
+#include "analyzer/compare/moment_diff.h"
+#include "analyzer/report/moments.h"
 
 static struct analysis *side_analyse(struct request *request, const char *path,
 				     struct call_paths *paths, struct diff_side *side,
@@ -17,19 +19,54 @@ static struct analysis *side_analyse(struct request *request, const char *path,
 	return request_analyse_paths(request, traces, paths, &side->report, error);
 }
 
+static bool moments_compare(struct request *request, const struct presentation *presentation,
+			    char *const *times, GError **error)
+{
+	struct analysis_options options = {0};
+	moment_diff_writer writer = moment_diff_format_find(presentation->format ?: "text", error);
+
+	if (!writer || !moments_parse(times, 2, &options.selection, error))
+		return false;
+	if (presentation->options.has_measure && presentation->options.measure != MEASURE_LIVE)
+		return text_refuse(error, "a diff with --at ranks by live memory: leave out --by");
+
+	const struct report *report;
+	g_autoptr(Analysis) analysis = request_analyse(
+		request, options, (const char *const *)request->paths, &report, error);
+	g_auto(OutputFile) output = {0};
+
+	if (!analysis || !moments_check(report, error) ||
+	    !output_file_open(&output, presentation->path, error))
+		return false;
+	writer(report, &presentation->options, output.stream);
+	return output_file_commit(&output, error);
+}
+
 static bool diff_make(int argc, char **argv, GError **error)
 {
 	g_auto(Request) request = {0};
 	g_auto(Presentation) presentation = {0};
-	GOptionEntry entries[PRESENTATION_ENTRY_COUNT + 1] = {0};
+	g_auto(GStrv) times = NULL;
+	GOptionEntry entries[] = {
+		[PRESENTATION_ENTRY_COUNT] =
+			{"at", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &times,
+			 "Twice: compare what one trace held at these two times", "TIME"},
+		{0},
+	};
 	const struct request_syntax syntax = {"BEFORE AFTER", diff_command.summary, entries};
 
 	presentation_register(&presentation, "text, json, html", entries);
 	if (!request_parse(&request, &syntax, argc, argv, error) ||
 	    !presentation_check(&presentation, error))
 		return false;
+	if (times)
+		return moments_compare(&request, &presentation, times, error);
 	if (g_strv_length(request.paths) != 2)
-		return text_refuse(error, "diff takes two traces: BEFORE AFTER");
+		return text_refuse(error,
+				   "diff takes two traces: BEFORE AFTER, or one with --at twice");
+	if (presentation.options.measure >= MEASURE_COUNT)
+		return text_refuse(error, "a diff of two traces cannot rank by %s",
+				   presentation.measure);
 
 	const struct diff_format *format = diff_format_find(presentation.format ?: "text", error);
 	g_autoptr(CallPaths) paths_before = call_paths_create();

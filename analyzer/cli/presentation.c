@@ -23,7 +23,9 @@ void presentation_register(struct presentation *presentation, const char *format
 		{"top", 'n', 0, G_OPTION_ARG_FILENAME, &presentation->top,
 		 "Show N entries of each list; 0 shows all", "N"},
 		{"by", 0, 0, G_OPTION_ARG_FILENAME, &presentation->measure,
-		 "Rank only by peak, unfreed, allocations, bytes or temporary", "MEASURE"},
+		 "Rank only by peak, unfreed, allocations, bytes, temporary, live, "
+		 "pinned or failed",
+		 "MEASURE"},
 		{"stacks", 0, 0, G_OPTION_ARG_NONE, &presentation->stacks, "Show whole stacks",
 		 NULL},
 	};

@@ -6,25 +6,31 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/presentation.h"
 #include "analyzer/cli/request.h"
+#include "analyzer/report/moments.h"
 
 static bool report_make(int argc, char **argv, GError **error)
 {
 	g_auto(Request) request = {0};
 	g_auto(Presentation) presentation = {0};
 	g_autofree char *slowest_text = NULL;
+	g_auto(GStrv) times = NULL;
 	g_autofree char *formats = format_names();
 	GOptionEntry entries[] = {
 		[PRESENTATION_ENTRY_COUNT] = {"slowest", 0, 0, G_OPTION_ARG_FILENAME, &slowest_text,
 					      "Compare the N longest windows with a typical one",
 					      "N"},
+		{"at", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &times,
+		 "Show what was live this long after the trace's start, or at its 'end'", "TIME"},
 		{0},
 	};
 	const struct request_syntax syntax = {"TRACE...", report_command.summary, entries};
 	uint64_t slowest = 0;
+	struct analysis_options options = {0};
 
 	presentation_register(&presentation, formats, entries);
 	if (!request_parse(&request, &syntax, argc, argv, error) ||
 	    !presentation_check(&presentation, error) ||
+	    !moments_parse(times, 1, &options.selection, error) ||
 	    !quantity_parse_option("slowest", slowest_text, quantity_parse_count, &slowest, error))
 		return false;
 
@@ -34,11 +40,11 @@ static bool report_make(int argc, char **argv, GError **error)
 		return false;
 	if (format->is_binary && !presentation.path && isatty(STDOUT_FILENO))
 		return text_refuse(error, "%s is not for a terminal: add -o FILE", format->name);
+	options.selection.slowest = MIN(slowest, G_MAXINT);
 
 	const struct report *report;
 	g_autoptr(Analysis) analysis = request_analyse(
-		&request, (struct analysis_options){.selection.slowest = MIN(slowest, G_MAXINT)},
-		(const char *const *)request.paths, &report, error);
+		&request, options, (const char *const *)request.paths, &report, error);
 
 	return analysis &&
 	       format_deliver(format, report, &presentation.options, presentation.path, error);

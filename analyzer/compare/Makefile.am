@@ -39,6 +39,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/compare/gate_tests.h \
 	analyzer/compare/lazy_setup.c \
 	analyzer/compare/lazy_setup.h \
+	analyzer/compare/moment_diff.c \
+	analyzer/compare/moment_diff.h \
 	analyzer/compare/outcomes.c \
 	analyzer/compare/outcomes.h \
 	analyzer/compare/renames.c \

@@ -92,7 +92,8 @@ void forbidden_judge(const struct report *report, const char *name, struct outco
 		for (uint32_t id = line_at(heap, i)->first_site; id != ID_NONE;) {
 			const struct site *site = site_at(heap, id);
 
-			if (stack_has_function(report->resolver, site->stack, name, other_frames)) {
+			if (site->figures.allocations &&
+			    stack_has_function(report->resolver, site->stack, name, other_frames)) {
 				breach.site = site;
 				figures_add(&breach.figures, &site->figures);
 			}

@@ -32,4 +32,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/format/text_mappings.c \
 	analyzer/format/text_mappings.h \
 	analyzer/format/text_ranking.c \
+	analyzer/format/text_resident.c \
+	analyzer/format/text_resident.h \
 	analyzer/format/text_windows.c

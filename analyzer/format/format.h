@@ -27,6 +27,8 @@ struct format {
 	bool has_warnings;
 	/** Whether it is unfit for a terminal. */
 	bool is_binary;
+	/** Whether it can rank by the measures from MEASURE_COUNT on. */
+	bool has_any_measure;
 };
 
 extern const struct format format_text;

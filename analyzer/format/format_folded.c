@@ -59,4 +59,5 @@ static void folded_write(const struct report *report, const struct format_option
 	g_tree_foreach(sums, line_print, out);
 }
 
-const struct format format_folded = {.name = "folded", .write = folded_write};
+const struct format format_folded = {
+	.name = "folded", .write = folded_write, .has_any_measure = true};

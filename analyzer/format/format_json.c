@@ -5,9 +5,22 @@
 #include "analyzer/format/json_report.h"
 #include "analyzer/format/test_list.h"
 #include "analyzer/report/growth.h"
+#include "analyzer/report/moments.h"
 #include "analyzer/report/window_lines.h"
 
 #define SCHEMA 1
+
+static void resident_write(struct json_writer *json, const struct resident_parts *parts)
+{
+	json_open(json, "resident", '{');
+	json_number(json, "total_bytes", parts->total_bytes);
+	json_number(json, "heap_live_bytes", parts->heap_live_bytes);
+	json_number(json, "heap_free_bytes", parts->heap_free_bytes);
+	json_number(json, "mapped_bytes", parts->mapped_bytes);
+	json_number(json, "other_bytes", parts->other_bytes);
+	json_close(json, '}');
+	json_number(json, "heap_overhead_bytes", parts->overhead_bytes);
+}
 
 static void processes_write(struct json_report *writer)
 {
@@ -34,6 +47,7 @@ static void processes_write(struct json_report *writer)
 		json_string(json, "end", ends[entry->process->end]);
 		json_number(json, "at_peak_bytes", entry->figures.peak_bytes);
 		json_number(json, "resident_peak_bytes", entry->resident_peak_bytes);
+		resident_write(json, &entry->resident);
 		json_summary(writer, &own);
 		json_close(json, '}');
 	}
@@ -61,7 +75,7 @@ static void threads_write(struct json_report *writer)
 
 		json_open(json, NULL, '{');
 		thread_write(json, entry->thread, entry->thread->name);
-		json_figures(json, &entry->figures);
+		json_report_figures(writer, &entry->figures);
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -86,7 +100,7 @@ static void sites_write(struct json_report *writer, const struct site_table *tab
 
 		json_open(json, NULL, '{');
 		blame_write(writer, site->stack);
-		json_figures(json, &site->figures);
+		json_report_figures(writer, &site->figures);
 		json_bool(json, "truncated", site->is_truncated);
 		if (site->is_unfreed_uncertain)
 			json_bool(json, "unfreed_uncertain", true);
@@ -243,6 +257,8 @@ static void json_write(const struct report *report,
 	json_string(json, "command", report->facts->command);
 	json_number(json, "duration_ns", (uint64_t)profile->end_ns - (uint64_t)profile->begin_ns);
 	json_number(json, "peak_ns", (uint64_t)heap->ledger->peak_ns - (uint64_t)profile->begin_ns);
+	if (report_has_moment(report))
+		json_number(json, "at_ns", moment_offset_ns(report, 0));
 	json_summary(&writer, &heap->total);
 	json_number(json, "suppressed_bytes", heap->suppressed_bytes);
 	json_number(json, "suppressed_blocks", heap->suppressed_blocks);
@@ -267,4 +283,5 @@ static void json_write(const struct report *report,
 	json_report_deinit(&writer);
 }
 
-const struct format format_json = {.name = "json", .write = json_write, .has_warnings = true};
+const struct format format_json = {
+	.name = "json", .write = json_write, .has_warnings = true, .has_any_measure = true};

@@ -5,6 +5,7 @@
 #include "analyzer/format/format.h"
 #include "analyzer/format/frame_label.h"
 #include "analyzer/format/protobuf.h"
+#include "analyzer/report/moments.h"
 
 #define CHUNK_BYTES 65536
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
@@ -76,6 +77,7 @@ struct pprof {
 	/** Whole fields of the profile that are yet to be compressed. */
 	GString *pending;
 	struct resolver *resolver;
+	bool has_moment;
 	/** From a string to its index. */
 	GHashTable *strings;
 	struct id_map mappings;
@@ -225,6 +227,10 @@ static void sample_write(struct pprof *pprof, const struct site_table *heap, uin
 	g_autoptr(GString) sample = g_string_new(NULL);
 	g_autoptr(GString) list = g_string_new(NULL);
 
+	if (pprof->has_moment) {
+		figures.unfreed_bytes = figures.live_bytes;
+		figures.unfreed_blocks = figures.live_blocks;
+	}
 	for (; stack_has_frames(stack); stack = stack_table_parent(pprof->resolver->stacks, stack))
 		protobuf_varint(list, location_intern(pprof, stack));
 	if (root)
@@ -286,12 +292,20 @@ static void pprof_write(const struct report *report, const struct format_options
 	g_autoptr(GHashTable) strings =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct pprof pprof = {
-		.out = out, .pending = pending, .resolver = report->resolver, .strings = strings};
+		.out = out,
+		.pending = pending,
+		.resolver = report->resolver,
+		.has_moment = report_has_moment(report),
+		.strings = strings,
+	};
 
 	if (deflateInit2(&pprof.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
 			 Z_DEFAULT_STRATEGY) != Z_OK)
 		g_error("out of memory");
-	header_write(&pprof, report, options->has_measure ? options->measure : MEASURE_BYTES);
+	header_write(&pprof, report,
+		     options->has_measure ? options->measure
+		     : pprof.has_moment   ? MEASURE_UNFREED
+					  : MEASURE_BYTES);
 	for (guint cell = 0; cell < heap->ledger->cells->len; cell++) {
 		sample_write(&pprof, heap, cell);
 		if (pending->len >= CHUNK_BYTES)

@@ -6,6 +6,8 @@
 #include "analyzer/format/test_list.h"
 #include "analyzer/format/text.h"
 #include "analyzer/format/text_mappings.h"
+#include "analyzer/format/text_resident.h"
+#include "analyzer/report/moments.h"
 
 #define MAX_COMMAND_LENGTH 60
 #define MAX_THREAD_NAMES 6
@@ -122,6 +124,19 @@ static void title_print(FILE *out, const struct report *report, const struct sit
 	case MEASURE_BYTES:
 		fprintf(out, "BYTES: %s allocated in all\n", SIZE(total->allocated_bytes));
 		break;
+	case MEASURE_LIVE:
+		fprintf(out, "LIVE: %s in %s %s\n", SIZE(total->live_bytes),
+			COUNT_OF(total->live_blocks, "block"), moment_spell(report, 0).text);
+		break;
+	case MEASURE_PINNED:
+		fprintf(out,
+			"PINNED: %s of free heap, which these lines' live blocks keep resident\n",
+			SIZE(total->pinned_bytes));
+		break;
+	case MEASURE_FAILED:
+		fprintf(out, "FAILED: %s returned no memory\n",
+			COUNT_OF(total->failed_allocations, "call"));
+		break;
 	default:
 		fprintf(out, "TEMPORARY: %s, freed by their thread's next allocator call\n",
 			COUNT(total->temporary));
@@ -137,7 +152,7 @@ static void section_print(FILE *out, const struct report *report, enum memory_ki
 	};
 	const struct site_table *table = &report->memory[kind];
 
-	if (!measure_of(&table->total, measure))
+	if (!measure_of(&table->total, measure) && measure != MEASURE_LIVE)
 		return;
 	fprintf(out, "\n%s", prefixes[kind]);
 	title_print(out, report, table, measure);
@@ -147,8 +162,9 @@ static void section_print(FILE *out, const struct report *report, enum memory_ki
 static void sections_print(FILE *out, const struct report *report, enum memory_kind kind,
 			   const struct format_options *options)
 {
-	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		if (options->has_measure ? measure == options->measure : measure != MEASURE_BYTES)
+	for (enum measure measure = 0; measure < MEASURE_END; measure++)
+		if (options->has_measure ? measure == options->measure
+					 : measure < MEASURE_COUNT && measure != MEASURE_BYTES)
 			section_print(out, report, kind, measure, options);
 }
 
@@ -246,6 +262,17 @@ static void notes_print(FILE *out, const struct report *report)
 		fprintf(out, "note: %s\n", libraries);
 }
 
+/* What explains a lack of memory comes first. */
+static void lead_print(FILE *out, const struct report *report, const struct format_options *options)
+{
+	bool is_wanted = !options->has_measure || options->measure == MEASURE_LIVE;
+
+	if (is_wanted && text_print_resident(out, report))
+		section_print(out, report, MEMORY_HEAP, MEASURE_PINNED, options);
+	if (!options->has_measure)
+		section_print(out, report, MEMORY_HEAP, MEASURE_FAILED, options);
+}
+
 static void text_write(const struct report *report, const struct format_options *options, FILE *out)
 {
 	const struct profile *profile = report->profile;
@@ -257,6 +284,7 @@ static void text_write(const struct report *report, const struct format_options 
 	if (report->warnings.items->len)
 		fputc('\n', out);
 	text_print_warnings(out, "warning", &report->warnings);
+	lead_print(out, report, options);
 	calls_print_text(out, report, options);
 	test_list_print_text(out, report, options);
 	heap_print(out, report, options);
@@ -271,4 +299,5 @@ static void text_write(const struct report *report, const struct format_options 
 	notes_print(out, report);
 }
 
-const struct format format_text = {.name = "text", .write = text_write, .has_warnings = true};
+const struct format format_text = {
+	.name = "text", .write = text_write, .has_warnings = true, .has_any_measure = true};

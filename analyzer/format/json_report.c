@@ -1,4 +1,5 @@
 #include "analyzer/format/json_report.h"
+#include "analyzer/report/moments.h"
 
 #include <inttypes.h>
 
@@ -73,6 +74,19 @@ void json_figures(struct json_writer *json, const struct figures *figures)
 	json_number(json, "unfreed_bytes", figures->unfreed_bytes);
 	json_number(json, "unfreed_blocks", figures->unfreed_blocks);
 	json_number(json, "temporary", figures->temporary);
+	json_number(json, "failed_allocations", figures->failed_allocations);
+	if (figures->failed_allocations)
+		json_number(json, "largest_failed_bytes", figures->largest_failed_bytes);
+}
+
+void json_report_figures(struct json_report *writer, const struct figures *figures)
+{
+	json_figures(&writer->json, figures);
+	json_number(&writer->json, "pinned_bytes", figures->pinned_bytes);
+	if (!report_has_moment(writer->report))
+		return;
+	json_number(&writer->json, "live_bytes", figures->live_bytes);
+	json_number(&writer->json, "live_blocks", figures->live_blocks);
 }
 
 static void warnings_write(struct json_writer *json, const struct warning_list *list)
@@ -89,7 +103,7 @@ static void warnings_write(struct json_writer *json, const struct warning_list *
 void json_summary(struct json_report *writer, const struct figures *figures)
 {
 	json_open(&writer->json, "summary", '{');
-	json_figures(&writer->json, figures);
+	json_report_figures(writer, figures);
 	json_number(&writer->json, "lost_events", writer->report->facts->lost_events);
 	json_close(&writer->json, '}');
 }

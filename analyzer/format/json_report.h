@@ -24,6 +24,8 @@ void json_report_frames(struct json_report *writer);
 
 /** Writes @figures as members of the open object. */
 void json_figures(struct json_writer *json, const struct figures *figures);
+/** The same, with those that depend on the report's moment. */
+void json_report_figures(struct json_report *writer, const struct figures *figures);
 /** Writes them as its member `summary`. */
 void json_summary(struct json_report *writer, const struct figures *figures);
 void json_warnings(struct json_writer *json, const struct report *report);

@@ -42,9 +42,7 @@ static void cause_print(FILE *out, const struct footprint *top)
 {
 	uint64_t excess = top->resident_bytes - top->bytes[MEMORY_HEAP];
 	const char *cause =
-		"Neither the heap nor mappings explain most of it. Look to freed memory that the\n"
-		"  allocator keeps, its overhead on small blocks, thread stacks, static data,\n"
-		"  and the tracer's own tables.";
+		"Neither the heap nor mappings explain most of it. `--at TIME` splits it up.";
 
 	if (top->bytes[MEMORY_ANONYMOUS] >= excess / 2)
 		cause = "Anonymous mappings can explain it: their pages turn resident when "
@@ -82,8 +80,8 @@ static void resident_print(FILE *out, const struct report *report)
 
 	if (!top)
 		return;
-	fprintf(out, "\nRESIDENT: %s while the heap held at most %s\n", SIZE(top->resident_bytes),
-		SIZE(top->bytes[MEMORY_HEAP]));
+	fprintf(out, "\nRESIDENT OVER TIME: %s while the heap held at most %s\n",
+		SIZE(top->resident_bytes), SIZE(top->bytes[MEMORY_HEAP]));
 	text_table_add(&table, "  most until\tresident\theap\tanonymous\tfiles\treserved");
 	for (guint i = 0; i < points->len; i++) {
 		const struct footprint *point = &g_array_index(points, struct footprint, i);

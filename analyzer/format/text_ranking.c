@@ -361,6 +361,12 @@ static char *remark_make(const struct ranking *ranking, const struct figures *fi
 	case MEASURE_TEMPORARY:
 		return g_strdup_printf("%s of its allocations",
 				       SHARE(figures->temporary, figures->allocations));
+	case MEASURE_LIVE:
+		return g_strdup(figures->live_blocks ? COUNT_OF(figures->live_blocks, "block")
+						     : "");
+	case MEASURE_FAILED:
+		return g_strdup_printf("%s %s", figures->failed_allocations > 1 ? "up to" : "for",
+				       SIZE(figures->largest_failed_bytes));
 	default:
 		return g_strdup("");
 	}
@@ -381,7 +387,8 @@ void text_print_ranking(FILE *out, const struct report *report, const struct sit
 
 	/* Crumbs are left out unless asked for, but a small leak is still a leak. */
 	while (options->top == FORMAT_TOP_DEFAULT && measure != MEASURE_UNFREED &&
-	       count > MIN_TOP && ranked_at(lines, count - 1)->value < total / 100)
+	       measure != MEASURE_FAILED && count > MIN_TOP &&
+	       ranked_at(lines, count - 1)->value < total / 100)
 		count--;
 	for (guint i = 0; i < count; i++) {
 		const struct ranked *entry = ranked_at(lines, i);

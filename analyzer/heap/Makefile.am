@@ -19,12 +19,20 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/mappings.h \
 	analyzer/heap/model.c \
 	analyzer/heap/model.h \
+	analyzer/heap/moment.c \
+	analyzer/heap/moment.h \
+	analyzer/heap/page_set.c \
+	analyzer/heap/page_set.h \
+	analyzer/heap/pinning.c \
+	analyzer/heap/pinning.h \
 	analyzer/heap/pools.c \
 	analyzer/heap/pools.h \
 	analyzer/heap/prefetch.h \
 	analyzer/heap/profile.h \
 	analyzer/heap/replay_thread.c \
 	analyzer/heap/replay_thread.h \
+	analyzer/heap/residence.c \
+	analyzer/heap/residence.h \
 	analyzer/heap/selection.c \
 	analyzer/heap/selection.h \
 	analyzer/heap/tests.c \

@@ -56,32 +56,21 @@ bool block_table_put_slowly(struct block_table *table, uint64_t address, const s
 	return block_place(table, address, block, old);
 }
 
-struct visit {
-	void (*visit)(const struct block *block, void *data);
-	void *data;
-};
-
-static void block_visit(uint64_t address, const struct block *block, void *data)
-{
-	const struct visit *visit = data;
-
-	(void)address;
-	visit->visit(block, visit->data);
-}
-
-void block_table_each(const struct block_table *table,
-		      void (*visit)(const struct block *block, void *data), void *data)
+void block_table_each(const struct block_table *table, block_visitor visit, void *data)
 {
 	for (size_t i = 0; table->directory && i < BLOCK_DIRECTORY_PAGES; i++) {
-		const struct page_slot *slots = table->directory[i].slots;
+		const struct block_page *page = &table->directory[i];
 
-		for (const struct page_slot *slot = slots; slots && slot < slots + PAGE_SLOTS;
-		     slot++)
+		for (size_t at = 0; page->slots && at < PAGE_SLOTS; at++) {
+			const struct page_slot *slot = &page->slots[at];
+
 			if (slot->cell && slot->size < UINT16_MAX)
-				visit(&(struct block){slot->size, slot->birth_tick, slot->cell - 1},
+				visit(page->tag - BLOCK_PAGE_BYTES / 2 + at * BLOCK_ALIGNMENT,
+				      &(struct block){slot->size, slot->birth_tick, slot->cell - 1},
 				      data);
+		}
 	}
-	block_shards_each(&table->shards, block_visit, &(struct visit){visit, data});
+	block_shards_each(&table->shards, visit, data);
 }
 
 void block_table_clear(struct block_table *table)

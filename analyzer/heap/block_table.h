@@ -40,8 +40,7 @@ struct block_table {
 /** Leaves @table empty and usable. */
 void block_table_clear(struct block_table *table);
 
-void block_table_each(const struct block_table *table,
-		      void (*visit)(const struct block *block, void *data), void *data);
+void block_table_each(const struct block_table *table, block_visitor visit, void *data);
 
 bool block_table_put_slowly(struct block_table *table, uint64_t address, const struct block *block,
 			    struct block *old);

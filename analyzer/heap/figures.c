@@ -15,6 +15,11 @@ void figures_add(struct figures *sum, const struct figures *part)
 	sum->unfreed_bytes += part->unfreed_bytes;
 	sum->unfreed_blocks += part->unfreed_blocks;
 	sum->temporary += part->temporary;
+	sum->failed_allocations += part->failed_allocations;
+	sum->largest_failed_bytes = MAX(sum->largest_failed_bytes, part->largest_failed_bytes);
+	sum->live_bytes += part->live_bytes;
+	sum->live_blocks += part->live_blocks;
+	sum->pinned_bytes += part->pinned_bytes;
 }
 
 void figures_raise(struct figures *highest, const struct figures *other)
@@ -26,6 +31,12 @@ void figures_raise(struct figures *highest, const struct figures *other)
 	highest->unfreed_bytes = MAX(highest->unfreed_bytes, other->unfreed_bytes);
 	highest->unfreed_blocks = MAX(highest->unfreed_blocks, other->unfreed_blocks);
 	highest->temporary = MAX(highest->temporary, other->temporary);
+	highest->failed_allocations = MAX(highest->failed_allocations, other->failed_allocations);
+	highest->largest_failed_bytes =
+		MAX(highest->largest_failed_bytes, other->largest_failed_bytes);
+	highest->live_bytes = MAX(highest->live_bytes, other->live_bytes);
+	highest->live_blocks = MAX(highest->live_blocks, other->live_blocks);
+	highest->pinned_bytes = MAX(highest->pinned_bytes, other->pinned_bytes);
 }
 
 struct weight weight_of_sample(uint64_t size, uint64_t sample_bytes)

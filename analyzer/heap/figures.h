@@ -14,6 +14,15 @@ struct figures {
 	uint64_t unfreed_blocks;
 	/** Freed by the same thread's next allocator call. */
 	uint64_t temporary;
+	/** Calls that returned no block, and the most that one of them asked for. */
+	uint64_t failed_allocations;
+	uint64_t largest_failed_bytes;
+	/** Held at the selection's last moment, if it has one. */
+	uint64_t live_bytes;
+	uint64_t live_blocks;
+	/** The free heap that these blocks keep resident: at that moment, or at their process's
+	 * end. */
+	uint64_t pinned_bytes;
 };
 
 void figures_add(struct figures *sum, const struct figures *part);

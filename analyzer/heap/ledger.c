@@ -304,3 +304,10 @@ uint64_t ledger_process_peak(const struct ledger *ledger, const struct trace_pro
 		return 0;
 	return process_at(ledger, process->index)->peak_bytes;
 }
+
+uint64_t ledger_process_live(const struct ledger *ledger, const struct trace_process *process)
+{
+	if (process->index >= ledger->processes->len)
+		return 0;
+	return process_at(ledger, process->index)->live_bytes;
+}

@@ -15,8 +15,6 @@
 
 /** One stack on one thread, in one test or in none. */
 struct cell {
-	/** Until ledger_finish(), counts are fixed-point and `unfreed` is what is live. */
-	struct figures figures;
 	uint64_t peak_epoch;
 	const struct trace_thread *thread;
 	uint32_t stack;
@@ -32,6 +30,11 @@ struct cell {
 	uint8_t op_type;
 	/** Its process has ended, so its blocks no longer add to the total. */
 	bool is_retired;
+	/**
+	 * Until ledger_finish(), counts of blocks are fixed-point and `unfreed` is what is live. It
+	 * comes last, so that all that an operation touches lies together.
+	 */
+	struct figures figures;
 };
 
 struct ledger_process {
@@ -118,3 +121,4 @@ void ledger_close_process(struct ledger *ledger, const struct trace_process *pro
 void ledger_finish(struct ledger *ledger);
 
 uint64_t ledger_process_peak(const struct ledger *ledger, const struct trace_process *process);
+uint64_t ledger_process_live(const struct ledger *ledger, const struct trace_process *process);

@@ -2,6 +2,8 @@
 
 #include "analyzer/heap/block_table.h"
 #include "analyzer/heap/mappings.h"
+#include "analyzer/heap/moment.h"
+#include "analyzer/heap/pinning.h"
 #include "analyzer/heap/pools.h"
 
 #define MAX_TAKEOVERS 64
@@ -13,6 +15,7 @@ struct takeover {
 };
 
 struct process_state {
+	struct residence residence;
 	struct block_table blocks;
 	struct pools pools;
 	struct mappings mappings;
@@ -22,7 +25,7 @@ struct process_state {
 	uint64_t takeover_count;
 };
 
-struct thread_state {
+struct model_thread {
 	struct thread_verdict verdict;
 	/** The block that its last allocator call made, or 0. */
 	uint64_t last_address;
@@ -38,7 +41,7 @@ struct thread_state {
 
 struct model {
 	struct profile profile;
-	/** Of struct thread_state, by index. */
+	/** Of struct model_thread, by index. */
 	GArray *threads;
 	/** Of struct process_state *, by index. NULL before its first record and after its last. */
 	GPtrArray *processes;
@@ -46,6 +49,8 @@ struct model {
 	const struct trace_process *ending;
 	uint64_t resident_bytes;
 	uint64_t serial;
+	/** The time of the next moment, or INT64_MAX. */
+	int64_t moment_ns;
 	bool has_begun;
 	bool is_blind;
 };
@@ -55,7 +60,7 @@ struct step {
 	struct profile *profile;
 	const struct record *record;
 	struct process_state *process;
-	struct thread_state *thread;
+	struct model_thread *thread;
 	uint64_t serial;
 	bool is_selected;
 	struct open_window *window;
@@ -71,6 +76,7 @@ static void process_state_destroy(void *item)
 	block_table_clear(&process->blocks);
 	pools_clear(&process->pools);
 	mappings_clear(&process->mappings);
+	residence_clear(&process->residence);
 	g_free(process);
 }
 
@@ -82,14 +88,15 @@ struct model *model_create(const struct selection *selection)
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
 		ledger_init(&profile->ledgers[kind]);
 	profile->processes = g_ptr_array_new();
-	profile->resident_peaks = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+	profile->process_profiles = g_array_new(FALSE, TRUE, sizeof(struct process_profile));
+	profile->earlier_holdings = g_array_new(FALSE, FALSE, sizeof(struct weight));
 	selector_init(&profile->selector, selection);
 	if (selection->begin_event)
 		profile->windows = windows_create(&profile->selector);
 	if (selection->tests)
 		profile->tests = tests_create(&profile->selector);
 	model->is_blind = selection_is_blind(selection);
-	model->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_state));
+	model->threads = g_array_new(FALSE, TRUE, sizeof(struct model_thread));
 	model->processes = g_ptr_array_new_with_free_func(process_state_destroy);
 	return model;
 }
@@ -101,7 +108,8 @@ void model_destroy(struct model *model)
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
 		ledger_deinit(&profile->ledgers[kind]);
 	g_ptr_array_unref(profile->processes);
-	g_array_unref(profile->resident_peaks);
+	g_array_unref(profile->process_profiles);
+	g_array_unref(profile->earlier_holdings);
 	g_clear_pointer(&profile->windows, windows_destroy);
 	g_clear_pointer(&profile->tests, tests_destroy);
 	selector_deinit(&profile->selector);
@@ -118,7 +126,7 @@ static inline struct process_state *process_find(struct model *model,
 	if (G_UNLIKELY(index >= model->processes->len)) {
 		g_ptr_array_set_size(model->processes, index + 1);
 		g_ptr_array_set_size(model->profile.processes, index + 1);
-		g_array_set_size(model->profile.resident_peaks, index + 1);
+		g_array_set_size(model->profile.process_profiles, index + 1);
 	}
 	if (G_UNLIKELY(!model->processes->pdata[index])) {
 		model->processes->pdata[index] = g_new0(struct process_state, 1);
@@ -127,14 +135,14 @@ static inline struct process_state *process_find(struct model *model,
 	return model->processes->pdata[index];
 }
 
-static inline struct thread_state *thread_find(struct model *model,
+static inline struct model_thread *thread_find(struct model *model,
 					       const struct trace_thread *thread)
 {
 	if (G_UNLIKELY(thread->index >= model->threads->len))
 		g_array_set_size(model->threads, thread->index + 1);
 
-	struct thread_state *state =
-		&g_array_index(model->threads, struct thread_state, thread->index);
+	struct model_thread *state =
+		&g_array_index(model->threads, struct model_thread, thread->index);
 
 	if (model->is_blind)
 		state->verdict.is_selected = true;
@@ -212,7 +220,7 @@ static void block_date_end(const struct step *step, const struct block *block, b
 static inline void block_end(struct step *step, uint64_t address, const struct block *block)
 {
 	struct ledger *heap = &step->profile->ledgers[MEMORY_HEAP];
-	struct thread_state *thread = step->thread;
+	struct model_thread *thread = step->thread;
 
 	if (block) {
 		struct weight weight = step_weight(step, block->size);
@@ -222,6 +230,7 @@ static inline void block_end(struct step *step, uint64_t address, const struct b
 			thread->last_address == address && thread->last_cell == block->cell;
 
 		heap_release(step->profile, block->cell, weight);
+		residence_remove(&step->process->residence, address, block->size, weight);
 		histogram_add(&step->profile->lifetimes, ticks * BLOCK_TICK_NS, weight);
 		if (is_temporary)
 			ledger_cell(heap, block->cell)->figures.temporary += weight.count;
@@ -232,9 +241,12 @@ static inline void block_end(struct step *step, uint64_t address, const struct b
 }
 
 /* For a block whose free is not in the trace. */
-static void block_lose(struct step *step, const struct block *block)
+static void block_lose(struct step *step, uint64_t address, const struct block *block)
 {
-	heap_release(step->profile, block->cell, step_weight(step, block->size));
+	struct weight weight = step_weight(step, block->size);
+
+	heap_release(step->profile, block->cell, weight);
+	residence_remove(&step->process->residence, address, block->size, weight);
 	if (step->profile->ledgers[MEMORY_HEAP].activity)
 		block_date_end(step, block, false);
 	step->profile->missed_frees++;
@@ -249,9 +261,23 @@ static inline void address_assign(struct step *step, uint64_t address, const str
 	if (G_LIKELY(block ? !block_table_put(&process->blocks, address, block, &old)
 			   : !block_table_take(&process->blocks, address, &old)))
 		return;
-	block_lose(step, &old);
+	block_lose(step, address, &old);
 	process->takeovers[process->takeover_count++ % MAX_TAKEOVERS] =
 		(struct takeover){address, step->serial};
+}
+
+static void step_fail(struct step *step, uint64_t size)
+{
+	/* A call for no bytes may return no block, and so does a realloc that only frees. */
+	uint32_t cell = size ? step_cell(step, MEMORY_HEAP) : ID_NONE;
+
+	if (cell == ID_NONE)
+		return;
+
+	struct figures *figures = &ledger_cell(&step->profile->ledgers[MEMORY_HEAP], cell)->figures;
+
+	figures->failed_allocations++;
+	figures->largest_failed_bytes = MAX(figures->largest_failed_bytes, size);
 }
 
 static inline void step_allocate(struct step *step, uint64_t size)
@@ -260,8 +286,10 @@ static inline void step_allocate(struct step *step, uint64_t size)
 	struct ledger *heap = &profile->ledgers[MEMORY_HEAP];
 	uint64_t address = step->record->op.ptr;
 
-	if (!address)
+	if (G_UNLIKELY(!address)) {
+		step_fail(step, size);
 		return;
+	}
 
 	struct block block = {size, step_tick(step), step_cell(step, MEMORY_HEAP)};
 
@@ -269,12 +297,16 @@ static inline void step_allocate(struct step *step, uint64_t size)
 	step->thread->last_address = address;
 	step->thread->last_cell = block.cell;
 	address_assign(step, address, block.cell == ID_NONE ? NULL : &block);
-	if (block.cell == ID_NONE)
+	if (block.cell == ID_NONE) {
+		step->process->residence.is_filtered = true;
 		return;
+	}
 
 	struct weight weight = step_weight(step, size);
 
 	ledger_acquire(heap, block.cell, weight);
+	residence_add(&step->process->residence, address, size, weight,
+		      step->record->process->sample_bytes);
 	histogram_add(&profile->sizes, size, weight);
 	if (G_UNLIKELY(step->test))
 		tests_acquire(profile->tests, step->test, block.cell, step->record->thread, weight);
@@ -306,7 +338,7 @@ static inline void step_free(struct step *step, uint64_t address)
 /* The block leaves the table at once, for its address may be reused, but counts until we know. */
 static void move_begin(struct step *step, uint64_t address)
 {
-	struct thread_state *thread = step->thread;
+	struct model_thread *thread = step->thread;
 
 	thread->moving_address = address;
 	thread->has_moving_block =
@@ -336,7 +368,7 @@ static bool takeover_explain(struct step *step, uint64_t address)
 static void step_reallocate(struct step *step)
 {
 	const struct wire_op *op = &step->record->op;
-	struct thread_state *thread = step->thread;
+	struct model_thread *thread = step->thread;
 	bool has_failed = !op->ptr && op->size;
 
 	if (!thread->moving_address && op->other && !has_failed &&
@@ -359,6 +391,13 @@ static inline bool op_is_outcome_of(const struct wire_op *op, uint64_t moving_ad
 	return op->type == WIRE_OP_REALLOC && (op->other == moving_address || !op->other);
 }
 
+static inline uint64_t calloc_size(const struct wire_op *op)
+{
+	uint64_t size;
+
+	return __builtin_mul_overflow(op->size, op->detail, &size) ? UINT64_MAX : size;
+}
+
 static inline void step_apply(struct step *step)
 {
 	const struct wire_op *op = &step->record->op;
@@ -372,7 +411,7 @@ static inline void step_apply(struct step *step)
 		step_allocate(step, op->size);
 		break;
 	case WIRE_OP_CALLOC:
-		step_allocate(step, op->size * op->detail);
+		step_allocate(step, calloc_size(op));
 		break;
 	case WIRE_OP_FREE:
 		step_free(step, op->ptr);
@@ -415,7 +454,7 @@ static inline bool op_is_mapping(const struct wire_op *op)
 static inline void operation_take(struct model *model, const struct record *record)
 {
 	struct profile *profile = &model->profile;
-	struct thread_state *thread = thread_find(model, record->thread);
+	struct model_thread *thread = thread_find(model, record->thread);
 	struct step step = {
 		.profile = profile,
 		.record = record,
@@ -437,9 +476,9 @@ static inline void operation_take(struct model *model, const struct record *reco
 	ledger_advance(&profile->ledgers[MEMORY_HEAP], record->time_ns);
 	if (G_UNLIKELY(thread->moving_address) && !op_is_mapping(&record->op) &&
 	    !op_is_outcome_of(&record->op, thread->moving_address)) {
-		thread->moving_address = 0;
 		if (thread->has_moving_block)
-			block_lose(&step, &thread->moving_block);
+			block_lose(&step, thread->moving_address, &thread->moving_block);
+		thread->moving_address = 0;
 	}
 	step_apply(&step);
 	thread->last_serial = step.serial;
@@ -451,13 +490,47 @@ static void ledgers_advance(struct profile *profile, int64_t time_ns)
 		ledger_advance(&profile->ledgers[kind], time_ns);
 }
 
+static struct process_profile *process_profile_of(const struct model *model,
+						  const struct trace_process *process)
+{
+	return &g_array_index(model->profile.process_profiles, struct process_profile,
+			      process->index);
+}
+
+static uint64_t process_mapped_bytes(const struct profile *profile,
+				     const struct trace_process *process)
+{
+	uint64_t bytes = 0;
+
+	for (int kind = MEMORY_FIRST_MAPPED; kind < MEMORY_KIND_COUNT; kind++)
+		bytes += ledger_process_live(&profile->ledgers[kind], process);
+	return bytes;
+}
+
+/* Splits the last reading of @process's resident memory, and finds who pins its free heap. */
+static void resident_explain(struct model *model, const struct trace_process *process,
+			     bool has_blocks)
+{
+	const struct process_state *state = model->processes->pdata[process->index];
+	struct ledger *heap = &model->profile.ledgers[MEMORY_HEAP];
+	struct resident_parts *parts = &process_profile_of(model, process)->resident;
+
+	*parts = residence_split(&state->residence, ledger_process_live(heap, process),
+				 process_mapped_bytes(&model->profile, process));
+	if (has_blocks)
+		pinning_assign(heap, &state->blocks, &state->residence.pages, parts);
+}
+
 static void resident_set(struct model *model, const struct trace_process *process, uint64_t bytes)
 {
 	struct process_state *state = model->processes->pdata[process->index];
-	uint64_t *peak = &g_array_index(model->profile.resident_peaks, uint64_t, process->index);
+	uint64_t *peak = &process_profile_of(model, process)->resident_peak_bytes;
 
 	if (!state)
 		return;
+	if (bytes)
+		residence_measure(&state->residence, bytes,
+				  process_mapped_bytes(&model->profile, process));
 	model->resident_bytes += bytes - state->resident_bytes;
 	state->resident_bytes = bytes;
 	*peak = MAX(*peak, bytes);
@@ -473,6 +546,18 @@ static void ending_retire(struct model *model)
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
 		ledger_retire(&model->profile.ledgers[kind], model->ending);
 	model->ending = NULL;
+}
+
+/* Whether the end that @record closes is what the resident parts are to be of. */
+static bool is_last_moment(const struct model *model, const struct record *record)
+{
+	const struct profile *profile = &model->profile;
+	const struct selection *selection = &profile->selector.selection;
+	uint32_t count = selection->moment_count;
+
+	return !count || selection->moments_ns[count - 1] == MOMENT_END ||
+	       selection->moments_ns[count - 1] ==
+		       (uint64_t)record->time_ns - (uint64_t)profile->begin_ns;
 }
 
 static void process_record_take(struct model *model, const struct record *record)
@@ -497,8 +582,11 @@ static void process_record_take(struct model *model, const struct record *record
 	resident_set(model, process, 0);
 	if (record->kind == RECORD_PROCESS_END) {
 		model->ending = process;
+		process_profile_of(model, process)->end_ns = record->time_ns;
 		return;
 	}
+	if (is_last_moment(model, record))
+		resident_explain(model, process, process->end != PROCESS_EXECED);
 	if (profile->windows)
 		windows_abandon(profile->windows, process);
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
@@ -520,6 +608,36 @@ static void tests_follow(struct model *model, const struct record *record)
 				 thread_find(model, record->thread)->verdict.is_process_selected));
 }
 
+static void moment_schedule(struct model *model)
+{
+	const struct profile *profile = &model->profile;
+	const struct selection *selection = &profile->selector.selection;
+
+	if (profile->moments_passed == selection->moment_count ||
+	    __builtin_add_overflow(profile->begin_ns,
+				   selection->moments_ns[profile->moments_passed],
+				   &model->moment_ns))
+		model->moment_ns = INT64_MAX;
+}
+
+/* @ended is as for moment_note(). */
+static void moment_pass(struct model *model, const struct trace_process *ended)
+{
+	struct profile *profile = &model->profile;
+
+	profile->moment_resident_bytes[profile->moments_passed] = model->resident_bytes;
+	moment_note(profile, ended, false);
+	moment_schedule(model);
+	if (profile->moments_passed < profile->selector.selection.moment_count)
+		return;
+	for (guint i = 0; i < model->processes->len; i++) {
+		const struct process_state *state = model->processes->pdata[i];
+
+		if (state && state->resident_bytes)
+			resident_explain(model, profile->processes->pdata[i], true);
+	}
+}
+
 static void model_begin(struct model *model, int64_t time_ns)
 {
 	model->has_begun = true;
@@ -531,6 +649,7 @@ static void model_begin(struct model *model, int64_t time_ns)
 		if (model->profile.selector.selection.keeps_activity)
 			ledger->activity = activity_create(&model->profile.tests, time_ns);
 	}
+	moment_schedule(model);
 }
 
 void model_take(const struct record *record, void *data)
@@ -543,6 +662,8 @@ void model_take(const struct record *record, void *data)
 		model_begin(model, record->time_ns);
 	if (G_UNLIKELY(model->ending) && record->process && record->process != model->ending)
 		ending_retire(model);
+	while (G_UNLIKELY(record->time_ns > model->moment_ns))
+		moment_pass(model, record->kind == RECORD_OP ? NULL : model->ending);
 	model->profile.end_ns = record->time_ns;
 
 	if (G_LIKELY(record->kind == RECORD_OP)) {
@@ -551,7 +672,7 @@ void model_take(const struct record *record, void *data)
 	}
 	tests_follow(model, record);
 	if (record->kind == RECORD_EVENT || record->kind == RECORD_THREAD_NAME) {
-		const struct thread_state *thread =
+		const struct model_thread *thread =
 			record->thread ? thread_find(model, record->thread) : NULL;
 
 		if (thread && record->kind == RECORD_EVENT && model->profile.windows)
@@ -579,6 +700,23 @@ static void histogram_settle(struct histogram *histogram)
 		histogram->buckets[i].blocks = weight_round(histogram->buckets[i].blocks);
 }
 
+static void moments_end(struct model *model)
+{
+	struct profile *profile = &model->profile;
+	uint64_t resident_bytes = 0;
+
+	for (guint i = 0; i < profile->processes->len; i++) {
+		const struct trace_process *process = profile->processes->pdata[i];
+
+		if (process && process->end != PROCESS_EXECED)
+			resident_bytes += process_profile_of(model, process)->resident.total_bytes;
+	}
+	while (profile->moments_passed < profile->selector.selection.moment_count) {
+		profile->moment_resident_bytes[profile->moments_passed] = resident_bytes;
+		moment_note(profile, NULL, true);
+	}
+}
+
 const struct profile *model_finish(struct model *model)
 {
 	struct profile *profile = &model->profile;
@@ -588,6 +726,7 @@ const struct profile *model_finish(struct model *model)
 	if (profile->windows)
 		windows_abandon(profile->windows, NULL);
 	ledgers_advance(profile, profile->end_ns);
+	moments_end(model);
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
 		ledger_finish(&profile->ledgers[kind]);
 	histogram_settle(&profile->sizes);

@@ -37,7 +37,7 @@ static struct pool *pool_add(struct pools *pools, uint64_t handle)
 	return pool;
 }
 
-static void block_release(const struct block *block, void *ledger)
+static void block_release(G_GNUC_UNUSED uint64_t address, const struct block *block, void *ledger)
 {
 	ledger_release(ledger, block->cell, weight_of(block->size, 0));
 }
@@ -70,6 +70,6 @@ void pools_free(struct pools *pools, struct ledger *ledger, const struct wire_op
 		block_table_each(&pool->blocks, block_release, ledger);
 		g_hash_table_remove(pools->by_handle, pool);
 	} else if (block_table_take(&pool->blocks, op->ptr, &block)) {
-		block_release(&block, ledger);
+		block_release(op->ptr, &block, ledger);
 	}
 }

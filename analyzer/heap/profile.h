@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/heap/ledger.h"
+#include "analyzer/heap/residence.h"
 #include "analyzer/heap/tests.h"
 #include "analyzer/heap/windows.h"
 
@@ -28,6 +29,15 @@ struct histogram {
 	} buckets[HISTOGRAM_BUCKETS];
 };
 
+/** What a replay found of one process beside its blocks. */
+struct process_profile {
+	/** 0 if unknown. */
+	uint64_t resident_peak_bytes;
+	/** At the last moment, or at its end. */
+	struct resident_parts resident;
+	int64_t end_ns;
+};
+
 struct profile {
 	struct ledger ledgers[MEMORY_KIND_COUNT];
 	/** Of the heap's blocks: requested sizes, and nanoseconds until they were freed. */
@@ -35,8 +45,14 @@ struct profile {
 	struct histogram lifetimes;
 	/** Of const struct trace_process *, by index. NULL where a process had no record. */
 	GPtrArray *processes;
-	/** Of uint64_t, by the same index: the highest resident memory, or 0. */
-	GArray *resident_peaks;
+	/** Of struct process_profile, by the same index. */
+	GArray *process_profiles;
+	uint32_t moments_passed;
+	/** By moment: the resident memory of all processes, or 0. */
+	uint64_t moment_resident_bytes[MAX_MOMENTS];
+	/** Of struct weight, by the heap's cell: whole blocks and bytes at the first of two
+	 * moments. */
+	GArray *earlier_holdings;
 	int64_t begin_ns;
 	int64_t end_ns;
 	/** The heap allocations in the trace, selected or not. Not scaled for sampling. */

@@ -8,6 +8,10 @@
 /** The group of a stack that is not counted. */
 #define GROUP_EXCLUDED (UINT32_MAX - 1)
 
+#define MAX_MOMENTS 2
+/** As a moment: each process's own end. */
+#define MOMENT_END UINT64_MAX
+
 /** All zeroes selects everything. Lists are NULL-terminated or NULL, and are borrowed. */
 struct selection {
 	/** Names, globs or numbers. A thread is matched by the name it has at the time. */
@@ -18,6 +22,10 @@ struct selection {
 	/** From the trace's first record. A `to_ns` of 0 is the end. */
 	uint64_t from_ns;
 	uint64_t to_ns;
+	/** Times at which to note what is live, counted likewise, in order. They leave nothing out.
+	 */
+	uint64_t moments_ns[MAX_MOMENTS];
+	uint32_t moment_count;
 
 	/** The events that bound a window, or NULL. */
 	const char *begin_event;

@@ -13,11 +13,15 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/interpreters.h \
 	analyzer/report/measure.c \
 	analyzer/report/measure.h \
+	analyzer/report/moments.c \
+	analyzer/report/moments.h \
 	analyzer/report/own_code.c \
 	analyzer/report/own_code.h \
 	analyzer/report/report.h \
 	analyzer/report/report_build.c \
 	analyzer/report/report_build.h \
+	analyzer/report/resident_gap.c \
+	analyzer/report/resident_gap.h \
 	analyzer/report/resolver.c \
 	analyzer/report/resolver.h \
 	analyzer/report/scope.c \

@@ -6,19 +6,21 @@
 
 const char *measure_name(enum measure measure)
 {
-	static const char *const names[MEASURE_COUNT] = {"peak", "unfreed", "allocations", "bytes",
-							 "temporary"};
+	static const char *const names[MEASURE_END] = {
+		"peak", "unfreed", "allocations", "bytes", "temporary", "live", "pinned", "failed"};
 
 	return names[measure];
 }
 
 bool measure_parse(const char *name, enum measure *measure, GError **error)
 {
-	for (*measure = 0; *measure < MEASURE_COUNT; (*measure)++)
+	for (*measure = 0; *measure < MEASURE_END; (*measure)++)
 		if (!strcmp(name, measure_name(*measure)))
 			return true;
 	return text_refuse(
-		error, "unknown measure '%s': use peak, unfreed, allocations, bytes or temporary",
+		error,
+		"unknown measure '%s': use peak, unfreed, allocations, bytes, temporary, "
+		"live, pinned or failed",
 		name);
 }
 
@@ -33,6 +35,12 @@ uint64_t measure_of(const struct figures *figures, enum measure measure)
 		return figures->allocations;
 	case MEASURE_BYTES:
 		return figures->allocated_bytes;
+	case MEASURE_LIVE:
+		return figures->live_bytes;
+	case MEASURE_PINNED:
+		return figures->pinned_bytes;
+	case MEASURE_FAILED:
+		return figures->failed_allocations;
 	default:
 		return figures->temporary;
 	}

@@ -13,7 +13,12 @@ enum measure {
 	MEASURE_ALLOCATIONS,
 	MEASURE_BYTES,
 	MEASURE_TEMPORARY,
+	/** Every format has a column for those above. Any that follow are asked for by name. */
 	MEASURE_COUNT,
+	MEASURE_LIVE = MEASURE_COUNT,
+	MEASURE_PINNED,
+	MEASURE_FAILED,
+	MEASURE_END,
 };
 
 const char *measure_name(enum measure measure);
@@ -26,5 +31,6 @@ struct spelling measure_spell_against(enum measure measure, uint64_t value, uint
 
 static inline bool measure_is_bytes(enum measure measure)
 {
-	return measure != MEASURE_ALLOCATIONS && measure != MEASURE_TEMPORARY;
+	return measure != MEASURE_ALLOCATIONS && measure != MEASURE_TEMPORARY &&
+	       measure != MEASURE_FAILED;
 }

@@ -15,6 +15,9 @@ struct report_process {
 	uint64_t own_peak_bytes;
 	/** 0 if unknown. */
 	uint64_t resident_peak_bytes;
+	/** At the moment of --at, or at its end. */
+	struct resident_parts resident;
+	int64_t end_ns;
 };
 
 /** Figures are of the blocks that the thread allocated, whoever freed them. */

@@ -53,11 +53,15 @@ static void processes_collect(struct report *report)
 				  (process->is_traced && process_is_selected(profile, process))))
 			continue;
 
+		const struct process_profile *found =
+			&g_array_index(profile->process_profiles, struct process_profile, i);
 		struct report_process entry = {
 			.process = process,
 			.figures = sums[i],
 			.own_peak_bytes = ledger_process_peak(report_heap(report)->ledger, process),
-			.resident_peak_bytes = g_array_index(profile->resident_peaks, uint64_t, i),
+			.resident_peak_bytes = found->resident_peak_bytes,
+			.resident = found->resident,
+			.end_ns = found->end_ns,
 		};
 
 		g_array_append_val(report->processes, entry);

@@ -103,6 +103,7 @@ static void identity_take(struct trace_state *state, struct process *process,
 	life->is_announced = shown->is_traced = true;
 	life->instance = announcement->instance;
 	life->is_late = announcement->is_late;
+	shown->has_earlier_blocks = announcement->is_late || announcement->is_forked;
 	life->is_collected = announcement->is_collected;
 	shown->parent_pid = announcement->parent_pid;
 	shown->name = process_set_intern(&state->processes, announcement->name);

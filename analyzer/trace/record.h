@@ -47,6 +47,8 @@ struct trace_process {
 	/** Whether the provider or LTTng's libc wrapper traced it, rather than only other events.
 	 */
 	bool is_traced;
+	/** Whether it may hold blocks that the trace lacks: it was forked, or running already. */
+	bool has_earlier_blocks;
 	/** Whether some of its operations may be missing, so that an unfreed block is not certain.
 	 */
 	bool may_lack_operations;

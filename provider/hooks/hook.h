@@ -36,9 +36,30 @@ ALWAYS_INLINE bool hook_enter_allocation(void)
 /** Records an allocation, leaves the tracer, and returns the block. */
 ALWAYS_INLINE void *hook_finish_allocation(struct wire_op op, const void *frame)
 {
-	recorder_add(op, frame);
+	if (LIKELY(op.ptr)) {
+		recorder_add(op, frame);
+	} else {
+		struct wire_op copy = op;
+
+		recorder_add_failure(&copy, frame);
+	}
 	self.last_block = (const void *)op.ptr;
 	tracer_leave_hook();
+	return (void *)op.ptr;
+}
+
+/**
+ * Returns the block of a call that hook_enter_allocation() has turned down. If that was the first
+ * call of an operator new and failed, this is the record of it: an exception passes its hook by.
+ */
+ALWAYS_INLINE void *hook_pass_allocation(struct wire_op op, const void *frame)
+{
+	if (UNLIKELY(!op.ptr) && tracer_enter_hook()) {
+		struct wire_op copy = op;
+
+		recorder_add_slowly(&copy, frame);
+		tracer_leave_hook();
+	}
 	return (void *)op.ptr;
 }
 

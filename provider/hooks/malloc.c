@@ -13,7 +13,8 @@ static NOINLINE void *malloc_traced(size_t size)
 {
 	/* Is this the program's call, and not the allocator's or the tracer's own? */
 	if (!hook_enter_allocation())
-		return next.malloc(size);
+		return hook_pass_allocation(ALLOCATION(WIRE_OP_MALLOC, next.malloc(size), size, 0),
+					    CALLER_FRAME());
 
 	void *block = next.malloc(size);
 
@@ -143,26 +144,33 @@ USTACK_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size
 
 USTACK_EXPORT int posix_memalign(void **out, size_t alignment, size_t size)
 {
-	if (hook_skips_allocation(WIRE_OP_POSIX_MEMALIGN, size) || !hook_enter_allocation())
+	if (hook_skips_allocation(WIRE_OP_POSIX_MEMALIGN, size))
 		return next.posix_memalign(out, alignment, size);
 
+	bool is_recorded = hook_enter_allocation();
 	int result = next.posix_memalign(out, alignment, size);
 	struct wire_op op =
 		ALLOCATION(WIRE_OP_POSIX_MEMALIGN, result ? NULL : *out, size, alignment);
 
 	op.other = result;
-	hook_finish_allocation(op, CALLER_FRAME());
+	if (is_recorded)
+		hook_finish_allocation(op, CALLER_FRAME());
+	else
+		hook_pass_allocation(op, CALLER_FRAME());
 	return result;
 }
 
 USTACK_EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
-	if (hook_skips_allocation(WIRE_OP_ALIGNED_ALLOC, size) || !hook_enter_allocation())
+	if (hook_skips_allocation(WIRE_OP_ALIGNED_ALLOC, size))
 		return next.aligned_alloc(alignment, size);
-	return hook_finish_allocation(ALLOCATION(WIRE_OP_ALIGNED_ALLOC,
-						 next.aligned_alloc(alignment, size), size,
-						 alignment),
-				      CALLER_FRAME());
+
+	bool is_recorded = hook_enter_allocation();
+	struct wire_op op = ALLOCATION(WIRE_OP_ALIGNED_ALLOC, next.aligned_alloc(alignment, size),
+				       size, alignment);
+
+	return is_recorded ? hook_finish_allocation(op, CALLER_FRAME())
+			   : hook_pass_allocation(op, CALLER_FRAME());
 }
 
 /* @call is made only after hook_enter_allocation() has looked the next functions up. */

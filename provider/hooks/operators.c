@@ -84,7 +84,13 @@ static NOINLINE void *plain_new_traced(uintptr_t size, uintptr_t second, enum op
 							.ptr = (uintptr_t)block,
 							.size = size},
 				       CALLER_FRAME());
-	return LIKELY(block) ? block : next.operators[form](size, second, 0);
+	if (LIKELY(block))
+		return block;
+	block = next.operators[form](size, second, 0);
+	/* Not a jump: the library's new[] jumps to our new, which must not take it for the program.
+	 */
+	SIGNAL_FENCE();
+	return block;
 }
 
 static NOINLINE void plain_delete_traced(void *block)

@@ -1,5 +1,6 @@
 #include "record/recorder.h"
 
+#include "loader/next.h"
 #include "record/announce.h"
 
 static bool op_is_release(const struct wire_op *op)
@@ -95,6 +96,8 @@ static void sample_allocation(struct thread_state *thread, struct wire_op op, co
 		is_taken = op_record(thread, op, frame);
 	else if (has_released)
 		op_record(thread, realloc_without_block(&op), frame);
+	else if (!op.ptr && op.size)
+		op_record(thread, op, frame);
 
 	if (is_taken)
 		sampler_remember((const void *)op.ptr);
@@ -123,4 +126,17 @@ void recorder_add_slowly(const struct wire_op *op, const void *frame)
 		sample_release(thread, op, frame);
 	else
 		sample_allocation(thread, *op, frame);
+}
+
+void recorder_add_failure(const struct wire_op *op, const void *frame)
+{
+	TRACER_SCOPE(entry);
+	uintptr_t caller = ((const uintptr_t *)frame)[1];
+	const struct loaded_module *module = module_at(caller);
+	enum frame_role role = module ? module_role_at(module, caller) : FRAME_PROGRAM;
+
+	if ((role == FRAME_OPERATOR || role == FRAME_PROVIDER) && next.records_new[OPERATOR_Znwm])
+		self.unsampled_bytes = 0;
+	else
+		recorder_add_slowly(op, frame);
 }

@@ -16,6 +16,12 @@ ALWAYS_INLINE bool recorder_is_dormant(enum wire_op_type type)
 /** As recorder_add(). With no @frame, the operation has no stack. */
 void recorder_add_slowly(const struct wire_op *op, const void *frame);
 
+/**
+ * Records a call that returned no block, unless an operator new made it whose own hook records its
+ * failure. So a `new` counts once, however often its new-handler has it try again.
+ */
+void recorder_add_failure(const struct wire_op *op, const void *frame);
+
 /** Puts @op in the calling thread's ring, with the stack that is the result of @walker, if any. */
 void recorder_append(struct thread_state *thread, struct wire_op op, const struct walker *walker);
 

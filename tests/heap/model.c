@@ -40,6 +40,14 @@ static void naive_allocate(struct naive *naive, int thread, uint32_t stack, uint
 	naive->peak_bytes = MAX(naive->peak_bytes, total);
 }
 
+static void naive_fail(struct naive *naive, uint32_t stack, uint64_t size)
+{
+	struct figures *site = &naive->sites[stack];
+
+	site->failed_allocations += size != 0;
+	site->largest_failed_bytes = MAX(site->largest_failed_bytes, size);
+}
+
 static void naive_free(struct naive *naive, int thread, uint64_t ptr)
 {
 	struct naive_block *block = &naive->blocks[thread / SCRIPT_THREADS_EACH][ptr];
@@ -89,6 +97,8 @@ static void both_reallocate(struct script *script, struct naive *naive, GRand *r
 		naive_free(naive, thread, op.other);
 	if (op.ptr)
 		naive_allocate(naive, thread, stack, op.ptr, op.size);
+	else
+		naive_fail(naive, stack, op.size);
 }
 
 static void both_step(struct script *script, struct naive *naive, GRand *rand, int threads,
@@ -105,6 +115,7 @@ static void both_step(struct script *script, struct naive *naive, GRand *rand, i
 	*last_ptr = ptr;
 	if (choice == 0) {
 		script_malloc(script, thread, stack, 0, size);
+		naive_fail(naive, stack, size);
 		script_free(script, thread, 0);
 	} else if (choice == 1 || (is_live && choice < 6)) {
 		script_free(script, thread, ptr);
