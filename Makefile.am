@@ -40,6 +40,7 @@ include analyzer/format/html/Makefile.am
 include analyzer/compare/Makefile.am
 include analyzer/cli/Makefile.am
 include analyzer/record/Makefile.am
+include analyzer/collector/Makefile.am
 include plugins/Makefile.am
 include tests/Makefile.am
 endif

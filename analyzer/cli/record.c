@@ -9,6 +9,7 @@
 #include "analyzer/record/command_line.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/recording.h"
+#include "analyzer/record/signals.h"
 
 /** Those of env(1) and timeout(1): any other status is the program's own. */
 enum record_status {
@@ -293,6 +294,8 @@ static int record_run(int argc, char **argv)
 	}
 	g_free(summary.location);
 	arguments_deinit(&arguments);
+	if (summary.died_of_interrupt)
+		signals_die_of(SIGINT);
 	return status;
 }
 

@@ -5,6 +5,8 @@ LINT_CPPFLAGS += $(RECORD_CPPFLAGS)
 analyzer_librecord_la_CPPFLAGS = $(AM_CPPFLAGS) $(RECORD_CPPFLAGS)
 analyzer_librecord_la_LIBADD = $(LTTNG_CTL_LIBS)
 analyzer_librecord_la_SOURCES = \
+	analyzer/record/collector_link.c \
+	analyzer/record/collector_link.h \
 	analyzer/record/command_line.c \
 	analyzer/record/command_line.h \
 	analyzer/record/daemon.c \
@@ -13,6 +15,8 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/deadline.h \
 	analyzer/record/executable.c \
 	analyzer/record/executable.h \
+	analyzer/record/inherited_files.c \
+	analyzer/record/inherited_files.h \
 	analyzer/record/kernel_symbols.c \
 	analyzer/record/kernel_symbols.h \
 	analyzer/record/shared_daemon.c \

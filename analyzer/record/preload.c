@@ -9,10 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/collector/control.h"
 #include "analyzer/record/private_folder.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
 #include "provider/wire/cpu_buffer_locks.h"
+#include "provider/wire/shared_memory.h"
 #include "provider/wire/watch_protocol.h"
 
 /* Past this a process starts untraced. LTTng's three seconds are too few on a busy machine. */
@@ -40,18 +42,18 @@ static char *libdir_from_bindir(void)
 }
 
 /** LD_PRELOAD has no quoting, so an awkward path is reached through a link. */
-static char *provider_link(const char *provider, GError **error)
+static char *library_link(const char *library, const char *file_name, GError **error)
 {
 	g_autofree char *folder = private_folder_make(error);
 
 	if (!folder)
 		return NULL;
 
-	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, provider, -1);
-	g_autofree char *link = g_strdup_printf("%s/%s.%.16s", folder, PROVIDER_FILE_NAME, digest);
+	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, library, -1);
+	g_autofree char *link = g_strdup_printf("%s/%s.%.16s", folder, file_name, digest);
 
 	/* It stays: processes that outlive the recording still have it in their environment. */
-	if (symlink(provider, link) && errno != EEXIST) {
+	if (symlink(library, link) && errno != EEXIST) {
 		g_set_error(error, RECORD_ERROR, RECORD_ERROR_FAILED, "cannot create %s: %s", link,
 			    g_strerror(errno));
 		return NULL;
@@ -59,42 +61,58 @@ static char *provider_link(const char *provider, GError **error)
 	return g_steal_pointer(&link);
 }
 
-char *preload_find_library(const char *file_name, GError **error)
+/** Looks in @build_folder, which is relative to the executable's, and then below libdir. */
+static char *part_find(const char *build_folder, const char *subfolder, const char *file_name,
+		       GError **error)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *bindir = self ? g_path_get_dirname(self) : g_strdup(USTACK_BINDIR);
-	g_autofree char *installed = libdir_from_bindir();
-	const char *folders[] = {"../provider/.libs", installed, USTACK_LIBDIR};
+	g_autofree char *libdir = libdir_from_bindir();
+	g_autofree char *installed = g_build_filename(libdir, subfolder, NULL);
+	g_autofree char *configured = g_build_filename(USTACK_LIBDIR, subfolder, NULL);
+	const char *folders[] = {build_folder, installed, configured};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
 		g_autofree char *folder = g_canonicalize_filename(folders[i], bindir);
 		g_autofree char *path = g_build_filename(folder, file_name, NULL);
 
-		if (access(path, R_OK))
-			continue;
-		return strpbrk(path, PRELOAD_SPECIAL_BYTES) ? provider_link(path, error)
-							    : g_steal_pointer(&path);
+		if (!access(path, R_OK))
+			return g_steal_pointer(&path);
 	}
 
 	g_autofree char *expected = g_canonicalize_filename(installed, bindir);
 
 	g_set_error(error, RECORD_ERROR, RECORD_ERROR_FAILED,
-		    "the provider is missing: there is no %s in %s; install ustack again",
+		    "a part of ustack is missing: there is no %s in %s; install ustack again",
 		    file_name, expected);
 	return NULL;
 }
 
-static char *preload_list(const char *provider, const char *user_list)
+char *preload_find_library(const char *file_name, GError **error)
+{
+	g_autofree char *path = part_find("../provider/.libs", "", file_name, error);
+
+	return path && strpbrk(path, PRELOAD_SPECIAL_BYTES) ? library_link(path, file_name, error)
+							    : g_steal_pointer(&path);
+}
+
+char *preload_find_collector(GError **error)
+{
+	return part_find(".", "ustack", COLLECTOR_FILE_NAME, error);
+}
+
+static char *preload_list(const char *library, const char *user_list)
 {
 	g_auto(GStrv) entries = g_strsplit_set(user_list ? user_list : "", " :", -1);
-	GString *list = g_string_new(provider);
+	GString *list = g_string_new(library);
 
 	for (char **entry = entries; *entry; entry++) {
 		g_autofree char *name = g_path_get_basename(*entry);
 
-		/* A second provider, such as an outer recording's, would count everything twice. */
+		/* A second tracer, such as an outer recording's, would count everything twice. */
 		if (**entry && !g_str_has_prefix(name, PROVIDER_FILE_NAME) &&
-		    strcmp(name, CALLS_LIBRARY_NAME) != 0)
+		    !g_str_has_prefix(name, GUEST_FILE_NAME) &&
+		    !g_str_has_prefix(name, CALLS_LIBRARY_NAME))
 			g_string_append_printf(list, ":%s", *entry);
 	}
 	return g_string_free(list, FALSE);
@@ -133,26 +151,39 @@ static char *buffer_locks_make(void)
 	return NULL;
 }
 
-char **preload_environment(const char *provider, const struct preload_settings *settings)
+static char **text_set(char **environment, const char *name, const char *value)
 {
-	g_autofree char *list = preload_list(provider, g_getenv("LD_PRELOAD"));
-	g_autofree char *locks = settings->blocking ? buffer_locks_make() : NULL;
-	char **environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", list, TRUE);
+	return value ? g_environ_setenv(environment, name, value, TRUE)
+		     : g_environ_unsetenv(environment, name);
+}
 
-	environment = g_environ_unsetenv(environment, CALLS_SOCKET_VARIABLE);
-	environment = locks ? g_environ_setenv(environment, CPU_BUFFER_LOCKS_VARIABLE, locks, TRUE)
-			    : g_environ_unsetenv(environment, CPU_BUFFER_LOCKS_VARIABLE);
-	environment = number_set(environment, "USTACK_TOKEN", settings->token);
-	environment = number_set(environment, "USTACK_SAMPLE", settings->sample_bytes);
-	environment = number_set(environment, "USTACK_FREE_STACKS", settings->free_stacks);
+static char **provider_environment(char **environment, const struct preload_settings *settings)
+{
+	g_autofree char *locks = settings->blocking ? buffer_locks_make() : NULL;
+
+	environment = text_set(environment, CPU_BUFFER_LOCKS_VARIABLE, locks);
 	environment = number_set(environment, "USTACK_STALL_MS", settings->blocking ? STALL_MS : 0);
 	environment = number_set(environment, "LTTNG_UST_ALLOW_BLOCKING", settings->blocking);
-	/* The cycle counter is quicker, but cannot order operations against other tracepoints. */
-	environment = number_set(environment, "USTACK_FAST_CLOCK", !settings->events);
 	/* The provider announces modules itself. LTTng's own walk takes the loader's lock. */
 	if (!wants_module_events(settings->events))
 		environment = number_set(environment, "LTTNG_UST_WITHOUT_BADDR_STATEDUMP", 1);
 	return number_set(environment, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS);
+}
+
+char **preload_environment(const char *library, const struct preload_settings *settings)
+{
+	g_autofree char *list = preload_list(library, g_getenv("LD_PRELOAD"));
+	char **environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", list, TRUE);
+
+	environment = g_environ_unsetenv(environment, CALLS_SOCKET_VARIABLE);
+	environment = text_set(environment, SHARED_PATH_VARIABLE, settings->rings_path);
+	environment = text_set(environment, SHARED_DOOR_VARIABLE, settings->door);
+	environment = number_set(environment, "USTACK_TOKEN", settings->token);
+	environment = number_set(environment, "USTACK_SAMPLE", settings->sample_bytes);
+	environment = number_set(environment, "USTACK_FREE_STACKS", settings->free_stacks);
+	/* The cycle counter is quicker, but cannot order operations against other tracepoints. */
+	environment = number_set(environment, "USTACK_FAST_CLOCK", !settings->events);
+	return settings->rings_path ? environment : provider_environment(environment, settings);
 }
 
 static bool elf_has_section(Elf *elf, const char *wanted)

@@ -1,4 +1,4 @@
-/* Finds the provider, and makes the environment that loads it into a program. */
+/* Finds the guest or the provider, and makes the environment that loads it into a program. */
 #pragma once
 
 #include <glib.h>
@@ -15,13 +15,18 @@ struct preload_settings {
 	bool blocking;
 	/** Patterns of the other events in the session. NULL-terminated, or NULL. */
 	char *const *events;
+	/** For the guest: how it finds the collector. Both are NULL for the provider. */
+	const char *rings_path, *door;
 };
 
 /** Returns a path, fit for LD_PRELOAD, of a library that was built with this executable. */
 char *preload_find_library(const char *file_name, GError **error);
 
-/** Returns this process's environment with @provider in front of the user's own preloads. */
-char **preload_environment(const char *provider, const struct preload_settings *settings);
+/** Returns the path of the collector that was built with this executable. */
+char *preload_find_collector(GError **error);
 
-/** Whether @executable is known to exit without libc, so that pending batches cannot leave. */
+/** Returns this process's environment with @library in front of the user's own preloads. */
+char **preload_environment(const char *library, const struct preload_settings *settings);
+
+/** Whether @executable is known to exit without libc, perhaps half way through an event. */
 bool preload_misses_exit(const char *executable);

@@ -14,25 +14,13 @@
 #define MAX_NAMED_SURVIVORS 3
 #define MAX_ORPHAN_ENDS 100
 
-/** Lets the other end of a pipe see it close when the program closes it. */
-static void standard_streams_release(void)
-{
-	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-	if (null < 0)
-		return;
-	dup2(null, STDIN_FILENO);
-	dup2(null, STDOUT_FILENO);
-	close(null);
-}
-
 bool program_launch(struct program *program, const char *path, char *const *argv,
 		    char *const *environment, const struct signals *signals, GError **error)
 {
 	int fds[2], cause;
 
-	*program = (struct program){.strangers = process_table_children(),
-				    .ends = g_array_new(FALSE, FALSE, sizeof(struct manifest_end))};
+	program->strangers = process_table_children();
+	program->ends = g_array_new(FALSE, FALSE, sizeof(struct manifest_end));
 	/* Orphans come to ustack, which is how it knows of a daemon that the program leaves. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (pipe2(fds, O_CLOEXEC))
@@ -60,7 +48,6 @@ bool program_launch(struct program *program, const char *path, char *const *argv
 		waitpid(program->pid, NULL, 0);
 		return executable_fail(path, cause, error);
 	}
-	standard_streams_release();
 	return true;
 }
 
@@ -80,11 +67,14 @@ static void children_reap(struct program *program)
 						 WIFSIGNALED(status) ? WTERMSIG(status)
 								     : WEXITSTATUS(status)};
 
+		if (!program->on_reaped(pid, status, program->data))
+			continue;
 		program->saw_kill |= end.is_signal;
 		if (pid == program->pid || (end.is_signal && program->ends->len < MAX_ORPHAN_ENDS))
 			g_array_append_val(program->ends, end);
 		if (pid == program->pid && !program->ended) {
 			program->ended = true;
+			program->fatal_signal = end.is_signal ? end.status : 0;
 			program->status = end.is_signal ? 128 + end.status : end.status;
 		}
 	}

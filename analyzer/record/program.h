@@ -15,8 +15,16 @@ struct program {
 	bool ended;
 	/** Once it has ended: its exit status, or 128 plus the signal that killed it. */
 	int status;
+	/** That signal, or 0. */
+	int fatal_signal;
 	/** A signal ended it or an orphan of it, perhaps half way through an event. */
 	bool saw_kill;
+	/**
+	 * Set before the launch. Gets each child that is reaped, orphans too, with wait()'s status.
+	 * Returns false for one that is ustack's own.
+	 */
+	bool (*on_reaped)(pid_t pid, int status, void *data);
+	void *data;
 	/** Of struct process_entry: the children that ustack had before, such as a daemon. */
 	GArray *strangers;
 	/** Of struct manifest_end: its own, and those of the first orphans that a signal ended. */

@@ -1,14 +1,15 @@
 #include "analyzer/record/recording.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/record/collector_link.h"
 #include "analyzer/record/command_line.h"
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/executable.h"
+#include "analyzer/record/inherited_files.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/program.h"
 #include "analyzer/record/record_error.h"
@@ -18,12 +19,14 @@
 #include "analyzer/record/trial_process.h"
 #include "analyzer/record/watcher.h"
 #include "analyzer/trace/manifest.h"
+#include "provider/wire/shared_memory.h"
 
 /* How often to look at the disk and the daemons. */
 #define HEALTH_PERIOD_MS 1000
 /* How often to look at an attached process, which sends no SIGCHLD. */
 #define TARGET_PERIOD_MS 50
-/* A process that runs on emits what it holds within this time, even if it was dormant until now. */
+/* A provider that runs on emits what it holds within this time, even if it was dormant until now.
+ */
 #define BATCH_GRACE_MS 300
 /* Descendants that end within this time are not worth a message. */
 #define QUIET_LINGER_MS 300
@@ -34,7 +37,12 @@ struct recording {
 	struct signals signals;
 	uint64_t token;
 	char *session_name;
-	char *provider;
+	/** The guest or the provider. */
+	char *library;
+	/** NULL unless it is the guest. */
+	char *collector_path;
+	struct collector_link collector;
+	GArray *inherited_files;
 	/** The command's file. NULL when attaching. */
 	char *executable;
 	bool preload_is_harmful;
@@ -53,6 +61,8 @@ struct recording {
 	int64_t end_deadline;
 	int64_t health_deadline;
 	bool interrupted;
+	/** Ctrl-C has reached ustack at some time. */
+	bool had_sigint;
 	/** The recording is to end before all that it records has. */
 	bool leaves_processes;
 };
@@ -95,15 +105,15 @@ static int64_t deadline_after(uint64_t ns)
 				       : g_get_monotonic_time() + (int64_t)(ns / 1000);
 }
 
-/** Keeps ustack's own files off the standard descriptors. The program still finds them closed. */
-static void standard_descriptors_fill(void)
+/**
+ * The guest serves a command in the packed form. The provider has the tracepoints that the other
+ * options need, and follows LTTng's clock plugins.
+ */
+static bool guest_serves(const struct recording_options *options)
 {
-	int fd;
-
-	while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
-		continue;
-	if (fd >= 0)
-		close(fd);
+	return options->argv && !options->per_call && !options->events &&
+	       !options->watches->count && !g_getenv("LTTNG_UST_CLOCK_PLUGIN") &&
+	       collector_link_is_possible();
 }
 
 /** Checks what is to be recorded, and claims the trace's folder. */
@@ -113,11 +123,16 @@ static bool recording_prepare(struct recording *recording, GError **error)
 
 	if (options->argv && !(recording->executable = executable_find(options->argv[0], error)))
 		return false;
-	recording->provider = preload_find_library(PROVIDER_FILE_NAME, error);
-	if (!recording->provider)
+
+	bool uses_guest = guest_serves(options);
+
+	recording->library =
+		preload_find_library(uses_guest ? GUEST_FILE_NAME : PROVIDER_FILE_NAME, error);
+	if (!recording->library ||
+	    (uses_guest && !(recording->collector_path = preload_find_collector(error))))
 		return false;
 	if (!options->argv &&
-	    !target_inspect(&recording->target, options->pid, recording->provider, error))
+	    !target_inspect(&recording->target, options->pid, recording->library, error))
 		return false;
 
 	g_autofree char *command =
@@ -159,7 +174,7 @@ static bool session_begin(struct recording *recording, GError **error)
 	const struct recording_options *options = recording->options;
 	const struct target *target = &recording->target;
 	const struct buffer_limits limits = buffer_limits_measure();
-	const bool primed = options->argv && recording->has_folder;
+	const bool has_trial = options->argv && recording->has_folder && !recording->collector_path;
 	/* An attached process has no token of ours. LTTng selects it by pid, in any namespace. */
 	g_autofree char *filter =
 		options->argv ? g_strdup_printf("token == %" PRIu64, recording->token)
@@ -170,7 +185,9 @@ static bool session_begin(struct recording *recording, GError **error)
 		.relay_url = options->relay_url,
 		.per_call = options->per_call,
 		.blocking = !options->no_block,
-		.metadata_period_ms = primed ? TRIAL_METADATA_PERIOD_MS : SESSION_FLUSH_PERIOD_MS,
+		.metadata_period_ms = options->argv && recording->has_folder
+					      ? TRIAL_METADATA_PERIOD_MS
+					      : SESSION_FLUSH_PERIOD_MS,
 		.filter = filter,
 		.only_pid = target->inner_pid,
 		.events = options->events,
@@ -180,10 +197,21 @@ static bool session_begin(struct recording *recording, GError **error)
 				  error))
 		return false;
 	recording->daemon = shared_daemon_acquire(&plan, target->lttng_home, error);
-	if (!recording->daemon || (!options->argv && !session_await_process(&plan, error)) ||
+	if (!recording->daemon)
+		return false;
+	if (recording->collector_path) {
+		if (!collector_link_spawn(&recording->collector, recording->collector_path, error))
+			return false;
+		plan.only_pid = recording->collector.pid;
+	}
+	if ((plan.only_pid && !session_track(&plan, error)) ||
+	    (!options->argv && !session_await_process(&plan, error)) ||
 	    !session_start(plan.name, error))
 		return false;
-	if (!primed || trial_process_run(recording->provider, plan.folder, error))
+	if (recording->collector_path
+		    ? collector_link_start(&recording->collector, recording->token, plan.blocking,
+					   error)
+		    : !has_trial || trial_process_run(recording->library, plan.folder, error))
 		return true;
 
 	g_autofree char *complaint = shared_daemon_complaint(recording->daemon);
@@ -202,6 +230,8 @@ static void session_drain(struct recording *recording)
 			failure_note(recording, "recording-failed", error->message);
 		return;
 	}
+	if (recording->collector_path)
+		return;
 	/* Only the slow way of destroying a session shows this, and only a sudden end causes it. */
 	if (!recording->program.saw_kill &&
 	    !(recording->options->per_call && recording->executable &&
@@ -214,15 +244,33 @@ static void session_drain(struct recording *recording)
 			  "the end of that CPU's buffer");
 }
 
+static void collector_drain(struct recording *recording)
+{
+	g_autoptr(GError) error = NULL;
+	bool has_gaps = false;
+
+	/* Once LTTng has failed, the collector would only wait for it. */
+	if (recording->summary->failed)
+		return;
+	if (!collector_link_finish(&recording->collector, &has_gaps, &error))
+		failure_note(recording, "recording-failed", error->message);
+	/* The trace says what they are, but one at a relay daemon cannot be read from here. */
+	else if (has_gaps && !recording->has_folder)
+		recording->summary->verdict = VERDICT_INCOMPLETE;
+}
+
 /** Ends the session, if it still runs. The program may go on. */
 static void session_end(struct recording *recording)
 {
 	if (!recording->daemon)
 		return;
-	if (recording->leaves_processes && !recording->options->per_call)
+	if (recording->collector_path)
+		collector_drain(recording);
+	else if (recording->leaves_processes && !recording->options->per_call)
 		g_usleep(BATCH_GRACE_MS * 1000);
 	recording->summary->duration_ns = (g_get_monotonic_time() - recording->begin) * 1000;
 	session_drain(recording);
+	collector_link_close(&recording->collector);
 	g_clear_pointer(&recording->daemon, shared_daemon_release);
 }
 
@@ -257,6 +305,7 @@ static void recording_step(struct recording *recording, int64_t deadline)
 		deadline = MIN(deadline, MIN(recording->end_deadline, recording->health_deadline));
 	if (signals_wait(&recording->signals, deadline, &info)) {
 		recording->interrupted |= signals_is_interrupt(info.si_signo);
+		recording->had_sigint |= info.si_signo == SIGINT;
 		if (info.si_signo == SIGIO && recording->watcher)
 			watcher_serve(recording->watcher);
 		else if (recording->executable)
@@ -310,6 +359,20 @@ static void survivors_follow(struct recording *recording)
 	}
 }
 
+static bool on_reaped(pid_t pid, int status, void *data)
+{
+	struct recording *recording = data;
+
+	if (pid == recording->collector.pid) {
+		recording->collector.pid = 0;
+		session_end(recording);
+		return false;
+	}
+	if (recording->collector.pid)
+		collector_link_tell_end(&recording->collector, pid, status);
+	return true;
+}
+
 static bool program_follow(struct recording *recording, GError **error)
 {
 	const struct recording_options *options = recording->options;
@@ -319,22 +382,28 @@ static bool program_follow(struct recording *recording, GError **error)
 		.free_stacks = options->free_stacks,
 		.blocking = !options->no_block,
 		.events = options->events,
+		.rings_path = recording->collector_path ? recording->collector.rings_path : NULL,
+		.door = recording->collector_path ? recording->collector.door : NULL,
 	};
 	g_auto(GStrv) environment = recording->preload_is_harmful
 					    ? g_get_environ()
-					    : preload_environment(recording->provider, &settings);
+					    : preload_environment(recording->library, &settings);
 
 	if (recording->watcher && !recording->preload_is_harmful)
 		environment = watcher_environment(recording->watcher, environment);
 	if (g_getenv("USTACK_TOKEN"))
 		tell(recording, "this runs inside another recording, which will not see %s",
 		     options->argv[0]);
+	recording->program = (struct program){.on_reaped = on_reaped, .data = recording};
 	if (!program_launch(&recording->program, recording->executable, options->argv, environment,
 			    &recording->signals, error))
 		return false;
+	inherited_files_release(recording->inherited_files);
 	while (!recording->program.ended)
 		recording_step(recording, DEADLINE_NEVER);
 	recording->summary->status = recording->manifest->status = recording->program.status;
+	recording->summary->died_of_interrupt =
+		recording->had_sigint && recording->program.fatal_signal == SIGINT;
 	survivors_follow(recording);
 	return true;
 }
@@ -412,6 +481,7 @@ static bool recording_perform(struct recording *recording, GError **error)
 
 	if (interrupt) {
 		recording->summary->status = 128 + interrupt;
+		recording->summary->died_of_interrupt = interrupt == SIGINT;
 		return true;
 	}
 
@@ -428,6 +498,7 @@ static bool recording_perform(struct recording *recording, GError **error)
 
 static void recording_deinit(struct recording *recording)
 {
+	collector_link_close(&recording->collector);
 	g_clear_pointer(&recording->daemon, shared_daemon_release);
 	if (recording->has_folder && !recording->summary->recorded)
 		trace_folder_discard(&recording->folder);
@@ -437,7 +508,9 @@ static void recording_deinit(struct recording *recording)
 	target_deinit(&recording->target);
 	program_deinit(&recording->program);
 	g_free(recording->executable);
-	g_free(recording->provider);
+	g_free(recording->library);
+	g_free(recording->collector_path);
+	g_array_unref(recording->inherited_files);
 	g_free(recording->session_name);
 }
 
@@ -447,7 +520,7 @@ bool recording_run(const struct recording_options *options, struct recording_sum
 	struct recording recording = {.options = options, .summary = summary};
 
 	*summary = (struct recording_summary){0};
-	standard_descriptors_fill();
+	recording.inherited_files = inherited_files_list();
 	signals_take_over(&recording.signals);
 	/* Below 2^63, and never the 0 of a process without a token. */
 	recording.token = (uint64_t)g_random_int() << 31 | g_random_int() >> 1 | 1;

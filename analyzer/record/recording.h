@@ -40,6 +40,8 @@ struct recording_options {
 struct recording_summary {
 	/** The command's, or 128 plus the signal that killed it. 0 for an attached process. */
 	int status;
+	/** Ctrl-C ended the command. A shell stops its loop only if ustack then dies of it too. */
+	bool died_of_interrupt;
 	/** False if an interrupt came before the start: then only @status is set. */
 	bool recorded;
 	/** The disk or LTTng failed on the way, so the trace is not all that was asked for. */
@@ -55,7 +57,8 @@ struct recording_summary {
 
 /**
  * Fails, with a RECORD_ERROR, only before anything was recorded, and then leaves nothing behind.
- * Takes over the process's signals, children, standard input and standard output for good.
+ * Takes over the process's signals and children for good, and closes its descriptors but standard
+ * error.
  */
 bool recording_run(const struct recording_options *options, struct recording_summary *summary,
 		   GError **error);

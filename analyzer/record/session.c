@@ -165,8 +165,9 @@ static bool events_enable(struct lttng_handle *handle, const char *pattern, cons
 	return status == -LTTNG_ERR_UST_EVENT_ENABLED || succeeded(status, "enable events", error);
 }
 
-static bool process_track(const struct session_plan *plan, GError **error)
+static bool track_work(const void *input, G_GNUC_UNUSED uint64_t *result, GError **error)
 {
+	const struct session_plan *plan = input;
 	g_autoptr(Tracker) tracker = NULL;
 
 	if (!code_succeeded(lttng_session_get_tracker_handle(plan->name, domain.type,
@@ -199,7 +200,7 @@ static bool create_work(const void *input, G_GNUC_UNUSED uint64_t *result, GErro
 	for (char *const *pattern = plan->events; pattern && *pattern; pattern++)
 		if (!events_enable(handle, *pattern, NULL, error))
 			return false;
-	return !plan->only_pid || process_track(plan, error);
+	return true;
 }
 
 bool session_create(const struct session_plan *plan, GError **error)
@@ -209,6 +210,11 @@ bool session_create(const struct session_plan *plan, GError **error)
 	if (plan->relay_url)
 		g_prefix_error(error, "cannot stream to %s: ", plan->relay_url);
 	return false;
+}
+
+bool session_track(const struct session_plan *plan, GError **error)
+{
+	return request(track_work, plan, REQUEST_TIMEOUT_MS, NULL, error);
 }
 
 static bool await_process_work(const void *input, G_GNUC_UNUSED uint64_t *result, GError **error)

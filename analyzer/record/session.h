@@ -16,6 +16,10 @@
 /** How often buffers are written out. It bounds what is lost with a daemon that dies. */
 #define SESSION_FLUSH_PERIOD_MS 1000
 #define SESSION_CHANNEL "ustack"
+/** LTTng makes its buffers for the first process that registers, and tells nobody if it cannot. */
+#define SESSION_NO_BUFFERS                                                                      \
+	"LTTng made no buffers: check the room in /dev/shm, `ulimit -n`, and that lttng-tools " \
+	"and liblttng-ust are of one version"
 
 struct session_plan {
 	const char *name;
@@ -43,6 +47,9 @@ void session_pick_daemon(void);
 
 /** Leaves it to the caller to destroy a session that is only half made. */
 bool session_create(const struct session_plan *plan, GError **error);
+
+/** Traces only the plan's @only_pid, so that no other process's provider wakes up. */
+bool session_track(const struct session_plan *plan, GError **error);
 
 /** Waits until the plan's @only_pid has offered the provider's events to the daemon. */
 bool session_await_process(const struct session_plan *plan, GError **error);

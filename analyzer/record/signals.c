@@ -56,6 +56,17 @@ bool signals_is_interrupt(int number)
 	return number != SIGHUP || sigaction(number, NULL, &action) || action.sa_handler != SIG_IGN;
 }
 
+void signals_die_of(int number)
+{
+	sigset_t set;
+
+	signal(number, SIG_DFL);
+	raise(number);
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
 int signals_take_interrupt(const struct signals *signals)
 {
 	siginfo_t info;

@@ -25,5 +25,8 @@ bool signals_wait(const struct signals *signals, int64_t deadline, siginfo_t *in
 /** Whether @number asks ustack to end, as Ctrl-C does, and it was not told to ignore that. */
 bool signals_is_interrupt(int number);
 
+/** Ends ustack as the signal @number would have, had it not been taken over. */
+void signals_die_of(int number);
+
 /** Takes all that are pending. Returns the number of an interrupt among them, or 0. */
 int signals_take_interrupt(const struct signals *signals);

@@ -83,11 +83,5 @@ bool trial_process_run(const char *provider, const char *folder, GError **error)
 	if (!started || (!has_buffers && *complaint))
 		return record_fail(error, RECORD_ERROR_FAILED, "the provider does not load: %s",
 				   *complaint ? complaint : "a trial process hung or crashed");
-	if (!has_buffers)
-		return record_fail(
-			error, RECORD_ERROR_FAILED,
-			"LTTng made no buffers for a trial process: check the room in "
-			"/dev/shm, `ulimit -n`, and that lttng-tools and liblttng-ust are "
-			"of one version");
-	return true;
+	return has_buffers || record_fail(error, RECORD_ERROR_FAILED, SESSION_NO_BUFFERS);
 }

@@ -251,7 +251,7 @@ bool shared_ring_put_note(struct ring_writer *writer, const struct wire_event *e
 	uint32_t quarter = (writer->mask + 1) / 4;
 	uint32_t start;
 
-	note.words = (sizeof(note) + note.event_bytes + note.name_bytes + note.text_bytes + 7) / 8;
+	note.words = shared_note_words(&note);
 	self.guest.open_notes++;
 	SIGNAL_FENCE();
 
@@ -263,6 +263,11 @@ bool shared_ring_put_note(struct ring_writer *writer, const struct wire_event *e
 		at = notes_copy(writer, at, &event->type, note.event_bytes);
 		at = notes_copy(writer, at, name, note.name_bytes);
 		notes_copy(writer, at, text, note.text_bytes);
+
+		uint64_t *words = shared_ring_notes(shared_ring_of(writer));
+
+		words[start & writer->mask] =
+			shared_note_check(words, writer->mask, start, note.words);
 	}
 	notes_close(writer);
 	if (has_room && start / quarter != (start + note.words) / quarter)

@@ -169,7 +169,7 @@ bool next_malloc_is_overridden(void)
 		return false;
 
 	/* It may be a mere wrapper or a PLT entry. Only our hook would clear this mark. */
-	self.guard |= GUARD_IN_NEW;
+	self.guard |= GUARD_TRACER | GUARD_IN_NEW;
 	SIGNAL_FENCE();
 
 	void *block = first_malloc(1);

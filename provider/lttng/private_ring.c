@@ -136,9 +136,12 @@ static void times_settle(struct thread_outlet *own, uint32_t head)
 	/* A copy, which the compiler can keep in registers. */
 	struct ring_timer timer = own->timer;
 
-	for (uint32_t at = own->timed; at != head; at++)
-		own->ops[at & RING_MASK].time =
-			ring_timer_settle(&timer, own->ops[at & RING_MASK].time);
+	for (uint32_t at = own->timed; at != head; at++) {
+		struct wire_op *op = &own->ops[at & RING_MASK];
+
+		op->type &= ~RING_CHECK_MASK;
+		op->time = ring_timer_settle(&timer, op->time);
+	}
 	own->timer = timer;
 	own->timed = head;
 }

@@ -8,6 +8,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "compiler.h"
 #include "wire/packed_model.h"
 
@@ -33,11 +35,35 @@ struct ring_writer {
 	uint32_t mask;
 };
 
+/** In a ring, an operation's `type` has a check of the rest, and of its position, in these bits. */
+#define RING_CHECK_MASK 0xffffff00U
+
+ALWAYS_INLINE uint32_t ring_op_check(struct wire_op op, uint32_t position)
+{
+	uint64_t sum = op.time + op.ptr + 3 * op.size + 5 * op.detail + 9 * op.other + op.type +
+		       ((uint64_t)op.stack << 32) + position + 1;
+
+	return (uint32_t)(sum * 0x9e3779b97f4a7c15ULL >> 32) & RING_CHECK_MASK;
+}
+
+/** Takes the check out of @op, and returns whether it held. */
+ALWAYS_INLINE bool ring_op_unseal(struct wire_op *op, uint32_t position)
+{
+	uint32_t check = op->type & RING_CHECK_MASK;
+
+	op->type &= ~RING_CHECK_MASK;
+	return check == ring_op_check(*op, position);
+}
+
 /** For a writer that is short of its limit. */
 ALWAYS_INLINE void ring_put(struct ring_writer *writer, struct wire_op op)
 {
-	writer->ops[writer->head & writer->mask] = op;
-	STORE_RELEASE(writer->ring->head, ++writer->head);
+	uint32_t head = writer->head;
+
+	op.type |= ring_op_check(op, head);
+	writer->ops[head & writer->mask] = op;
+	writer->head = head + 1;
+	STORE_RELEASE(writer->ring->head, head + 1);
 }
 
 /** One moment on both clocks. */

@@ -25,6 +25,8 @@
 #define SHARED_PATH_VARIABLE "USTACK_RINGS"
 /** Holds the name of the sockets that hand the memory to a process which cannot open that path. */
 #define SHARED_DOOR_VARIABLE "USTACK_DOOR"
+/** Room for either value. */
+#define SHARED_NAME_BYTES 64
 /** The memfd's. Another layout takes another name. */
 #define SHARED_FILE_NAME "ustack-rings-1"
 
@@ -103,6 +105,8 @@ struct shared_ring {
 
 /** Is followed by the event from its `type` on, and its two strings, and padded to a whole word. */
 struct shared_note {
+	/** Of all its other words. */
+	uint64_t check;
 	uint64_t at;
 	/**
 	 * 0, or its place among its process's definitions, from 1. Those are the notes that other
@@ -115,10 +119,26 @@ struct shared_note {
 };
 
 #define SHARED_NOTE_EVENT_OFFSET offsetof(struct wire_event, type)
-#define SHARED_MAX_NOTE_WORDS                                                                  \
-	((sizeof(struct shared_note) + sizeof(struct wire_event) + 2 * SHARED_MAX_TEXT_BYTES + \
-	  7) /                                                                                 \
+#define SHARED_MAX_NOTE_WORDS                                                                    \
+	((sizeof(struct shared_note) + sizeof(struct wire_event) + 2UL * SHARED_MAX_TEXT_BYTES + \
+	  7) /                                                                                   \
 	 8)
+
+static inline uint16_t shared_note_words(const struct shared_note *note)
+{
+	return (sizeof(*note) + note->event_bytes + note->name_bytes + note->text_bytes + 7) / 8;
+}
+
+/** For the note of @count words from @start on, where word N is @words[N & @mask]. */
+static inline uint64_t shared_note_check(const uint64_t *words, uint32_t mask, uint32_t start,
+					 uint32_t count)
+{
+	uint64_t state = count;
+
+	for (uint32_t i = 1; i < count; i++)
+		state = wire_checksum_add(state, words[(start + i) & mask]);
+	return state;
+}
 
 static inline size_t shared_slot_offset(uint32_t slot)
 {
@@ -174,7 +194,7 @@ static inline socklen_t shared_door_address(enum shared_door door, const char *n
 {
 	static const char folder[] = "/dev/shm/";
 	size_t start = door == DOOR_FILE ? sizeof(folder) - 1 : 1;
-	size_t length = strnlen(name, sizeof(address->sun_path) - sizeof(folder));
+	size_t length = strnlen(name, SHARED_NAME_BYTES - 1);
 
 	*address = (struct sockaddr_un){.sun_family = AF_UNIX};
 	if (door == DOOR_FILE)

@@ -22,6 +22,7 @@ uses_only() {
 	uses_only analyzer/format base/ symbols/ trace/ ctf/reader.h heap/ report/
 	uses_only analyzer/compare base/ symbols/ trace/ ctf/reader.h heap/ report/ format/
 	uses_only analyzer/record base/ symbols/ trace/ ctf/ provider/wire/ collector/control.h
+	uses_only analyzer/collector provider/wire/
 	uses_only plugins base/ symbols/ trace/ ctf/ report/ format/
 }
 

@@ -1,0 +1,88 @@
+#include "analyzer/collector/process_status.h"
+
+#include <glib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/system.h"
+
+/* In /proc/PID/stat, counted from the state, which follows the name. */
+#define FLAGS_FIELD 6
+#define THREADS_FIELD 17
+#define EXIT_CODE_FIELD 49
+/* The kernel's PF_EXITING. */
+#define FLAG_EXITING 4
+
+static char *proc_read(pid_t pid, const char *name)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+	char *text = NULL;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+}
+
+/* Returns 0 without the permission that the exit code also takes. */
+static uint64_t namespace_of(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/ns/pid", pid);
+	struct stat status;
+
+	return stat(path, &status) ? 0 : status.st_ino;
+}
+
+/* The line NStgid lists a process's pid in each namespace, innermost last. */
+static pid_t inner_pid_of(pid_t pid)
+{
+	g_autofree char *status = proc_read(pid, "status");
+	char *line = status ? strstr(status, "\nNStgid:\t") : NULL;
+
+	if (!line)
+		return 0;
+	*strchrnul(line + 1, '\n') = '\0';
+	return (pid_t)g_ascii_strtoll(strrchr(line, '\t'), NULL, 10);
+}
+
+pid_t process_status_find(uint64_t pid_ns, pid_t pid)
+{
+	/* /proc may be that of an outer namespace, even for our own processes. */
+	if (pid_ns == pid_namespace_read() && inner_pid_of(pid) == pid &&
+	    (namespace_of(pid) ?: pid_ns) == pid_ns)
+		return pid;
+
+	g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
+
+	for (const char *name; pid_ns && folder && (name = g_dir_read_name(folder));) {
+		pid_t outer = (pid_t)g_ascii_strtoll(name, NULL, 10);
+
+		if (outer > 0 && namespace_of(outer) == pid_ns && inner_pid_of(outer) == pid)
+			return outer;
+	}
+	return -1;
+}
+
+uint64_t process_status_resident_bytes(pid_t pid)
+{
+	g_autofree char *text = proc_read(pid, "statm");
+	/* The second figure counts resident pages. */
+	const char *figure = text ? strchr(text, ' ') : NULL;
+
+	return figure ? g_ascii_strtoull(figure, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
+}
+
+enum process_state process_status_read(pid_t pid, int *status)
+{
+	g_autofree char *text = proc_read(pid, "stat");
+	const char *name_end = text ? strrchr(text, ')') : NULL;
+	g_auto(GStrv) fields = g_strsplit(name_end ? name_end + strlen(") ") : "", " ", -1);
+
+	if (g_strv_length(fields) <= EXIT_CODE_FIELD)
+		return STATE_UNKNOWN;
+	if (!(g_ascii_strtoull(fields[FLAGS_FIELD], NULL, 10) & FLAG_EXITING))
+		return STATE_RUNNING;
+	if (g_ascii_strtoull(fields[THREADS_FIELD], NULL, 10) > 1)
+		return STATE_WITHOUT_MAIN_THREAD;
+	*status = (int)g_ascii_strtoll(fields[EXIT_CODE_FIELD], NULL, 10);
+	/* The code is there once it is a zombie, and reads as 0 without permission. */
+	return *status || (*fields[0] == 'Z' && namespace_of(pid)) ? STATE_ENDED : STATE_UNKNOWN;
+}
