@@ -77,6 +77,7 @@ noinst_LTLIBRARIES += provider/libtracer.la
 provider_libtracer_la_CFLAGS = $(PROVIDER_CFLAGS)
 provider_libtracer_la_LIBADD = provider/libunwinder.la
 provider_libtracer_la_SOURCES = \
+	provider/wire/attach_request.h \
 	provider/wire/checksum.h \
 	provider/wire/cpu_buffer_locks.h \
 	provider/wire/cycles.h \
@@ -198,7 +199,11 @@ provider_libustack_guest_la_SOURCES = \
 	provider/watch/absent.c \
 	provider/guest/connection.c \
 	provider/guest/connection.h \
+	provider/guest/control.c \
 	provider/guest/outlet.c \
+	provider/guest/outlet.h \
+	provider/guest/rebind.c \
+	provider/guest/rebind.h \
 	provider/guest/shared_ring.c \
 	provider/guest/shared_ring.h \
 	provider/guest/slot_mapping.c \

@@ -46,6 +46,11 @@ void notice_out_of_memory(void)
 		   "; raise the process's address space limit (ulimit -v)");
 }
 
+void notices_clear(void)
+{
+	STORE_RELEASE(count, 0);
+}
+
 unsigned notices_count(void)
 {
 	return LOAD_ACQUIRE(count);

@@ -11,6 +11,9 @@ void notice_add(const char *kind, bool lossy, const char *before, const char *su
 		const char *after);
 void notice_out_of_memory(void);
 
+/** Under tables_lock, for a new recording. */
+void notices_clear(void);
+
 unsigned notices_count(void);
 struct wire_event notice_at(unsigned index);
 

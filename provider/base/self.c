@@ -9,6 +9,7 @@
 
 __thread struct self self __attribute__((tls_model("initial-exec")));
 int32_t own_pid;
+uint32_t recording_epoch;
 
 int32_t self_tid(void)
 {

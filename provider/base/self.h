@@ -36,6 +36,8 @@ struct self {
 	uint8_t deferred_signal;
 	/** Whether the fork in progress gets a record of its own, and whether it is daemon()'s. */
 	bool follows_fork, is_in_daemon;
+	/** The recording_epoch that the rest, and its `thread`, belong to. */
+	uint32_t epoch;
 	/** Under sampling: the bytes that may still go unrecorded. Otherwise 0. */
 	uint64_t unsampled_bytes;
 	/** NULL until the thread first records. */
@@ -93,6 +95,18 @@ struct self {
 };
 
 extern __thread struct self self HIDDEN __attribute__((tls_model("initial-exec")));
+
+/** How many recordings have been attached to the process. It changes under tables_lock. */
+extern uint32_t recording_epoch HIDDEN;
+
+/**
+ * False if what the thread keeps is from an earlier recording. No other thread may touch that, so
+ * each starts over by itself, in thread_current().
+ */
+ALWAYS_INLINE bool self_is_current(void)
+{
+	return LIKELY(self.epoch == LOAD_RELAXED(recording_epoch));
+}
 
 /** The calling thread's id, without a system call. In a vfork child it is the parent thread's. */
 int32_t self_tid(void);

@@ -10,6 +10,8 @@
 extern void *__libc_stack_end;
 
 struct tracer_settings settings;
+static const char *replacement;
+static bool is_loaded;
 
 static const struct {
 	const char *name;
@@ -65,7 +67,10 @@ const char *setting_find(const char *name)
 	char **start = __libc_stack_end;
 	size_t length = strlen(name);
 
-	if (getauxval(AT_SECURE))
+	for (const char *entry = replacement; entry && *entry; entry += strlen(entry) + 1)
+		if (!strncmp(entry, name, length) && entry[length] == '=')
+			return entry + length + 1;
+	if (replacement || getauxval(AT_SECURE))
 		return NULL;
 	for (char **entry = environ ?: start + (uintptr_t)*start + 2; *entry; entry++)
 		if (!strncmp(*entry, name, length) && (*entry)[length] == '=')
@@ -75,11 +80,9 @@ const char *setting_find(const char *name)
 
 void settings_load(void)
 {
-	static bool loaded;
-
-	if (loaded)
+	if (is_loaded)
 		return;
-	loaded = true;
+	is_loaded = true;
 	for (size_t i = 0; i < LENGTH_OF(variables); i++) {
 		const char *text = setting_find(variables[i].name);
 		uint64_t number = 0;
@@ -92,4 +95,12 @@ void settings_load(void)
 		else
 			settings.malformed = variables[i].name;
 	}
+}
+
+void settings_replace(const char *strings)
+{
+	replacement = strings;
+	settings = (struct tracer_settings){0};
+	is_loaded = false;
+	settings_load();
 }

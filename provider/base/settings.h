@@ -22,3 +22,6 @@ const char *setting_find(const char *name);
 
 /** Reads them, the first time. */
 void settings_load(void);
+
+/** Reads them anew, from @strings in place of the environment: NAME=VALUE, up to an empty one. */
+void settings_replace(const char *strings);

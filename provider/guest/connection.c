@@ -52,25 +52,33 @@ static int door_knock(enum shared_door which, const char *name)
 	return fd;
 }
 
-static struct shared_header *header_map(int fd, uint32_t *slot_count)
+struct shared_header *connection_map(int fd, uint32_t *slot_count)
 {
 	struct stat status = {0};
 
-	if (fd < 0)
-		return NULL;
 	SYSTEM_CALL(SYS_fstat, fd, &status);
 
 	bool is_whole = (size_t)status.st_size > SHARED_HEADER_BYTES &&
 			(size_t)status.st_size <= shared_slot_offset(SHARED_MAX_SLOTS);
 	struct shared_header *header = is_whole ? file_map(fd, sizeof(*header)) : NULL;
 
-	file_close(fd);
 	/* A later recording's collector may have got the pid of ours. */
 	if (header && header->token != settings.token) {
 		pages_unmap(header, sizeof(*header));
 		return NULL;
 	}
 	*slot_count = (status.st_size - SHARED_HEADER_BYTES) / SHARED_SLOT_BYTES / 64 * 64;
+	return header;
+}
+
+static struct shared_header *header_map(int fd, uint32_t *slot_count)
+{
+	if (fd < 0)
+		return NULL;
+
+	struct shared_header *header = connection_map(fd, slot_count);
+
+	file_close(fd);
 	return header;
 }
 

@@ -5,3 +5,6 @@
 
 /** Returns the mapped header, or NULL if this process is not being recorded or cannot reach it. */
 struct shared_header *connection_open(uint32_t *slot_count);
+
+/** Likewise from a descriptor of the memory, which it leaves open. */
+struct shared_header *connection_map(int fd, uint32_t *slot_count);

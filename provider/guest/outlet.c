@@ -2,7 +2,7 @@
  * The guest's outlet. All that it records goes into rings in the collector's memory, where it
  * outlives the process. So the guest needs no thread, no descriptor and no signal handler.
  */
-#include "record/outlet.h"
+#include "guest/outlet.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -12,9 +12,12 @@
 #include "base/settings.h"
 #include "base/system.h"
 #include "guest/connection.h"
+#include "guest/rebind.h"
 #include "guest/shared_ring.h"
 #include "loader/bypass.h"
+#include "loader/next.h"
 #include "record/announce.h"
+#include "record/outlet.h"
 #include "record/ring_writer.h"
 #include "record/stack_ids.h"
 
@@ -23,6 +26,7 @@
 /* A process with fewer operations is not worth two context switches at its exit. */
 #define MIN_OPS_TO_PAUSE 4096
 
+/* 0, or a number that differs from one recording to the next. */
 static int is_recording;
 static const int never;
 
@@ -38,6 +42,7 @@ const struct outlet outlet = {
 /* The part of a ring's owner that is the same for the whole process. */
 static struct shared_owner process;
 static bool is_command;
+static bool follows_children = true;
 /* Under tables_lock. */
 static uint32_t definitions;
 
@@ -49,8 +54,11 @@ bool outlet_is_wanted(void)
 /* Once the collector has gone, the hooks only forward. */
 static bool collector_check(void)
 {
+	int recording = LOAD_ACQUIRE(is_recording);
+
 	if (!shared_rings_are_read())
-		STORE_RELAXED(is_recording, false);
+		__atomic_compare_exchange_n(&is_recording, &recording, 0, false, __ATOMIC_RELAXED,
+					    __ATOMIC_RELAXED);
 	return outlet_is_wanted();
 }
 
@@ -79,17 +87,26 @@ static void on_notice(void)
 			outlet_note_gap(WIRE_GAP_NO_ROOM);
 }
 
-static void process_begin(int32_t parent_pid, bool is_forked)
+static void process_begin(int32_t parent_pid, bool is_forked, bool is_from_start)
 {
 	process.pid = own_pid;
-	process.instance = announce_reset(parent_pid, is_forked, true);
+	process.instance = announce_reset(parent_pid, is_forked, is_from_start);
 	definitions = 0;
 	phase_set(PHASE_ACTIVE);
+	STORE_RELEASE(is_recording, (int)recording_epoch + 1);
 	thread_reopen();
 	if (thread_current()) {
 		announce_update(self.thread);
 		cycles_allow();
 	}
+}
+
+static void recording_begin(int32_t parent_pid, bool is_from_start)
+{
+	clock_choose();
+	process.pid_ns = pid_namespace_read();
+	process_begin(parent_pid, false, is_from_start);
+	notice_listener = on_notice;
 }
 
 /* The first allocation comes here, even from a constructor that runs before ours. */
@@ -100,6 +117,9 @@ void outlet_start(void)
 
 	uint32_t slot_count = 0;
 
+	/* An attached guest gets its settings later, and never from the program's environment. */
+	if (next.is_attached)
+		settings_replace("");
 	settings_load();
 
 	struct shared_header *header = connection_open(&slot_count);
@@ -115,11 +135,20 @@ void outlet_start(void)
 
 	int32_t parent_pid = (int32_t)SYSTEM_CALL(SYS_getppid);
 
-	clock_choose();
 	is_command = parent_pid == header->recorder_pid;
-	process.pid_ns = pid_namespace_read();
-	process_begin(parent_pid, false);
-	notice_listener = on_notice;
+	recording_begin(parent_pid, true);
+}
+
+void outlet_start_late(bool with_children)
+{
+	is_command = true;
+	follows_children = with_children;
+	recording_begin((int32_t)SYSTEM_CALL(SYS_getppid), false);
+}
+
+void outlet_stop(void)
+{
+	STORE_RELAXED(is_recording, 0);
 }
 
 bool outlet_is_open(void)
@@ -149,9 +178,9 @@ bool outlet_make_room(struct thread_state *thread)
 void outlet_note_gap(enum wire_gap gap)
 {
 	/* A muted child's mapping is of its parent's ring, which may be another's by now. */
-	bool has_ring = self.thread && phase_get() == PHASE_ACTIVE;
+	bool has_ring = self.thread && self_is_current() && phase_get() == PHASE_ACTIVE;
 
-	if (outlet_is_wanted())
+	if (outlet_is_wanted() && (follows_children || gap != WIRE_GAP_MUTED_CHILD))
 		shared_ring_note_gap(has_ring ? &self.thread->writer : NULL, gap);
 }
 
@@ -168,6 +197,10 @@ void outlet_section_leave(struct thread_state *thread)
 
 bool outlet_emit(const struct wire_event *event, const void *caller)
 {
+	/* A reader would miss the program that it names. */
+	if (event->type == WIRE_EVENT_SPAWN && !follows_children)
+		return true;
+
 	bool is_definition = event->type == WIRE_EVENT_PROCESS ||
 			     event->type == WIRE_EVENT_MODULE || event->type == WIRE_EVENT_STACK;
 	/* Definitions and notices are tried again. Without the others, only a name or a cause is
@@ -208,6 +241,8 @@ bool outlet_thread_is_gone(const struct thread_state *thread)
 {
 	const struct shared_ring *ring = shared_ring_of(&thread->writer);
 
+	if (ring && thread->epoch != recording_epoch)
+		return (LOAD_ACQUIRE(ring->life.__data.__lock) & FUTEX_TID_MASK) != thread->tid;
 	return ring && (shared_life_has_ended(&ring->life) ||
 			LOAD_RELAXED(ring->owner.instance) != process.instance ||
 			LOAD_RELAXED(ring->owner.tid) != thread->tid);
@@ -219,11 +254,15 @@ bool outlet_thread_open(struct thread_state *thread)
 	struct shared_owner owner = process;
 	unsigned large_rings = 0;
 
-	shared_ring_unmap(&thread->writer);
+	if (thread == self.thread)
+		shared_ring_give_up(&thread->writer);
+	else
+		shared_ring_unmap(&thread->writer);
 	if (phase_get() != PHASE_ACTIVE || !collector_check())
 		return true;
 	FOR_EACH_THREAD (other)
-		large_rings += other->writer.mask == SHARED_LARGE_RING_OPS - 1;
+		large_rings += other->epoch == recording_epoch &&
+			       other->writer.mask == SHARED_LARGE_RING_OPS - 1;
 	owner.tid = self_tid();
 	owner.capacity =
 		large_rings < MAX_LARGE_RINGS ? SHARED_LARGE_RING_OPS : SHARED_SMALL_RING_OPS;
@@ -252,6 +291,11 @@ void outlet_fork_end_in_parent(void)
 void outlet_fork_end_in_child(void)
 {
 	phase_set(PHASE_IDLE);
+	if (!follows_children && outlet_is_wanted()) {
+		outlet_stop();
+		if (next.is_attached && loader_debug()->base.r_state == RT_CONSISTENT)
+			rebind_to_originals();
+	}
 	if (!collector_check())
 		return;
 	is_command = false;
@@ -259,7 +303,7 @@ void outlet_fork_end_in_child(void)
 	 */
 	if (own_pid == 1)
 		process.pid_ns = pid_namespace_read() ?: process.instance;
-	process_begin(own_pid == 1 ? 0 : process.pid, true);
+	process_begin(own_pid == 1 ? 0 : process.pid, true, true);
 }
 
 /* The code that a signal handler has interrupted goes on writing, and not to the parent's ring. */

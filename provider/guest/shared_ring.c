@@ -1,5 +1,8 @@
 #include "guest/shared_ring.h"
 
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
 #include "base/assertion.h"
 #include "base/self.h"
 #include "base/system.h"
@@ -20,7 +23,11 @@ static uint32_t slot_count;
 
 void shared_rings_use(struct shared_header *mapped, uint32_t slots)
 {
-	header = mapped;
+	/* A thread may still be looking at an earlier recording's, so this takes its place. */
+	if (!header ||
+	    !system_call_address(SYSTEM_CALL(SYS_mremap, mapped, sizeof(*mapped), sizeof(*mapped),
+					     MREMAP_MAYMOVE | MREMAP_FIXED, header)))
+		header = mapped;
 	slot_count = slots;
 }
 
@@ -110,6 +117,24 @@ void shared_ring_unmap(struct ring_writer *writer)
 	*writer = (struct ring_writer){0};
 }
 
+void shared_ring_give_up(struct ring_writer *writer)
+{
+	/* A mutex that is still on the thread's robust list must stay where it is. */
+	if (writer->ring && pthread_mutex_unlock(&shared_ring_of(writer)->life))
+		*writer = (struct ring_writer){0};
+	shared_ring_unmap(writer);
+}
+
+void shared_ring_trim(const struct ring_writer *writer)
+{
+	size_t page_bytes = getauxval(AT_PAGESZ);
+	size_t bytes = shared_ring_bytes(writer->mask + 1);
+
+	if (writer->ring && bytes > page_bytes)
+		SYSTEM_CALL(SYS_madvise, (char *)writer->ring + page_bytes, bytes - page_bytes,
+			    MADV_REMOVE);
+}
+
 /* The three things that a writer waits for. */
 typedef bool (*ring_condition)(const struct ring_writer *writer, uint32_t wanted);
 
@@ -136,7 +161,8 @@ static bool collector_await(const struct ring_writer *writer, ring_condition hol
 	uint32_t progress = LOAD_RELAXED(header->progress);
 	int64_t stall_ns = 0, wait_ns = 0;
 
-	while (shared_rings_are_read() && stall_ns < MAX_STALL_NS && wait_ns < MAX_WAIT_NS) {
+	while (shared_rings_are_read() && self_is_current() && stall_ns < MAX_STALL_NS &&
+	       wait_ns < MAX_WAIT_NS) {
 		int64_t begin_ns = coarse_now_ns();
 
 		/* Either the collector sees this, or this thread sees what it has done. */

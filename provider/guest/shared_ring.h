@@ -27,6 +27,12 @@ bool shared_ring_claim(struct ring_writer *writer, struct shared_owner owner);
 /** From any thread. The slot stays claimed until the collector has seen its thread end. */
 void shared_ring_unmap(struct ring_writer *writer);
 
+/** As shared_ring_unmap(), for a thread that lives on after its recording. */
+void shared_ring_give_up(struct ring_writer *writer);
+
+/** From any thread, once the collector has finished: frees all of the ring but its first page. */
+void shared_ring_trim(const struct ring_writer *writer);
+
 /** For a writer at its limit: raises that, or counts an operation as dropped and returns false. */
 bool shared_ring_make_room(struct ring_writer *writer);
 

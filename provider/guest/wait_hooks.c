@@ -2,10 +2,10 @@
  * A process that a signal kills cannot say so, and the kernel tells only its parent. These hooks
  * pass that on to the collector, with a time that is before all that the parent does next.
  */
-#include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "loader/next.h"
 #include "record/announce.h"
 
 static __typeof__(wait4) *next_wait4;
@@ -19,8 +19,9 @@ __attribute__((constructor(102))) static void waits_resolve(void)
 
 	TRACER_SCOPE(entry);
 
-	next_wait4 = (__typeof__(next_wait4))dlsym(RTLD_NEXT, "wait4");
-	next_waitid = (__typeof__(next_waitid))dlsym(RTLD_NEXT, "waitid");
+	next_resolve();
+	next_wait4 = (__typeof__(next_wait4))next_find("wait4");
+	next_waitid = (__typeof__(next_waitid))next_find("waitid");
 }
 
 static void child_end_note(pid_t pid, int status)

@@ -181,12 +181,39 @@ bool elf_image_needs(const struct elf_image *image, const char *prefix)
 	return false;
 }
 
+/* The buckets follow the filter, and the chains follow those. */
+struct gnu_hash_table {
+	uint32_t bucket_count, first_symbol, bloom_words, bloom_shift;
+	ElfW(Addr) bloom[];
+};
+
+struct symbol_table elf_image_symbols(const struct elf_image *image)
+{
+	const struct gnu_hash_table *table = dynamic_table(image, DT_GNU_HASH);
+	const uint32_t *old_table = dynamic_table(image, DT_HASH);
+	struct symbol_table result = {dynamic_table(image, DT_SYMTAB),
+				      dynamic_table(image, DT_STRTAB), 0,
+				      old_table ? old_table[1] : 0};
+
+	if (!table)
+		return result;
+
+	const uint32_t *buckets = (const uint32_t *)&table->bloom[table->bloom_words];
+	const uint32_t *chains = buckets + table->bucket_count;
+	uint32_t last = 0;
+
+	for (uint32_t i = 0; i < table->bucket_count; i++)
+		last = buckets[i] > last ? buckets[i] : last;
+	while (last && !(chains[last - table->first_symbol] & 1))
+		last++;
+	result.first = table->first_symbol;
+	result.end = last ? last + 1 : 0;
+	return result;
+}
+
 const ElfW(Sym) * elf_image_symbol(const struct elf_image *image, const char *name)
 {
-	const struct {
-		uint32_t bucket_count, first_symbol, bloom_words, bloom_shift;
-		ElfW(Addr) bloom[];
-	} *table = dynamic_table(image, DT_GNU_HASH);
+	const struct gnu_hash_table *table = dynamic_table(image, DT_GNU_HASH);
 	const ElfW(Sym) *symbols = dynamic_table(image, DT_SYMTAB);
 	const char *strings = dynamic_table(image, DT_STRTAB);
 
@@ -247,20 +274,29 @@ bool elf_image_has_binding(const struct elf_image *image, binding_test test)
 	return false;
 }
 
+int elf_image_protection(const struct elf_image *image, uintptr_t address)
+{
+	uintptr_t page_bytes = getauxval(AT_PAGESZ);
+	const ElfW(Phdr) *segment = load_segment_at(image, address);
+	struct range relro = elf_image_segment(image, PT_GNU_RELRO);
+	/* The loader protects the whole pages of RELRO only. */
+	struct range sealed = {relro.start & -page_bytes, relro.end & -page_bytes};
+
+	if (!segment)
+		return 0;
+	return PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0) |
+	       (segment->p_flags & PF_W && !range_has(sealed, address) ? PROT_WRITE : 0);
+}
+
 bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t value)
 {
 	uintptr_t page_bytes = getauxval(AT_PAGESZ);
 	uintptr_t page = (uintptr_t)word & -page_bytes;
-	const ElfW(Phdr) *segment = load_segment_at(image, (uintptr_t)word);
-	struct range relro = elf_image_segment(image, PT_GNU_RELRO);
+	int protection = elf_image_protection(image, (uintptr_t)word);
+	bool is_read_only = !(protection & PROT_WRITE);
 
-	if (!segment || (segment->p_flags & PF_X))
+	if (!protection || protection & PROT_EXEC)
 		return false;
-
-	/* The loader protects the whole pages of RELRO only. */
-	struct range sealed = {relro.start & -page_bytes, relro.end & -page_bytes};
-	bool is_read_only = !(segment->p_flags & PF_W) || range_has(sealed, page);
-
 	if (is_read_only && SYSTEM_CALL(SYS_mprotect, page, page_bytes, PROT_READ | PROT_WRITE))
 		return false;
 	*(volatile uintptr_t *)word = value;

@@ -58,10 +58,22 @@ bool elf_image_needs(const struct elf_image *image, const char *prefix);
 /** The dynamic symbol that it defines under @name, or NULL. */
 const ElfW(Sym) * elf_image_symbol(const struct elf_image *image, const char *name);
 
+/** The dynamic symbols that a lookup can find are those from @first to before @end. */
+struct symbol_table {
+	const ElfW(Sym) * symbols;
+	const char *names;
+	size_t first, end;
+};
+
+struct symbol_table elf_image_symbols(const struct elf_image *image);
+
 /** Is given the name of a symbol that a relocation refers to, and the word that it fills. */
 typedef bool (*binding_test)(const char *name, const uintptr_t *slot);
 
 bool elf_image_has_binding(const struct elf_image *image, binding_test test);
+
+/** The PROT_ flags that the loader has left the page of @address with. 0 outside the module. */
+int elf_image_protection(const struct elf_image *image, uintptr_t address);
 
 /** Overwrites a word in a segment that holds no code, even a read-only one. */
 bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t value);

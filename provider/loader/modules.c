@@ -198,3 +198,22 @@ struct loaded_module *module_unload(const void *link_map)
 	}
 	return NULL;
 }
+
+void modules_survey(void)
+{
+	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+		struct elf_image image;
+
+		if (map->l_ld && elf_image_at((uintptr_t)map->l_ld, &image) &&
+		    image_role(&image) == FRAME_PROGRAM)
+			module_at(image.range.start);
+	}
+}
+
+void modules_restart(void)
+{
+	STORE_RELEASE(first, NULL);
+	last = loaded = NULL;
+	STORE_RELEASE(modules_count, 0);
+	STORE_RELEASE(modules_generation, modules_generation + 1);
+}

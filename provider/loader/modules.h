@@ -57,3 +57,9 @@ struct loaded_module *modules_first(void);
 
 /** Under tables_lock: marks the module that had @link_map as gone. NULL if it has no record. */
 struct loaded_module *module_unload(const void *link_map);
+
+/** Records even those that never allocate: a reader may ask whether a function exists. */
+void modules_survey(void);
+
+/** Under tables_lock: forgets them all, and numbers them from 1 again. */
+void modules_restart(void);

@@ -5,6 +5,7 @@
 
 #include "base/self.h"
 #include "loader/bypass.h"
+#include "wire/shared_memory.h"
 
 struct next next;
 
@@ -13,6 +14,39 @@ static bool is_provider_address(const void *address)
 	struct elf_image provider;
 
 	return elf_image_of_provider(&provider) && range_has(provider.range, (uintptr_t)address);
+}
+
+/* The first module after @map, other than this library, that defines @name. */
+static void *definition_after(const struct link_map *map, const char *name)
+{
+	struct elf_image image;
+
+	while ((map = map->l_next)) {
+		const ElfW(Sym) *symbol = map->l_ld && !is_provider_address(map->l_ld) &&
+							  elf_image_at((uintptr_t)map->l_ld, &image)
+						  ? elf_image_symbol(&image, name)
+						  : NULL;
+
+		if (symbol)
+			return (void *)(image.bias + symbol->st_value);
+	}
+	return NULL;
+}
+
+void *next_find(const char *name)
+{
+	if (!next.is_attached)
+		return dlsym(RTLD_NEXT, name);
+
+	void *address = dlsym(RTLD_DEFAULT, name);
+	struct elf_image image;
+
+	if (is_provider_address(address) || !elf_image_at((uintptr_t)address, &image))
+		return NULL;
+	/* A non-PIE executable that takes a function's address gives its own PLT entry for it. */
+	if (image.is_executable && !elf_image_symbol(&image, name))
+		return definition_after(image.link_map, name);
+	return address;
 }
 
 /*
@@ -25,7 +59,7 @@ static void operator_withdraw(enum operator_form form)
 	struct elf_image provider, executable;
 
 	/* Linked in, ours may be what the linker found, and the reason for no C++ library. */
-	if (!elf_image_of_provider(&provider) ||
+	if (next.is_attached || !elf_image_of_provider(&provider) ||
 	    (elf_image_of_executable(&executable) && elf_image_needs(&executable, "libustack.so")))
 		return;
 
@@ -44,6 +78,8 @@ void *next_find_optional(const char *name)
 {
 	struct elf_image image;
 
+	if (next.is_attached)
+		return next_find(name);
 	if (!elf_image_of_provider(&image))
 		return NULL;
 	for (const struct link_map *map = image.link_map->l_next; map; map = map->l_next)
@@ -61,15 +97,24 @@ static bool is_cxx_library_address(const void *address)
 	       !strcmp(elf_image_soname(&image), "libstdc++.so.6");
 }
 
+/* Whether the program's calls of @name reach our hook, or will once they are rebound. */
+static bool hook_is_first(const char *name)
+{
+	struct elf_image executable;
+
+	if (!next.is_attached)
+		return is_provider_address(dlsym(RTLD_DEFAULT, name));
+	return !elf_image_of_executable(&executable) || !elf_image_symbol(&executable, name);
+}
+
 static void operators_resolve(void)
 {
 	bool is_overridden = false;
-	bool are_plain = is_provider_address(dlsym(RTLD_DEFAULT, "malloc")) &&
-			 is_provider_address(dlsym(RTLD_DEFAULT, "free"));
+	bool are_plain = hook_is_first("malloc") && hook_is_first("free");
 
 	for (int form = 0; form < OPERATOR_COUNT; form++) {
 		next.operators[form] = (operator_function)next_find_optional(operator_name(form));
-		is_overridden |= !is_provider_address(dlsym(RTLD_DEFAULT, operator_name(form)));
+		is_overridden |= !hook_is_first(operator_name(form));
 		if (!next.operators[form])
 			operator_withdraw(form);
 		are_plain = are_plain && is_cxx_library_address(next.operators[form]);
@@ -100,7 +145,7 @@ static struct range allocator_find(void)
 	return link_map_is_libc(image.link_map) ? (struct range){0, 0} : image.range;
 }
 
-#define NEXT_RESOLVE(name) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name);
+#define NEXT_RESOLVE(name) next.name = (__typeof__(next.name))next_find(#name);
 
 void next_resolve_now(void)
 {
@@ -109,6 +154,9 @@ void next_resolve_now(void)
 
 	/* No other thread exists yet: pthread_create allocates, and so comes here first. */
 	next.is_resolved = true;
+	next.is_attached = elf_image_of_provider(&image) &&
+			   !strcmp(elf_image_soname(&image), GUEST_FILE_NAME) &&
+			   !provider_precedes_libc();
 	NEXT_FUNCTIONS(NEXT_RESOLVE)
 	NEXT_RESOLVE(prctl)
 	next.free_sized = next_find_optional("free_sized");

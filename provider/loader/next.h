@@ -42,6 +42,9 @@ typedef void *(*operator_function)(uintptr_t, uintptr_t, uintptr_t);
 
 struct next {
 	bool is_resolved;
+	/** This is a guest that was loaded into a running process, behind all that it stands for.
+	 */
+	bool is_attached;
 	/** The dynamic loader's addresses, and those of an allocator that is not libc. */
 	struct range loader, allocator;
 	NEXT_FUNCTIONS(NEXT_MEMBER)
@@ -61,7 +64,10 @@ extern struct next next HIDDEN;
 
 void next_resolve_now(void);
 
-/** As dlsym(RTLD_NEXT), for a name that may be missing: then it allocates no message. */
+/** The definition that the hook @name stands in front of. Use it in place of dlsym(RTLD_NEXT). */
+void *next_find(const char *name);
+
+/** As next_find(), for a name that may be missing: then it allocates no message. */
 void *next_find_optional(const char *name);
 
 /** For hooks that may be the first of ours to be called. */

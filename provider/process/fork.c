@@ -100,6 +100,27 @@ static void fork_end_in_child(void)
 	fork_leave(&forking);
 }
 
+/*
+ * An attached guest's handlers are outside the program's, so they can hold no lock across the fork:
+ * its owner could be waiting in one of those for a thread that is waiting for the lock in malloc.
+ * The child drops what another thread was in the middle of instead.
+ */
+static void attached_fork_end_in_child(void)
+{
+	if (self.guard & GUARD_BUSY || self.critical) {
+		outlet_fork_abandon();
+		return;
+	}
+	if (tables_lock.owner) {
+		tables_lock = (struct lock){0};
+		modules_restart();
+		sampler_abandon();
+	}
+	phase_set(PHASE_IDLE);
+	fork_prepare();
+	fork_end_in_child();
+}
+
 void fork_register_handlers(void)
 {
 	static bool are_registered;
@@ -109,6 +130,10 @@ void fork_register_handlers(void)
 
 	TRACER_SCOPE(entry);
 
+	if (next.is_attached) {
+		next.__register_atfork(NULL, NULL, attached_fork_end_in_child, NULL);
+		return;
+	}
 	/* An allocator registers its own when it is first used. glibc's has none. */
 	if (next.allocator.end)
 		next.free(next.malloc(1));

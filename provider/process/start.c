@@ -14,18 +14,6 @@
 
 static struct tracer_entry entry;
 
-/* Even those that never allocate: a reader may ask whether a function exists. */
-static void modules_survey(void)
-{
-	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-		struct elf_image image;
-
-		if (map->l_ld && elf_image_at((uintptr_t)map->l_ld, &image) &&
-		    image_role(&image) == FRAME_PROGRAM)
-			module_at(image.range.start);
-	}
-}
-
 static void on_exit_called(int status, void *unused)
 {
 	(void)unused;

@@ -19,6 +19,8 @@ static bool is_sandboxed;
 static uint64_t told_audience;
 static const struct loaded_module *told_module;
 static uint32_t told_modules, told_notices;
+/* A signal handler that emits may have interrupted the telling. */
+static bool is_under_way;
 
 uint64_t announce_reset(int32_t parent_pid, bool is_forked, bool is_from_start)
 {
@@ -30,6 +32,7 @@ uint64_t announce_reset(int32_t parent_pid, bool is_forked, bool is_from_start)
 		.late = !is_from_start,
 	};
 	told_audience = 0;
+	is_under_way = false;
 	return process.instance;
 }
 
@@ -126,14 +129,12 @@ static void name_take(int32_t tid, const char *name)
 
 bool announce_update(struct thread_state *thread)
 {
-	/* A signal handler that emits may have interrupted this very function. */
-	static bool is_under_way;
 	bool is_told = description_is_told();
 
 	ASSERT(self.guard);
 	if (UNLIKELY(!is_told)) {
 		lock_take(&tables_lock);
-		if (!is_under_way) {
+		if (!is_under_way && self_is_current()) {
 			is_under_way = true;
 			is_told = description_emit();
 			is_under_way = false;

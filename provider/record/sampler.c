@@ -93,12 +93,23 @@ bool sampler_forget(const void *block)
 	return was_sampled;
 }
 
-void sampler_reset_in_child(void)
+void sampler_abandon(void)
 {
-	self.unsampled_bytes = 0;
+	blocks = (struct pointer_set){0};
+	memset(sampler_filter, 0, sizeof(sampler_filter));
+	memset(filter_counts, 0, sizeof(filter_counts));
+}
+
+void sampler_restart(void)
+{
 	if (!blocks.count)
 		return;
 	pointer_set_clear(&blocks);
-	memset(sampler_filter, 0, sizeof(sampler_filter));
-	memset(filter_counts, 0, sizeof(filter_counts));
+	sampler_abandon();
+}
+
+void sampler_reset_in_child(void)
+{
+	self.unsampled_bytes = 0;
+	sampler_restart();
 }

@@ -21,7 +21,7 @@ ALWAYS_INLINE uint32_t sampler_filter_index(const void *block)
 ALWAYS_INLINE bool sampler_skips_allocation(uint64_t size)
 {
 	size += !size;
-	if (size >= self.unsampled_bytes)
+	if (size >= self.unsampled_bytes || !self_is_current())
 		return false;
 	self.unsampled_bytes -= size;
 	return true;
@@ -37,7 +37,7 @@ ALWAYS_INLINE bool sampler_may_hold(const void *block)
 /** Whether a free certainly needs no record. */
 ALWAYS_INLINE bool sampler_skips_free(const void *block)
 {
-	return self.frees_are_filtered && !sampler_may_hold(block);
+	return self.frees_are_filtered && !sampler_may_hold(block) && self_is_current();
 }
 
 /** Decides an allocation that sampler_skips_allocation() has not counted off. */
@@ -49,3 +49,7 @@ bool sampler_forget(const void *block);
 
 /** In a forked child: inherited blocks stay the parent's. */
 void sampler_reset_in_child(void);
+/** For a new recording, under tables_lock. */
+void sampler_restart(void);
+/** In a child that was forked while another thread changed the set, which is left as it is. */
+void sampler_abandon(void);

@@ -1,10 +1,12 @@
 #include "record/stack_ids.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #include "base/assertion.h"
 #include "base/lock.h"
 #include "base/notice.h"
+#include "base/self.h"
 #include "base/system.h"
 #include "record/outlet.h"
 
@@ -149,7 +151,8 @@ uint32_t stack_id_slowly(struct walker *walker)
 
 	lock_take(&tables_lock);
 
-	uint32_t id = stack_add(walker);
+	/* A new recording may have begun since the walk. */
+	uint32_t id = self_is_current() ? stack_add(walker) : WIRE_STOP_MISSING;
 
 	lock_release(&tables_lock);
 	return id;
@@ -200,4 +203,14 @@ void stack_ids_reset_in_child(void)
 		pages_unmap(table.slots, table_bytes(table));
 	stack_slots = NO_SLOTS;
 	end = WIRE_FIRST_STACK;
+}
+
+void stack_ids_restart(void)
+{
+	struct table table = table_of(stack_slots);
+
+	if (stack_slots != NO_SLOTS &&
+	    SYSTEM_CALL(SYS_madvise, table.slots, table_bytes(table), MADV_DONTNEED))
+		memset(table.slots, 0, table_bytes(table));
+	STORE_RELEASE(end, WIRE_FIRST_STACK);
 }

@@ -84,3 +84,5 @@ const struct numbered_stack *stack_node_at(uint32_t id);
 void stack_ids_forget(const struct loaded_module *module);
 /** In a forked child, which should not have to write all of its parent's stacks. */
 void stack_ids_reset_in_child(void);
+/** For a new recording, under tables_lock. Other threads may still be reading the table. */
+void stack_ids_restart(void);

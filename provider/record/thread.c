@@ -75,10 +75,14 @@ struct thread_state *thread_create(void)
 {
 	lock_take(&tables_lock);
 
-	struct thread_state *thread = thread_obtain();
+	struct thread_state *thread = self.thread ?: thread_obtain();
 
+	self.epoch = recording_epoch;
+	self.is_plainly_packed = self.frees_are_filtered = false;
+	self.unsampled_bytes = 0;
 	if (thread && outlet_thread_open(thread)) {
 		thread_reset(thread);
+		thread->epoch = recording_epoch;
 		thread->name[0] = '\0';
 		STORE_RELAXED(thread->tid, self_tid());
 		self.thread = thread;
@@ -109,6 +113,13 @@ uint32_t thread_rename(int32_t tid, const char *name)
 	return serial;
 }
 
+void threads_restart(void)
+{
+	STORE_RELAXED(recording_epoch, recording_epoch + 1);
+	FOR_EACH_THREAD (thread)
+		thread->name[0] = '\0';
+}
+
 void threads_reset_in_child(void)
 {
 	/* Unmapping spares the child a copy of each page that resetting would touch. */
@@ -131,7 +142,7 @@ void threads_reset_in_child(void)
 void thread_reopen(void)
 {
 	lock_take(&tables_lock);
-	if (self.thread && !outlet_thread_open(self.thread)) {
+	if (self.thread && self_is_current() && !outlet_thread_open(self.thread)) {
 		self.thread->tid = 0;
 		self.thread = NULL;
 	}

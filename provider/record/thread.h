@@ -19,6 +19,8 @@ struct thread_state {
 	int32_t tid;
 	/** Tells apart the threads of this process, even those with one tid. From 1. */
 	uint32_t serial;
+	/** The recording_epoch of its ring. */
+	uint32_t epoch;
 	/** Under sampling: its last allocator call was a recorded allocation. */
 	bool follows_sample;
 	uint64_t random;
@@ -32,16 +34,20 @@ struct thread_state {
 
 struct thread_state *threads_first(void);
 
-/** Gives the calling thread a state. NULL if there is no memory. */
+/** Gives the calling thread a state, or renews one from an earlier recording. NULL if there is no
+ * memory. */
 struct thread_state *thread_create(void);
 
 ALWAYS_INLINE struct thread_state *thread_current(void)
 {
-	return LIKELY(self.thread) ? self.thread : thread_create();
+	return LIKELY(self.thread) && self_is_current() ? self.thread : thread_create();
 }
 
 /** Notes the name for later announcements. Returns the thread's serial, or 0 if it has no state. */
 uint32_t thread_rename(int32_t tid, const char *name);
+
+/** Under tables_lock: begins a new recording_epoch. */
+void threads_restart(void);
 
 /** In a forked child: only the calling thread is left. It has no ring until thread_reopen(). */
 void threads_reset_in_child(void);
