@@ -39,6 +39,7 @@ include analyzer/format/Makefile.am
 include analyzer/format/html/Makefile.am
 include analyzer/compare/Makefile.am
 include analyzer/cli/Makefile.am
+include analyzer/attach/Makefile.am
 include analyzer/record/Makefile.am
 include analyzer/collector/Makefile.am
 include plugins/Makefile.am
