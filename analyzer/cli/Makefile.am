@@ -1,5 +1,5 @@
 bin_PROGRAMS += bin/ustack
-bin_ustack_LDADD = analyzer/librecord.la analyzer/libanalyzer.la
+bin_ustack_LDADD = analyzer/librecord.la analyzer/libattach.la analyzer/libanalyzer.la
 bin_ustack_SOURCES = \
 	analyzer/cli/baseline.c \
 	analyzer/cli/bundle.c \
@@ -13,6 +13,8 @@ bin_ustack_SOURCES = \
 	analyzer/cli/input.c \
 	analyzer/cli/input.h \
 	analyzer/cli/main.c \
+	analyzer/cli/options.c \
+	analyzer/cli/options.h \
 	analyzer/cli/presentation.c \
 	analyzer/cli/presentation.h \
 	analyzer/cli/print.c \

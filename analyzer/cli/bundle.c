@@ -3,6 +3,7 @@
 
 #include "analyzer/base/spelling.h"
 #include "analyzer/cli/command.h"
+#include "analyzer/cli/options.h"
 #include "analyzer/report/own_code.h"
 #include "analyzer/symbols/kallsyms.h"
 
@@ -124,9 +125,9 @@ static int bundle_run(int argc, char **argv)
 		context,
 		"Copies the binaries and debug data that name a trace's frames into\n"
 		"TRACE/debug, so that it reads the same after a rebuild or on another machine.");
-	g_option_context_add_main_entries(context, entries, NULL);
+	options_add(context, entries);
 	input_options_register(&input, context);
-	if (!g_option_context_parse(context, &argc, &argv, &error))
+	if (!options_parse(context, &argc, &argv, &error))
 		return command_fail(error);
 	if (!folders) {
 		command_complain("no trace was given; try `ustack bundle TRACE`");

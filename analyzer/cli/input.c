@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analyzer/base/printable.h"
+#include "analyzer/cli/options.h"
 
 #define PROGRESS_DELAY_US G_USEC_PER_SEC
 #define PROGRESS_INTERVAL_US (G_USEC_PER_SEC / 10)
@@ -31,7 +32,7 @@ void input_options_register(struct input_options *options, GOptionContext *conte
 		{0},
 	};
 
-	g_option_context_add_main_entries(context, entries, NULL);
+	options_add(context, entries);
 }
 
 struct symbolizer *input_symbolizer_create(const struct input_options *options,

@@ -8,9 +8,11 @@
 #include "analyzer/base/output_file.h"
 #include "analyzer/base/path.h"
 #include "analyzer/base/printable.h"
+#include "analyzer/base/text_file.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/field_text.h"
 #include "analyzer/cli/input.h"
+#include "analyzer/cli/options.h"
 #include "analyzer/report/backtrace.h"
 #include "analyzer/trace/op_event.h"
 #include "analyzer/trace/trace_clock.h"
@@ -23,7 +25,8 @@
 struct printer {
 	gboolean shows_all;
 	char **patterns;
-	int pid;
+	/** The processes to show, as a set. All if it is empty. */
+	GHashTable *pids;
 
 	struct backtracer backtracer;
 	/** From a stack to its text. */
@@ -171,7 +174,9 @@ static bool record_is_bookkeeping(const struct record *record, const char *name)
 static bool record_is_selected(const struct printer *printer, const struct record *record,
 			       const char *name)
 {
-	if (printer->pid && (!record->process || record->process->pid != printer->pid))
+	if (g_hash_table_size(printer->pids) &&
+	    (!record->process ||
+	     !g_hash_table_contains(printer->pids, GINT_TO_POINTER(record->process->pid))))
 		return false;
 	for (char **pattern = printer->patterns; pattern && *pattern; pattern++)
 		if (g_pattern_match_simple(*pattern, name))
@@ -185,7 +190,8 @@ static const char *const *fields_hidden(const struct record *record, const bt_fi
 #define ORIGIN_FIELDS "pid", "pid_ns", "thread", "at"
 	static const char *const stack_fields[] = {"frames", "depth", "truncated",
 						   "stop",   "stack", NULL};
-	static const char *const call_fields[] = {"tid", "frames", "stop", "stack", ORIGIN_FIELDS, NULL};
+	static const char *const call_fields[] = {"tid",   "frames",      "stop",
+						  "stack", ORIGIN_FIELDS, NULL};
 	static const char *const origin_fields[] = {ORIGIN_FIELDS, NULL};
 
 	if (record->call)
@@ -270,9 +276,24 @@ static bool traces_print(struct printer *printer, const struct input_options *in
 	return is_read;
 }
 
+static bool pids_read(char **words, GHashTable *pids, GError **error)
+{
+	for (char **word = words; word && *word; word++) {
+		gint64 pid;
+
+		if (!g_ascii_string_to_signed(*word, 10, G_MININT, G_MAXINT, &pid, NULL))
+			return text_refuse(error, "--pid: '%s' is not a process id", *word);
+		if (pid)
+			g_hash_table_add(pids, GINT_TO_POINTER(pid));
+	}
+	return true;
+}
+
 static int print_run(int argc, char **argv)
 {
-	struct printer printer = {0};
+	g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
+	struct printer printer = {.pids = pids};
+	g_auto(GStrv) pid_words = NULL;
 	g_auto(InputOptions) input = {0};
 	g_auto(GStrv) patterns = NULL;
 	g_auto(GStrv) paths = NULL;
@@ -282,8 +303,8 @@ static int print_run(int argc, char **argv)
 		{"event", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &patterns,
 		 "Show only events whose name matches, as in 'ustack:*alloc' (repeatable)",
 		 "PATTERN"},
-		{"pid", 0, 0, G_OPTION_ARG_INT, &printer.pid, "Show only this process's events",
-		 "PID"},
+		{"pid", 0, 0, G_OPTION_ARG_STRING_ARRAY, &pid_words,
+		 "Show only this process's events (repeatable)", "PID"},
 		{"all", 0, 0, G_OPTION_ARG_NONE, &printer.shows_all,
 		 "Also show the events that describe processes and modules", NULL},
 		{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, "TRACE..."},
@@ -291,9 +312,9 @@ static int print_run(int argc, char **argv)
 	};
 
 	g_option_context_set_summary(context, "List a trace's events with their stacks.");
-	g_option_context_add_main_entries(context, entries, NULL);
+	options_add(context, entries);
 	input_options_register(&input, context);
-	if (!g_option_context_parse(context, &argc, &argv, &error))
+	if (!options_parse(context, &argc, &argv, &error) || !pids_read(pid_words, pids, &error))
 		return command_fail(error);
 	if (!paths) {
 		command_complain("name a trace: ustack print TRACE...");

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/base/text_file.h"
+#include "analyzer/cli/options.h"
 
 void request_deinit(struct request *request)
 {
@@ -30,10 +31,10 @@ bool request_parse(struct request *request, const struct request_syntax *syntax,
 			.arg_description = scope_settings[key].argument,
 		};
 	g_option_context_set_summary(context, syntax->summary);
-	g_option_context_add_main_entries(context, syntax->entries, NULL);
-	g_option_context_add_main_entries(context, shared, NULL);
+	options_add(context, syntax->entries);
+	options_add(context, shared);
 	input_options_register(&request->input, context);
-	if (!g_option_context_parse(context, &argc, &argv, error))
+	if (!options_parse(context, &argc, &argv, error))
 		return false;
 	if (!request->paths)
 		return text_refuse(error, "no trace given; usage: %s [OPTION]... %s",

@@ -26,7 +26,8 @@ A _TRACE_ is a folder that *ustack record* or an LTTng session wrote. Several
 are read as one. A _SIZE_ is written 4096, 512K, 10MB or 1.5g, in powers of
 1024. A _DURATION_ or _TIME_ has one of the units ns, us, ms, s, min and h.
 
-Every command takes *-h* or *--help*.
+Every command takes *-h* or *--help*. Where an option that is not repeatable is
+given twice, ustack refuses, or uses the last value and warns of the other.
 
 # COMMANDS
 
@@ -102,7 +103,7 @@ Lists a trace's events with their stacks. Takes the SYMBOL OPTIONS.
 	Show only events whose name matches. \* and ? are wildcards. Repeatable.
 
 *--pid* _PID_
-	Show only this process's events.
+	Show only this process's events. Repeatable.
 
 *--all*
 	Also show the events that describe processes and modules.

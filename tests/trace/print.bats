@@ -38,6 +38,8 @@ kernel_print() {
 	same "$(ustack print --event '*:free' "$PACKED" | grep -o ' ustack:[a-z]*' | sort -u)" " ustack:free"
 	run -0 ustack print --pid 1 "$PACKED"
 	contains "${lines[0]}" "no event to show"
+	pid=$(ustack report --format json "$PACKED" | jq '.processes[0].pid')
+	same "$(ustack print --pid "$pid" --pid 1 "$PACKED" | wc -l)" "$(ustack print --pid "$pid" "$PACKED" | wc -l)"
 	run -2 ustack print
 	run -2 ustack print --debuginfod-timeout=-1 "$PACKED"
 }
