@@ -37,7 +37,7 @@ ALWAYS_INLINE void recorder_add(struct wire_op op, const void *frame)
 {
 	struct thread_state *thread = self.thread;
 
-	if (LIKELY(self.is_plainly_packed && phase_get() == PHASE_ACTIVE &&
+	if (LIKELY(self.is_plainly_packed && self_is_current() && phase_get() == PHASE_ACTIVE &&
 		   !per_call_is_enabled(op.type))) {
 		if (!op_has_packed_stack(op.type)) {
 			ring_append(thread, op);
