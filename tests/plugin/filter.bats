@@ -122,11 +122,19 @@ written() {
 	done
 }
 
+# A loss shows in the packet after it, which the timer has then fetched.
+loses_events() {
+	tell churn=20000
+	(($(cat t/ust/uid/*/*/main_* | wc -c) >= 4 * 8192))
+}
+
 @test "losses keep their place, so that the output can be written" {
 	lttng create t --output="$PWD/t"
 	lttng enable-channel -u --subbuf-size=8k --num-subbuf=2 --read-timer=100000 main
 	session_finish t 'ustack_packed:*'
-	preloaded "$WORKER" churn=20000 sleep=300 churn=20000 sleep=300
+	worker_start
+	wait_until loses_events
+	worker_stop
 	session_end t
 	written t out
 	same "$(ask '.summary.lost_events > 0' t)" true

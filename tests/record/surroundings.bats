@@ -158,7 +158,7 @@ needs_root() {
 	run -0 in_namespaces --mount -- 'mount -t tmpfs -o size=8m tmpfs disk
 		head -c 7500K /dev/zero >disk/filler
 		ustack record -o disk/trace --per-call -- \
-			sh -c "subject allocate=20000; sleep 0.2; rm disk/filler" || echo "=$?"'
+			sh -c "subject allocate=20000; until stat -f -c %a disk | grep -qx 0; do :; done; rm disk/filler" || echo "=$?"'
 	[[ $output == *'full or over quota'*'=125' && $output != *'no events lost'* ]]
 }
 

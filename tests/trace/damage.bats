@@ -163,6 +163,13 @@ between() {
 	same "$(allocations churn t) $(kinds t)" '1000 [true,"damaged-index"]'
 }
 
+@test "a flipped bit in a batch costs that batch, and is named" {
+	copy ustack_packed
+	python3 "$USTACK_SOURCE/tests/trace/damage.py" flip "$STREAM" $((16384 + 1000))
+	between "$(allocations churn t)" 47000 49999
+	contains "$(ask .warnings t)" "1 of its packed events are damaged"
+}
+
 @test "a version that is unknown is refused by name" {
 	needs python3
 	copy ustack_packed
@@ -170,9 +177,10 @@ between() {
 	refused "version 0 of ustack's" t
 }
 
-@test "seeded random damage never crashes the reader, and Babeltrace stays quiet" {
+@test "seeded random damage never crashes the reader or changes a batch unseen, and Babeltrace stays quiet" {
 	needs python3
-	local seed form
+	local seed form truth figures='[.summary | .allocations, .frees, .allocated_bytes, .unfreed_bytes]'
+	truth=$(ask "$figures" "$BATS_FILE_TMPDIR/ustack_packed")
 	for seed in $(seq "${USTACK_DAMAGE_SEEDS:-15}"); do
 		for form in ustack ustack_packed; do
 			copy $form
@@ -182,6 +190,9 @@ between() {
 			# shellcheck disable=SC2154
 			[[ $status == [02] ]] || same "$form $seed: $status $stderr" "0 or 2"
 			same "$(grep -v '^ustack: \|^  ' <<<"$stderr")" ""
+			# Per-call events have no checksum but the manifest's.
+			[[ $status == 2 || $form == ustack ]] ||
+				same "$seed $(jq -c "if .complete then $figures else $truth end" <<<"$output")" "$seed $truth"
 		done
 	done
 }

@@ -48,6 +48,26 @@ session_finish() {
 	} >/dev/null
 }
 
+# flushing_start NAME EVENTS: a started session whose files soon have all that it has recorded.
+flushing_start() {
+	{
+		lttng create "$1" --output="$PWD/$1"
+		lttng enable-channel -u -s "$1" --switch-timer=20000 metadata
+		lttng enable-channel -u -s "$1" --switch-timer=20000 --subbuf-size=256k --num-subbuf=16 main
+	} >/dev/null
+	session_finish "$@"
+}
+
+# has_events TRACE PATTERN COUNT: for wait_until. At least COUNT events match.
+has_events() {
+	(($(babeltrace2 "$1" 2>/dev/null | grep -c "$2") >= $3))
+}
+
+# has_churned TRACE COUNT: for wait_until.
+has_churned() {
+	[ "$(allocations churn "$1")" = "$2" ]
+}
+
 # worker_start [PRELOAD]: a worker that waits for `tell`.
 worker_start() {
 	mkfifo commands answers

@@ -23,7 +23,7 @@ SWAP=("open=$APPLE" call=apple_allocate close "open=$BERRY" call=berry_allocate 
 swapped() {
 	for _ in 1 2 3 4 5 6; do
 		rm -rf t
-		traced t "$1" "$2" "$WORKER" sleep=50 "${SWAP[@]}"
+		traced t "$1" "$2" "$WORKER" "${SWAP[@]}"
 		ustack print t 2>/dev/null | grep -oE 'baddr=[^ ]*.*lib(apple|berry)' |
 			cut -d' ' -f1 | sort -u >addresses
 		[ "$(wc -l <addresses)" = 1 ] && return
@@ -46,11 +46,12 @@ swapped() {
 }
 
 @test "a later dump does not name what an unseen library did" {
-	session_start t "$BARE"
+	flushing_start t "$BARE"
 	worker_start
 	tell "open=$APPLE" call=apple_allocate close "open=$BERRY"
 	lttng regenerate statedump -s t
-	tell sleep=200 call=berry_allocate
+	wait_until has_events t statedump:end 2
+	tell call=berry_allocate
 	worker_stop
 	session_end t
 	same "$(callers 5000 t) $(callers 6000 t)" "?? berry_allocate"
@@ -73,13 +74,14 @@ swapped() {
 
 @test "a library that is replaced on disk does not get the new file's names" {
 	cp "$APPLE" lib.so
-	session_start t "$BARE"
+	flushing_start t "$BARE"
 	worker_start "$WITH_DL"
 	tell "open=$PWD/lib.so"
 	rm lib.so
 	cp "$BERRY" lib.so
 	lttng regenerate statedump -s t
-	tell sleep=200 call=apple_allocate
+	wait_until has_events t statedump:end 2
+	tell call=apple_allocate
 	worker_stop
 	session_end t
 	same "$(callers 5000 t)" "??"
@@ -88,12 +90,13 @@ swapped() {
 
 @test "modules outlast the empty dump of a deleted executable" {
 	cp "$WORKER" copy
-	session_start t "$BARE"
+	flushing_start t "$BARE"
 	WORKER=./copy worker_start "$WITH_DL"
 	tell "open=$APPLE"
 	rm copy
 	lttng regenerate statedump -s t
-	tell sleep=200 call=apple_allocate
+	wait_until has_events t statedump:end 2
+	tell call=apple_allocate
 	worker_stop
 	session_end t
 	same "$(callers 5000 t)" apple_allocate

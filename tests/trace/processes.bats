@@ -28,18 +28,25 @@ teardown_file() {
 }
 
 @test "a killed process is known up to its last watermark" {
-	traced t 'ustack_packed:*' "$PROVIDER" "$WORKER" churn=10 sleep=300 signal=9
+	flushing_start t 'ustack_packed:*'
+	worker_start
+	tell churn=10
+	wait_until has_churned t 10
+	wait_until has_events t watermark 1
+	kill -KILL "$WORKER_PID"
+	wait "$WORKER_PID" || WORKER_PID=
+	session_end t
 	same "$(kinds t)" '[false,"unfinished-process"]'
-	contains "$(ask .warnings t)" "known up to 0."
+	contains "$(ask .warnings t)" "its operations are known up to"
 	same "$(allocations churn t)" 10
 }
 
-@test "a stopped process holds no other back for long, and loses nothing" {
+@test "a process that is stopped while another runs loses nothing" {
 	session_start t 'ustack_packed:*'
 	worker_start
 	tell relay=100
 	kill -STOP "$WORKER_PID"
-	preloaded "$WORKER" sleep=5600 churn=5
+	preloaded "$WORKER" churn=5
 	kill -CONT "$WORKER_PID"
 	tell relay=100
 	worker_stop

@@ -19,10 +19,13 @@ teardown_file() {
 	worker_start
 	tell keep=10
 	for form in ustack ustack_packed; do
-		session_start "first-$form" "$form:*"
-		tell sleep=100 churn=100 sleep=100
-		session_start "second-$form" "$form:*"
-		tell sleep=100 churn=10 sleep=200
+		flushing_start "first-$form" "$form:*"
+		wait_until has_events "first-$form" :process: 1
+		tell churn=100
+		wait_until has_churned "first-$form" 100
+		flushing_start "second-$form" "$form:*"
+		tell churn=10
+		wait_until has_churned "second-$form" 10
 		session_end "first-$form"
 		session_end "second-$form"
 		same "$(allocations churn "first-$form") $(allocations churn "second-$form")" "110 10"
@@ -73,6 +76,12 @@ flight_recorder_start() {
 	same "$(kinds t)" '[false,"events-lost","unfinished-process"]'
 }
 
+snapshot_names() {
+	rm -rf t/after*
+	lttng snapshot record -n after
+	[ "$(callers 321 t/after*)" = "$1" ]
+}
+
 @test "a snapshot that has lost its modules says so, and resolves after a regeneration" {
 	flight_recorder_start t
 	session_finish t 'ustack:*'
@@ -82,8 +91,7 @@ flight_recorder_start() {
 	tell churn=2000 keep=321
 	lttng snapshot record -n before
 	lttng regenerate statedump
-	tell sleep=200
-	lttng snapshot record -n after
+	wait_until snapshot_names keep_block
 	worker_stop
 	same "$(callers 321 t/before*) $(callers 321 t/after*)" "?? keep_block"
 	contains "$(ask .warnings t/before*)" "lttng regenerate statedump"
@@ -95,15 +103,17 @@ flight_recorder_start() {
 	for form in ustack:missing-modules ustack_packed:missing-stacks; do
 		mkdir "$BATS_TEST_TMPDIR/${form%:*}"
 		cd "$BATS_TEST_TMPDIR/${form%:*}"
-		session_start t "${form%:*}:*"
+		flushing_start t "${form%:*}:*"
 		worker_start
-		tell churn=1 sleep=100
+		tell churn=1
+		wait_until has_churned t 1
 		lttng rotate t
-		tell churn=10 sleep=100
+		tell churn=10
+		wait_until has_churned t 11
 		lttng rotate t
 		tell churn=100
 		lttng regenerate statedump -s t
-		tell sleep=200
+		wait_until has_events t :process: 2
 		worker_stop
 		session_end t
 		chunks=(t/archives/*)
@@ -137,8 +147,8 @@ on_host() {
 @test "equal pids of two hosts stay apart" {
 	unshare --map-root-user --uts --pid --fork --mount --mount-proc true ||
 		skip 'this machine gives no private namespaces'
-	on_host north "$WORKER" churn=3 sleep=300 &
-	on_host south "$WORKER" churn=40 sleep=300
+	on_host north "$WORKER" churn=3 &
+	on_host south "$WORKER" churn=40
 	wait $!
 	same "$(ask '[.processes[] | [.host, .pid]] | sort' "$BATS_FILE_TMPDIR/relayed")" \
 		'[["north",1000],["south",1000]]'
@@ -161,7 +171,8 @@ on_host() {
 		VIEWER_PID=$!
 		wait_until viewer_sees 111
 		lttng regenerate statedump
-		tell sleep=100 "open=$BATS_FILE_TMPDIR/libapple.so" call=apple_allocate keep=222
+		wait_until grep -E ':process:|"keep_block"' seen
+		tell "open=$BATS_FILE_TMPDIR/libapple.so" call=apple_allocate keep=222
 		wait_until grep 'size = 222.*func = "keep_block"' seen
 		grep 'size = 5000.*func = "apple_allocate"' seen
 		worker_stop
