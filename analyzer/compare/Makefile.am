@@ -37,10 +37,16 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/compare/gate_rules.h \
 	analyzer/compare/gate_tests.c \
 	analyzer/compare/gate_tests.h \
+	analyzer/compare/inquiry.c \
+	analyzer/compare/inquiry.h \
 	analyzer/compare/lazy_setup.c \
 	analyzer/compare/lazy_setup.h \
 	analyzer/compare/moment_diff.c \
 	analyzer/compare/moment_diff.h \
+	analyzer/compare/new_lines.c \
+	analyzer/compare/new_lines.h \
+	analyzer/compare/old_lines.c \
+	analyzer/compare/old_lines.h \
 	analyzer/compare/outcomes.c \
 	analyzer/compare/outcomes.h \
 	analyzer/compare/renames.c \

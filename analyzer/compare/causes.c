@@ -1,420 +1,10 @@
 #include "analyzer/compare/causes.h"
 
-#include <math.h>
+#include "analyzer/compare/new_lines.h"
+#include "analyzer/compare/old_lines.h"
 
-/* More than this many is a change to the whole program, which a list of lines does not explain. */
-#define MAX_CAUSES 20
-#define MAX_NEW_LINES 100
-/* The share by which a new line's figures may miss the growth, as tests vary or baselines age. */
-#define MAX_MISFIT 0.1
-/* Likewise, where chance has many ways of coming near. */
-#define MAX_CLOSE_MISFIT 0.02
-#define MIN_PROPORTION_ACCOUNTS 3
-/* How much the size of a line's blocks counts, beside their number. */
-#define SIZE_WEIGHT 0.1
 /* So many leaks in the same accounts are taken for one structure. */
 #define MIN_STRUCTURE_LINES 3
-
-/* An account, while its growth is being explained. */
-struct debt {
-	double unexplained[COST_COUNT];
-	/** For each cost: whether it exceeds its limit, and no cause accounts for that yet. */
-	bool is_open[COST_COUNT];
-	bool has_cause;
-};
-
-struct finding {
-	/** First, so that the caller frees it all. */
-	struct cause cause;
-	const struct suspect *suspect;
-};
-
-struct inquiry {
-	struct resolver *resolver;
-	const GArray *accounts;
-	struct debt *debts;
-	struct room *rooms;
-	GPtrArray *suspects;
-	/** Of struct finding *. */
-	GPtrArray *findings;
-};
-
-/* A number of blocks and their size. The peak has only the second, and stands for both. */
-struct cost_pair {
-	enum cost count;
-	enum cost size;
-};
-
-static const struct share *share_at(const GArray *shares, guint index)
-{
-	return &g_array_index(shares, struct share, index);
-}
-
-static const struct account *account_at(const struct inquiry *inquiry, guint index)
-{
-	return &g_array_index(inquiry->accounts, struct account, index);
-}
-
-static void finding_destroy(void *item)
-{
-	struct cause *cause = item;
-
-	g_ptr_array_unref(cause->accounts);
-	g_ptr_array_unref(cause->other_lines);
-	g_free(item);
-}
-
-/* Returns the finding of @suspect, which may be NULL, and adds it if need be. */
-static struct cause *cause_of(struct inquiry *inquiry, const struct suspect *suspect,
-			      enum cost cost, bool is_exact)
-{
-	for (guint i = 0; i < inquiry->findings->len; i++) {
-		struct finding *known = inquiry->findings->pdata[i];
-
-		if (known->suspect == suspect &&
-		    cost_is_leak(known->cause.cost) == cost_is_leak(cost))
-			return &known->cause;
-	}
-
-	struct finding *finding = g_new(struct finding, 1);
-
-	*finding = (struct finding){
-		{suspect ? suspect->frame : NULL, suspect ? suspect->heaviest[cost]->site : NULL,
-		 cost, is_exact, g_ptr_array_new(), .other_lines = g_ptr_array_new()},
-		suspect,
-	};
-	g_ptr_array_add(inquiry->findings, finding);
-	return &finding->cause;
-}
-
-/* The list of accounts may get one twice, until accounts_settle(). */
-static void cause_charge(struct inquiry *inquiry, struct cause *cause, guint account)
-{
-	g_ptr_array_add(cause->accounts, (void *)account_at(inquiry, account));
-	inquiry->debts[account].has_cause = true;
-}
-
-static bool debt_is_open(const struct debt *debt, struct cost_pair pair)
-{
-	return debt->is_open[pair.count] || debt->is_open[pair.size];
-}
-
-static bool suspect_can_raise(const struct suspect *suspect, enum cost cost)
-{
-	return cost_is_leak(cost) ? suspect->leaks : suspect->total.of[cost] > 0;
-}
-
-/* Of two that fit alike: the narrower, one that leaks, the nearer to the allocator, the later. */
-static bool suspect_is_likelier(const struct suspect *a, double a_score, const struct suspect *b,
-				double b_score, enum cost cost)
-{
-	if (!b || fabs(a_score - b_score) > 1e-9 * b_score)
-		return a_score > b_score;
-	if (a->total.of[cost] != b->total.of[cost])
-		return a->total.of[cost] < b->total.of[cost];
-	if (a->leaks != b->leaks)
-		return a->leaks;
-	if (a->depth != b->depth)
-		return a->depth < b->depth;
-	return a->frame && b->frame && a->frame->symbol.line > b->frame->symbol.line;
-}
-
-/* Takes @share of all beneath @suspect out of the growth. A negative one puts it back. */
-static void suspect_explain(struct inquiry *inquiry, const struct suspect *suspect, enum cost cost,
-			    double share)
-{
-	for (guint i = 0; i < suspect->accounts->len; i++) {
-		const struct share *part = share_at(suspect->accounts, i);
-
-		inquiry->debts[part->index].unexplained[cost] -=
-			share * (double)part->costs.of[cost];
-	}
-	for (guint i = 0; inquiry->rooms && i < suspect->functions->len; i++) {
-		const struct share *part = share_at(suspect->functions, i);
-
-		inquiry->rooms[part->index].of[cost] -= share * (double)part->costs.of[cost];
-	}
-}
-
-static void suspect_explain_pair(struct inquiry *inquiry, const struct suspect *suspect,
-				 struct cost_pair pair, double share)
-{
-	suspect_explain(inquiry, suspect, pair.count, share);
-	if (pair.size != pair.count)
-		suspect_explain(inquiry, suspect, pair.size, share);
-}
-
-/* How much of @cost a line explains if it is new, or -1 if it has more than there is to explain. */
-static double new_line_fit(const struct inquiry *inquiry, const struct suspect *suspect,
-			   struct cost_pair pair, enum cost cost)
-{
-	double explained = 0;
-	double account_excess = 0;
-	double function_excess = 0;
-
-	for (guint i = 0; i < suspect->accounts->len; i++) {
-		const struct share *part = share_at(suspect->accounts, i);
-		const struct debt *debt = &inquiry->debts[part->index];
-		double value = (double)part->costs.of[cost];
-		double covered = fmin(value, fmax(debt->unexplained[cost], 0));
-
-		explained += debt_is_open(debt, pair) ? covered : 0;
-		account_excess += value - covered;
-	}
-	for (guint i = 0; inquiry->rooms && i < suspect->functions->len; i++) {
-		const struct share *part = share_at(suspect->functions, i);
-
-		function_excess += fmax((double)part->costs.of[cost] -
-						fmax(inquiry->rooms[part->index].of[cost], 0),
-					0);
-	}
-
-	double excess = fmax(account_excess, function_excess);
-
-	if (excess > MAX_MISFIT * (double)suspect->total.of[cost])
-		return -1;
-	return fmax(explained - 2 * excess, 0);
-}
-
-static const struct suspect *new_line_find(const struct inquiry *inquiry, struct cost_pair pair)
-{
-	const struct suspect *best = NULL;
-	double best_score = 0;
-
-	for (guint i = 0; i < inquiry->suspects->len; i++) {
-		const struct suspect *suspect = inquiry->suspects->pdata[i];
-		double count = suspect_can_raise(suspect, pair.count)
-				       ? new_line_fit(inquiry, suspect, pair, pair.count)
-				       : 0;
-		double score =
-			count > 0 ? count * (1 + new_line_fit(inquiry, suspect, pair, pair.size))
-				  : 0;
-
-		if (score > 0 &&
-		    suspect_is_likelier(suspect, score, best, best_score, pair.count)) {
-			best = suspect;
-			best_score = score;
-		}
-	}
-	return best;
-}
-
-/* An old line can fit within the growth by chance, but then some of that is left over. */
-static bool new_line_is_borne_out(const struct inquiry *inquiry, const struct suspect *suspect,
-				  struct cost_pair pair, enum cost cost, double misfit)
-{
-	double growth = 0;
-	double left = 0;
-
-	for (guint i = 0; i < suspect->accounts->len; i++) {
-		const struct share *part = share_at(suspect->accounts, i);
-		const struct debt *debt = &inquiry->debts[part->index];
-
-		if (!debt_is_open(debt, pair) || !part->costs.of[pair.count])
-			continue;
-		growth += fmax(account_at(inquiry, part->index)->growth[cost], 0);
-		left += fabs(debt->unexplained[cost]);
-	}
-	return left <= misfit * growth;
-}
-
-static void new_line_charge(struct inquiry *inquiry, const struct suspect *suspect,
-			    struct cost_pair pair)
-{
-	struct cause *cause = cause_of(inquiry, suspect, pair.count, true);
-
-	for (guint i = 0; i < suspect->accounts->len; i++) {
-		const struct share *part = share_at(suspect->accounts, i);
-
-		if (part->costs.of[pair.count] && debt_is_open(&inquiry->debts[part->index], pair))
-			cause_charge(inquiry, cause, part->index);
-	}
-}
-
-static void debts_review(struct inquiry *inquiry, enum cost cost)
-{
-	for (guint i = 0; i < inquiry->accounts->len; i++) {
-		const struct account *account = account_at(inquiry, i);
-		struct debt *debt = &inquiry->debts[i];
-
-		debt->is_open[cost] &= debt->unexplained[cost] > account->slack[cost] &&
-				       debt->unexplained[cost] > MAX_MISFIT * account->growth[cost];
-	}
-}
-
-static void new_lines_find(struct inquiry *inquiry, struct cost_pair pair)
-{
-	const struct suspect *found[MAX_NEW_LINES];
-	bool is_new[MAX_NEW_LINES];
-	size_t count = 0;
-
-	while (count < MAX_NEW_LINES && (found[count] = new_line_find(inquiry, pair)))
-		suspect_explain_pair(inquiry, found[count++], pair, 1);
-
-	double misfit = count > 1 ? MAX_CLOSE_MISFIT : MAX_MISFIT;
-
-	for (size_t i = 0; i < count; i++)
-		is_new[i] = new_line_is_borne_out(inquiry, found[i], pair, pair.count, misfit) &&
-			    new_line_is_borne_out(inquiry, found[i], pair, pair.size, misfit);
-	for (size_t i = 0; i < count; i++) {
-		if (is_new[i])
-			new_line_charge(inquiry, found[i], pair);
-		else
-			suspect_explain_pair(inquiry, found[i], pair, -1);
-	}
-	debts_review(inquiry, pair.count);
-	debts_review(inquiry, pair.size);
-}
-
-/* The most of what is beneath @suspect that can be new, going by how its functions grew. */
-static double suspect_new_share(const struct inquiry *inquiry, const struct suspect *suspect,
-				enum cost cost)
-{
-	double total = (double)suspect->total.of[cost];
-	double in_all = 0;
-	double share = 1;
-
-	for (guint i = 0; i < suspect->functions->len; i++) {
-		const struct share *part = share_at(suspect->functions, i);
-		double value = (double)part->costs.of[cost];
-		double room = fmax(inquiry->rooms[part->index].of[cost], 0);
-
-		in_all += fmin(value, room);
-		if (value > MAX_MISFIT * total)
-			share = fmin(share, room / value);
-	}
-	return fmin(share, in_all / total);
-}
-
-/* How much open growth @share of @suspect could explain, weighted by how well their shapes agree.
- */
-static double old_line_score(const struct inquiry *inquiry, const struct suspect *suspect,
-			     enum cost cost, double share, bool only_uncaused)
-{
-	double explained = 0;
-	double product = 0;
-	double square = 0;
-	double grown_bytes = 0;
-	double grown_allocations = 0;
-
-	for (guint i = 0; i < suspect->accounts->len; i++) {
-		const struct share *part = share_at(suspect->accounts, i);
-		const struct debt *debt = &inquiry->debts[part->index];
-		double value = (double)part->costs.of[cost];
-		double growth = fmax(debt->unexplained[cost], 0);
-
-		if (debt->is_open[cost] && !(only_uncaused && debt->has_cause))
-			explained += fmin(share * value, growth);
-		product += value * growth;
-		square += value * value;
-		grown_bytes += fmax(account_at(inquiry, part->index)->growth[COST_BYTES], 0);
-		grown_allocations +=
-			fmax(account_at(inquiry, part->index)->growth[COST_ALLOCATIONS], 0);
-	}
-	if (explained <= 0)
-		return 0;
-
-	/* Among lines of one shape, the likelier has blocks of the size that was gained. */
-	double own = (double)suspect->total.of[COST_BYTES] * grown_allocations;
-	double gained = (double)suspect->total.of[COST_ALLOCATIONS] * grown_bytes;
-	double likeness =
-		cost == COST_ALLOCATIONS ? (fmin(own, gained) + 1) / (fmax(own, gained) + 1) : 1;
-
-	return explained * product / sqrt(square) * (1 + SIZE_WEIGHT * likeness);
-}
-
-static bool suspect_is_found(const struct inquiry *inquiry, const struct suspect *suspect,
-			     enum cost cost)
-{
-	for (guint i = 0; i < inquiry->findings->len; i++) {
-		const struct finding *finding = inquiry->findings->pdata[i];
-
-		if (finding->suspect == suspect && finding->cause.cost == cost)
-			return true;
-	}
-	return false;
-}
-
-/* An old line, and how much of what is beneath it is taken to be new. */
-struct old_line {
-	const struct suspect *suspect;
-	double share;
-};
-
-/* Without @has_rooms, this is only for accounts that would otherwise have no cause. */
-static struct old_line old_line_find(const struct inquiry *inquiry, enum cost cost, bool has_rooms)
-{
-	struct old_line best = {0};
-	double best_score = 0;
-
-	for (guint i = 0; i < inquiry->suspects->len; i++) {
-		const struct suspect *suspect = inquiry->suspects->pdata[i];
-
-		if (!suspect_can_raise(suspect, cost) || !suspect->total.of[cost] ||
-		    suspect_is_found(inquiry, suspect, cost))
-			continue;
-
-		double share =
-			has_rooms && inquiry->rooms ? suspect_new_share(inquiry, suspect, cost) : 1;
-		double score = old_line_score(inquiry, suspect, cost, share, !has_rooms);
-
-		if (score > 1e-6 &&
-		    suspect_is_likelier(suspect, score, best.suspect, best_score, cost)) {
-			best = (struct old_line){suspect, share};
-			best_score = score;
-		}
-	}
-	return best;
-}
-
-static void old_line_charge(struct inquiry *inquiry, struct old_line line, enum cost cost)
-{
-	struct cause *cause = cause_of(inquiry, line.suspect, cost, false);
-
-	for (guint i = 0; i < line.suspect->accounts->len; i++) {
-		const struct share *part = share_at(line.suspect->accounts, i);
-
-		if (part->costs.of[cost] && inquiry->debts[part->index].is_open[cost])
-			cause_charge(inquiry, cause, part->index);
-	}
-	suspect_explain(inquiry, line.suspect, cost, line.share);
-	debts_review(inquiry, cost);
-}
-
-static void old_lines_find(struct inquiry *inquiry, enum cost cost)
-{
-	for (int has_rooms = 1; has_rooms >= 0; has_rooms--) {
-		struct old_line line;
-
-		for (int round = 0;
-		     round < MAX_CAUSES && (line = old_line_find(inquiry, cost, has_rooms)).suspect;
-		     round++)
-			old_line_charge(inquiry, line, cost);
-	}
-}
-
-/*
- * Whether several accounts all gained the same part, short of the whole, of what they have beneath
- * @suspect. That is better evidence than any set of new lines that happens to add up.
- */
-static bool growth_is_in_proportion(const struct inquiry *inquiry, const struct suspect *suspect,
-				    enum cost cost)
-{
-	const GArray *parts = suspect->accounts;
-	double growth = 0;
-	double misfit = 0;
-
-	for (guint i = 0; i < parts->len; i++)
-		growth += inquiry->debts[share_at(parts, i)->index].unexplained[cost];
-
-	double ratio = growth / (double)suspect->total.of[cost];
-
-	for (guint i = 0; i < parts->len; i++)
-		misfit += fabs(inquiry->debts[share_at(parts, i)->index].unexplained[cost] -
-			       ratio * (double)share_at(parts, i)->costs.of[cost]);
-	return parts->len >= MIN_PROPORTION_ACCOUNTS && ratio < 1 - MAX_MISFIT &&
-	       misfit <= MAX_CLOSE_MISFIT * growth;
-}
 
 /* More blocks are more bytes too, and a higher peak: the lines found so far have the first claim.
  */
@@ -434,7 +24,7 @@ static void findings_extend(struct inquiry *inquiry, enum cost cost, enum cost m
 			    2 * (double)part->costs.of[measured_by] >= debt->unexplained[cost]) {
 				debt->is_open[cost] = false;
 				debt->unexplained[cost] = 0;
-				cause_charge(inquiry, &finding->cause, part->index);
+				inquiry_charge(inquiry, &finding->cause, part->index);
 			}
 		}
 	}
@@ -442,12 +32,8 @@ static void findings_extend(struct inquiry *inquiry, enum cost cost, enum cost m
 
 static void pair_explain(struct inquiry *inquiry, struct cost_pair pair)
 {
-	struct old_line line = old_line_find(inquiry, pair.count, true);
-
-	if (line.suspect && growth_is_in_proportion(inquiry, line.suspect, pair.count)) {
-		old_line_charge(inquiry, line, pair.count);
+	if (old_line_find_certain(inquiry, pair.count))
 		findings_extend(inquiry, pair.size, pair.size);
-	}
 	new_lines_find(inquiry, pair);
 	old_lines_find(inquiry, pair.count);
 	findings_extend(inquiry, pair.size, pair.size);
@@ -470,7 +56,8 @@ static void rest_charge(struct inquiry *inquiry)
 		for (enum cost cost = 0; cost < COST_COUNT; cost++)
 			if (account_exceeds(account_at(inquiry, i), cost) &&
 			    !inquiry->debts[i].has_cause)
-				cause_charge(inquiry, cause_of(inquiry, NULL, cost, false), i);
+				inquiry_charge(inquiry, inquiry_cause(inquiry, NULL, cost, false),
+					       i);
 }
 
 static int account_compare(const void *left, const void *right, void *data)
@@ -623,11 +210,22 @@ static void findings_merge(struct inquiry *inquiry)
 	g_ptr_array_set_size(findings, MAX_CAUSES);
 }
 
+static void inquiry_run(struct inquiry *inquiry)
+{
+	inquiry->suspects = suspects_collect(inquiry->resolver, inquiry->accounts);
+	pair_explain(inquiry, (struct cost_pair){COST_ALLOCATIONS, COST_BYTES});
+	pair_explain(inquiry, (struct cost_pair){COST_UNFREED_BLOCKS, COST_UNFREED});
+	peak_explain(inquiry);
+	rest_charge(inquiry);
+	findings_merge(inquiry);
+	g_ptr_array_unref(inquiry->suspects);
+}
+
 GPtrArray *causes_find(struct resolver *resolver, const GArray *accounts, struct room *rooms)
 {
-	g_autofree struct debt *debts = g_new0(struct debt, accounts->len + 1);
+	struct debt *debts = g_new0(struct debt, accounts->len + 1);
 	struct inquiry inquiry = {resolver, accounts, debts, rooms,
-				  .findings = g_ptr_array_new_with_free_func(finding_destroy)};
+				  .findings = inquiry_findings_create()};
 	bool has_excess = false;
 
 	for (guint i = 0; i < accounts->len; i++) {
@@ -637,14 +235,8 @@ GPtrArray *causes_find(struct resolver *resolver, const GArray *accounts, struct
 			has_excess |= debts[i].is_open[cost];
 		}
 	}
-	if (!has_excess)
-		return inquiry.findings;
-	inquiry.suspects = suspects_collect(resolver, accounts);
-	pair_explain(&inquiry, (struct cost_pair){COST_ALLOCATIONS, COST_BYTES});
-	pair_explain(&inquiry, (struct cost_pair){COST_UNFREED_BLOCKS, COST_UNFREED});
-	peak_explain(&inquiry);
-	rest_charge(&inquiry);
-	findings_merge(&inquiry);
-	g_ptr_array_unref(inquiry.suspects);
+	if (has_excess)
+		inquiry_run(&inquiry);
+	g_free(debts);
 	return inquiry.findings;
 }

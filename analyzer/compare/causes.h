@@ -7,30 +7,7 @@
  */
 #pragma once
 
-#include "analyzer/compare/suspects.h"
-
-struct cause {
-	/** NULL if no line can be named. */
-	const struct report_frame *frame;
-	/** A site beneath it, or NULL likewise. */
-	const struct site *site;
-	/** The figure that it raised. */
-	enum cost cost;
-	/** Whether all beneath the line is new, and makes up its accounts' growth. */
-	bool is_exact;
-	/** Of const struct account *: those that it took over their limit, the most grown first. */
-	GPtrArray *accounts;
-	/** What they have beneath the line, and beneath `other_lines`. */
-	struct costs costs;
-	/** Of const struct report_frame *: further lines whose blocks leak along with this one's.
-	 */
-	GPtrArray *other_lines;
-};
-
-/** For each cost, the most by which a function can have grown. */
-struct room {
-	double of[COST_COUNT];
-};
+#include "analyzer/compare/inquiry.h"
 
 /**
  * Returns an array of struct cause *, in which each of @accounts that exceeds a limit has a place.

@@ -96,15 +96,18 @@ void evidence_examine(const struct report *report, const struct evidence_needs *
 		      struct warning_list *gaps)
 {
 	const struct site_table *heap = report_heap(report);
-	g_autofree bool *is_judged = sites_mark(report, needs->only_tests);
 	bool is_unfreed_uncertain = false;
 
 	trace_examine(report, needs, gaps);
 	if (!report->profile->recorded_allocations)
 		return;
+
+	bool *is_judged = sites_mark(report, needs->only_tests);
+
 	symbols_examine(report, is_judged, needs, gaps);
 	for (guint i = 0; i < heap->sites->len; i++)
 		is_unfreed_uncertain |= is_judged[i] && site_at(heap, i)->is_unfreed_uncertain;
+	g_free(is_judged);
 	if (needs->unfreed && is_unfreed_uncertain && report->complete)
 		warning_list_add(gaps, "unfinished",
 				 "the trace does not follow a process to its end, so what it left "

@@ -85,7 +85,7 @@ static int test_compare(const void *left, const void *right, void *data)
 static const struct line *tests_largest_line(const struct site_table *heap, const GPtrArray *tests,
 					     enum measure measure)
 {
-	g_autofree uint64_t *sums = g_new0(uint64_t, heap->lines->len);
+	uint64_t *sums = g_new0(uint64_t, heap->lines->len);
 	uint32_t largest = 0;
 
 	for (guint i = 0; i < tests->len; i++) {
@@ -104,6 +104,7 @@ static const struct line *tests_largest_line(const struct site_table *heap, cons
 			}
 		}
 	}
+	g_free(sums);
 	return line_at(heap, largest);
 }
 

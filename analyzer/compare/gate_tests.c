@@ -10,7 +10,7 @@
 #define MAX_CALLERS 3
 
 /* A test that both the baseline and the run have. */
-struct match {
+struct test_match {
 	const struct budget *before;
 	const struct budget *after;
 	/** Where it is well below the baseline: in which figure, and by what share of that. */
@@ -18,11 +18,11 @@ struct match {
 	double saving;
 };
 
-struct judge {
+struct suite_judge {
 	const struct gate *gate;
 	const struct report *report;
 	const struct suite *suite;
-	/** Of struct match, and of struct account for each. */
+	/** Of struct test_match, and of struct account for each. */
 	GArray *matches;
 	GArray *accounts;
 	/** Of const struct budget *: the run's tests that the baseline lacks. */
@@ -45,7 +45,8 @@ static uint64_t surplus(uint64_t value, uint64_t other)
 }
 
 /* What a test may have more because set-up moved into its peak, or is no longer known as such. */
-static uint64_t setup_slack(const struct judge *judge, const struct match *match, enum cost cost)
+static uint64_t setup_slack(const struct suite_judge *judge, const struct test_match *match,
+			    enum cost cost)
 {
 	const struct costs *before = &match->before->once;
 	const struct costs *after = &match->after->once;
@@ -55,7 +56,7 @@ static uint64_t setup_slack(const struct judge *judge, const struct match *match
 	return MIN(surplus(before->of[cost], after->of[cost]), judge->suite->unpaid.of[cost]);
 }
 
-static struct account account_make(const struct judge *judge, const struct match *match,
+static struct account account_make(const struct suite_judge *judge, const struct test_match *match,
 				   GArray *charges)
 {
 	const struct costs *before = &match->before->costs;
@@ -76,7 +77,7 @@ static struct account account_make(const struct judge *judge, const struct match
 	return account;
 }
 
-static void saving_find(const struct judge *judge, struct match *match)
+static void saving_find(const struct suite_judge *judge, struct test_match *match)
 {
 	const struct costs *before = &match->before->costs;
 	const struct costs *after = &match->after->costs;
@@ -91,7 +92,7 @@ static void saving_find(const struct judge *judge, struct match *match)
 	}
 }
 
-static void tests_match(struct judge *judge)
+static void tests_match(struct suite_judge *judge)
 {
 	const GPtrArray *tests = judge->suite->budgets[BUDGET_TEST].list;
 
@@ -101,13 +102,13 @@ static void tests_match(struct judge *judge)
 		const struct budget *after = tests->pdata[i];
 		const struct budget *before =
 			budgets_find(&judge->gate->baseline->budgets[BUDGET_TEST], after->name);
-		struct match *match = &g_array_index(judge->matches, struct match, i);
+		struct test_match *match = &g_array_index(judge->matches, struct test_match, i);
 
 		if (!before) {
 			g_ptr_array_add(judge->new_tests, (void *)after);
 			continue;
 		}
-		*match = (struct match){.before = before, .after = after};
+		*match = (struct test_match){.before = before, .after = after};
 		saving_find(judge, match);
 
 		struct account account =
@@ -118,7 +119,7 @@ static void tests_match(struct judge *judge)
 }
 
 /* Returns what the baseline's tests that did not run had between them. */
-static struct room absent_tests_sum(const struct judge *judge)
+static struct room absent_tests_sum(const struct suite_judge *judge)
 {
 	const GPtrArray *tests = judge->gate->baseline->budgets[BUDGET_TEST].list;
 	struct room sum = {0};
@@ -135,7 +136,7 @@ static struct room absent_tests_sum(const struct judge *judge)
 }
 
 /* A function that is new, but has the very figures of one that has vanished, was renamed. */
-static const struct budget *function_before(const struct judge *judge, const char *name,
+static const struct budget *function_before(const struct suite_judge *judge, const char *name,
 					    const struct room *now)
 {
 	const struct budgets *before = &judge->gate->baseline->budgets[BUDGET_FUNCTION];
@@ -154,7 +155,7 @@ static const struct budget *function_before(const struct judge *judge, const cha
 
 /* The baseline's share of a function is over all tests, so those that did not run widen its room.
  */
-static struct room *rooms_measure(const struct judge *judge)
+static struct room *rooms_measure(const struct suite_judge *judge)
 {
 	const GPtrArray *functions = judge->suite->budgets[BUDGET_FUNCTION].list;
 	struct room *rooms = g_new0(struct room, functions->len + 1);
@@ -232,14 +233,14 @@ static void origin_note(struct outcome *outcome, struct resolver *resolver,
 	outcome_note(outcome, "%s", text->str);
 }
 
-static void match_add_row(struct outcome *outcome, const struct match *match, enum cost cost)
+static void match_add_row(struct outcome *outcome, const struct test_match *match, enum cost cost)
 {
 	outcome_add_row(outcome, match->after->name,
 			cause_spell_change(cost, match->before->costs.of[cost],
 					   match->after->costs.of[cost]));
 }
 
-static void cause_report(const struct judge *judge, const struct cause *cause,
+static void cause_report(const struct suite_judge *judge, const struct cause *cause,
 			 struct outcomes *outcomes)
 {
 	struct outcome *outcome = outcomes_fail(outcomes, NULL, cause->frame);
@@ -255,7 +256,7 @@ static void cause_report(const struct judge *judge, const struct cause *cause,
 	}
 }
 
-static void new_tests_report(const struct judge *judge, struct outcomes *outcomes)
+static void new_tests_report(const struct suite_judge *judge, struct outcomes *outcomes)
 {
 	struct outcome *outcome = outcomes_remark(outcomes);
 
@@ -279,8 +280,8 @@ static void new_tests_report(const struct judge *judge, struct outcomes *outcome
 
 static int saving_compare(const void *left, const void *right)
 {
-	double a = (*(const struct match *const *)left)->saving;
-	double b = (*(const struct match *const *)right)->saving;
+	double a = (*(const struct test_match *const *)left)->saving;
+	double b = (*(const struct test_match *const *)right)->saving;
 
 	return (a < b) - (a > b);
 }
@@ -293,13 +294,13 @@ static void savings_report(GPtrArray *cheaper, struct outcomes *outcomes)
 			COUNT_OF(cheaper->len, "test"));
 	g_ptr_array_sort(cheaper, saving_compare);
 	for (guint i = 0; i < cheaper->len; i++) {
-		const struct match *match = cheaper->pdata[i];
+		const struct test_match *match = cheaper->pdata[i];
 
 		match_add_row(outcome, match, match->saved_cost);
 	}
 }
 
-static void passes_report(const struct judge *judge, struct outcomes *outcomes)
+static void passes_report(const struct suite_judge *judge, struct outcomes *outcomes)
 {
 	guint absent = judge->gate->baseline->budgets[BUDGET_TEST].list->len - judge->accounts->len;
 	struct outcome *outcome = outcomes_pass(outcomes, NULL);
@@ -307,7 +308,7 @@ static void passes_report(const struct judge *judge, struct outcomes *outcomes)
 
 	for (guint i = 0; i < judge->accounts->len; i++) {
 		const struct account *account = &g_array_index(judge->accounts, struct account, i);
-		const struct match *match = account->subject;
+		const struct test_match *match = account->subject;
 
 		if (account_has_failed(account))
 			continue;
@@ -316,8 +317,9 @@ static void passes_report(const struct judge *judge, struct outcomes *outcomes)
 		else
 			outcome_add_row(outcome, match->after->name, NULL);
 	}
-	g_string_printf(outcome->headline, "%s within the baseline",
-			COUNT_OF(outcome->rows->len + cheaper->len, "test"));
+	if (outcome->rows->len || cheaper->len || absent)
+		g_string_printf(outcome->headline, "%s within the baseline",
+				COUNT_OF(outcome->rows->len + cheaper->len, "test"));
 	if (absent)
 		g_string_append_printf(outcome->headline, "; %s of its tests did not run",
 				       COUNT(absent));
@@ -331,10 +333,10 @@ void gate_judge_tests(const struct gate *gate, const struct report *report,
 		      struct outcomes *outcomes)
 {
 	g_autoptr(Suite) suite = suite_create(report, &gate->baseline->budgets[BUDGET_ONCE]);
-	g_autoptr(GArray) matches = g_array_new(FALSE, TRUE, sizeof(struct match));
+	g_autoptr(GArray) matches = g_array_new(FALSE, TRUE, sizeof(struct test_match));
 	g_autoptr(GArray) accounts = g_array_new(FALSE, FALSE, sizeof(struct account));
 	g_autoptr(GPtrArray) new_tests = g_ptr_array_new();
-	struct judge judge = {gate, report, suite, matches, accounts, new_tests};
+	struct suite_judge judge = {gate, report, suite, matches, accounts, new_tests};
 
 	tests_match(&judge);
 

@@ -90,7 +90,7 @@ static char *route_outline(const struct route *route, const struct run *run,
 		bool is_shared = g_hash_table_contains(other->names, name);
 
 		has_unknown |= !is_shared && !g_hash_table_contains(run->twins, name);
-		g_string_append_c(g_string_append(outline, is_shared ? name : ""), '\n');
+		g_string_append_printf(outline, "%s\n", is_shared ? name : "");
 	}
 	if (!has_unknown || (evidence == EVIDENCE_WINDOWS && !path->window_allocations))
 		return NULL;

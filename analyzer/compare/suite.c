@@ -28,7 +28,7 @@ static uint32_t *functions_number(const struct site_table *heap, struct budgets 
 static GPtrArray *runs_charge(const struct report *report, struct budgets *functions)
 {
 	GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-	g_autofree uint32_t *numbers = functions_number(report_heap(report), functions);
+	uint32_t *numbers = functions_number(report_heap(report), functions);
 
 	for (guint i = 0; i < report->tests.runs->len; i++) {
 		const GArray *parts = g_array_index(report->tests.runs, struct report_run, i).parts;
@@ -44,6 +44,7 @@ static GPtrArray *runs_charge(const struct report *report, struct budgets *funct
 		}
 		g_ptr_array_add(runs, charges);
 	}
+	g_free(numbers);
 	return runs;
 }
 

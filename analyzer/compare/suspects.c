@@ -2,7 +2,7 @@
 
 #include "analyzer/report/test_code.h"
 
-struct collector {
+struct suspect_table {
 	GPtrArray *suspects;
 	struct id_map by_line;
 	/** By suspect and function: its place among that suspect's `functions`. */
@@ -27,21 +27,21 @@ static void share_add(GArray *shares, guint place, guint index, const struct cos
 	costs_add(&g_array_index(shares, struct share, place).costs, costs);
 }
 
-static void frame_charge(struct collector *collector, const struct report_frame *frame, guint depth,
+static void frame_charge(struct suspect_table *table, const struct report_frame *frame, guint depth,
 			 guint account, const struct charge *charge)
 {
-	uint32_t id = id_map_intern(&collector->by_line, frame ? frame->line_id : ID_NONE,
-				    collector->suspects->len);
+	uint32_t id = id_map_intern(&table->by_line, frame ? frame->line_id : ID_NONE,
+				    table->suspects->len);
 
-	if (id == collector->suspects->len) {
+	if (id == table->suspects->len) {
 		struct suspect fresh = {frame, g_array_new(FALSE, FALSE, sizeof(struct share)),
 					g_array_new(FALSE, FALSE, sizeof(struct share)),
 					.depth = depth};
 
-		g_ptr_array_add(collector->suspects, g_memdup2(&fresh, sizeof(fresh)));
+		g_ptr_array_add(table->suspects, g_memdup2(&fresh, sizeof(fresh)));
 	}
 
-	struct suspect *suspect = collector->suspects->pdata[id];
+	struct suspect *suspect = table->suspects->pdata[id];
 	GArray *accounts = suspect->accounts;
 
 	/* Recursion has a line in the stack more than once. */
@@ -62,14 +62,14 @@ static void frame_charge(struct collector *collector, const struct report_frame 
 
 	share_add(accounts, accounts->len - has_account, account, &charge->costs);
 	share_add(suspect->functions,
-		  id_map_intern(&collector->function_places, id_pair(id, charge->function),
+		  id_map_intern(&table->function_places, id_pair(id, charge->function),
 				suspect->functions->len),
 		  charge->function, &charge->costs);
 }
 
 GPtrArray *suspects_collect(struct resolver *resolver, const GArray *accounts)
 {
-	struct collector collector = {.suspects = g_ptr_array_new_with_free_func(suspect_destroy)};
+	struct suspect_table table = {.suspects = g_ptr_array_new_with_free_func(suspect_destroy)};
 
 	for (guint account = 0; account < accounts->len; account++) {
 		const GArray *charges = g_array_index(accounts, struct account, account).charges;
@@ -81,13 +81,13 @@ GPtrArray *suspects_collect(struct resolver *resolver, const GArray *accounts)
 			guint depth = 0;
 
 			do
-				frame_charge(&collector, frame, depth++, account, charge);
+				frame_charge(&table, frame, depth++, account, charge);
 			while (frame && frame->rank != RANK_RUNTIME &&
 			       (frame = blame_next_caller(&blame)) &&
 			       !test_code_is_framework(frame));
 		}
 	}
-	id_map_clear(&collector.by_line);
-	id_map_clear(&collector.function_places);
-	return collector.suspects;
+	id_map_clear(&table.by_line);
+	id_map_clear(&table.function_places);
+	return table.suspects;
 }
