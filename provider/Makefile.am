@@ -11,7 +11,11 @@ PROVIDER_LDFLAGS = -no-undefined -Wl,-z,now -Wl,-z,nodelete -Wl,-z,separate-code
 EXTRA_DIST += provider/exports.map
 
 ustackincludedir = $(includedir)/ustack
-ustackinclude_HEADERS = provider/ustack/ustack.h
+ustackinclude_HEADERS = \
+	provider/ustack/catch2.h \
+	provider/ustack/doctest.h \
+	provider/ustack/gtest.h \
+	provider/ustack/ustack.h
 
 # The unwinder and what it needs are a library of their own, for the tests and the collector.
 noinst_LTLIBRARIES += provider/libunwinder.la
@@ -117,6 +121,8 @@ provider_libtracer_la_SOURCES = \
 	provider/process/unload.h \
 	provider/hooks/exec.c \
 	provider/hooks/exit.c \
+	provider/hooks/guards.c \
+	provider/hooks/guards.h \
 	provider/hooks/hook.h \
 	provider/hooks/libraries.c \
 	provider/hooks/malloc.c \

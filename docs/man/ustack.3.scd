@@ -2,7 +2,7 @@ ustack(3)
 
 # NAME
 
-ustack - mark windows, report pool blocks and take stacks for ustack
+ustack - mark windows and tests, report pool blocks and take stacks for ustack
 
 # SYNOPSIS
 
@@ -11,6 +11,11 @@ ustack - mark windows, report pool blocks and take stacks for ustack
 
 void ustack_window_begin(const char *name);
 void ustack_window_end(const char *name);
+
+void ustack_test_begin(const char *name);
+void ustack_test_end(void);
+void ustack_setup_begin(void);
+void ustack_setup_end(void);
 
 void ustack_pool_alloc(const void *pool, const void *block,
                        size_t size);
@@ -35,6 +40,25 @@ from any thread, and leave _errno_ alone.
 *ustack_window_begin*() and *ustack_window_end*() bound a window on the calling
 thread, for the option *--window* of *ustack*(1). The _name_ is copied at once.
 Pairs nest, and the outermost is the window.
+
+## Tests
+
+*ustack_test_begin*() and *ustack_test_end*() bound a test, on all threads of
+the process. *ustack report* then lists the tests, and *ustack check* judges
+each by its own figures. The _name_ is copied at once. Pairs nest, and the
+outermost is the test.
+
+With these frameworks, include a header in one file of the test program, after
+the framework's own, and it makes the calls:
+
+- *<ustack/gtest.h>* for GoogleTest
+- *<ustack/catch2.h>* for Catch2. With v2, use the file that has *main*().
+- *<ustack/doctest.h>* for doctest
+
+No test pays for what the calling thread allocates between
+*ustack_setup_begin*() and *ustack_setup_end*(). Put them around one-time set-up
+that the first test to need it happens to run. The initializers of local statics
+and *call_once* need no marks.
 
 ## Pools
 

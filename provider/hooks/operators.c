@@ -7,7 +7,8 @@
 
 ALWAYS_INLINE operator_function operator_next(enum operator_form form)
 {
-	return LIKELY(next.operators[form]) ? next.operators[form] : next_find_operator(form);
+	return LIKELY(next.operators[form]) ? next.operators[form]
+					    : (operator_function)next_find_cxx(operator_name(form));
 }
 
 /*

@@ -1,4 +1,5 @@
 /* Serves the public header. */
+#include "hooks/guards.h"
 #include "hooks/hook.h"
 #include "record/announce.h"
 #include "ustack/ustack.h"
@@ -50,6 +51,7 @@ void ustack_request_v1(enum ustack_request request, const void *subject, const v
 		announce_mark(WIRE_EVENT_WINDOW_END, subject, __builtin_return_address(0));
 		break;
 	case USTACK_REQUEST_TEST_BEGIN:
+		guards_start_marking();
 		announce_mark(WIRE_EVENT_TEST_BEGIN, subject, __builtin_return_address(0));
 		break;
 	case USTACK_REQUEST_TEST_END:

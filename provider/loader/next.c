@@ -54,7 +54,7 @@ void *next_find(const char *name)
  * and none in our scope. No one definition could stand behind ours, so ours is taken out of the
  * symbol table, and they bind as they would untraced. Their calls of malloc are still seen.
  */
-static void operator_withdraw(enum operator_form form)
+static void cxx_function_withdraw(const char *name)
 {
 	struct elf_image provider, executable;
 
@@ -63,7 +63,7 @@ static void operator_withdraw(enum operator_form form)
 	    (elf_image_of_executable(&executable) && elf_image_needs(&executable, "libustack.so")))
 		return;
 
-	const ElfW(Sym) *symbol = elf_image_symbol(&provider, operator_name(form));
+	const ElfW(Sym) *symbol = elf_image_symbol(&provider, name);
 
 	/* The loader passes over a symbol with no value. */
 	if (symbol)
@@ -107,6 +107,15 @@ static bool hook_is_first(const char *name)
 	return !elf_image_of_executable(&executable) || !elf_image_symbol(&executable, name);
 }
 
+static void guards_resolve(void)
+{
+	for (int function = 0; function < CXA_GUARD_FUNCTION_COUNT; function++) {
+		next.guards[function] = next_find_optional(guard_function_name(function));
+		if (!next.guards[function])
+			cxx_function_withdraw(guard_function_name(function));
+	}
+}
+
 static void operators_resolve(void)
 {
 	bool is_overridden = false;
@@ -116,7 +125,7 @@ static void operators_resolve(void)
 		next.operators[form] = (operator_function)next_find_optional(operator_name(form));
 		is_overridden |= !hook_is_first(operator_name(form));
 		if (!next.operators[form])
-			operator_withdraw(form);
+			cxx_function_withdraw(operator_name(form));
 		are_plain = are_plain && is_cxx_library_address(next.operators[form]);
 	}
 	next.operators_are_plain = are_plain && !is_overridden;
@@ -167,6 +176,7 @@ void next_resolve_now(void)
 		next.loader = image.range;
 	next.allocator = allocator_find();
 	operators_resolve();
+	guards_resolve();
 	/* dlopen allocates, and so comes here, before it loads anything. */
 	bypass_note_start();
 }
@@ -191,9 +201,9 @@ static int module_search(struct dl_phdr_info *info, size_t size, void *data)
 	return symbol != NULL;
 }
 
-operator_function next_find_operator(enum operator_form form)
+void *next_find_cxx(const char *name)
 {
-	struct symbol_search search = {operator_name(form), 0};
+	struct symbol_search search = {name, 0};
 
 	dl_iterate_phdr(module_search, &search);
 	if (!search.address) {
@@ -204,7 +214,7 @@ operator_function next_find_operator(enum operator_form form)
 	}
 	if (!search.address)
 		abort();
-	return (operator_function)search.address;
+	return (void *)search.address;
 }
 
 bool next_malloc_is_overridden(void)

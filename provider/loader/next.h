@@ -40,6 +40,22 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 /** Every form of operator new or delete fits this: none has more than three word arguments. */
 typedef void *(*operator_function)(uintptr_t, uintptr_t, uintptr_t);
 
+/** What C++ calls around the initializer of a local static. */
+enum guard_function {
+	CXA_GUARD_ACQUIRE,
+	CXA_GUARD_RELEASE,
+	CXA_GUARD_ABORT,
+	CXA_GUARD_FUNCTION_COUNT
+};
+
+static inline const char *guard_function_name(enum guard_function function)
+{
+	static const char *const names[] = {"__cxa_guard_acquire", "__cxa_guard_release",
+					    "__cxa_guard_abort"};
+
+	return names[function];
+}
+
 struct next {
 	bool is_resolved;
 	/** This is a guest that was loaded into a running process, behind all that it stands for.
@@ -58,6 +74,8 @@ struct next {
 	bool records_new[OPERATOR_COUNT];
 	/** Whether the operators are the C++ library's own, which only call our malloc and free. */
 	bool operators_are_plain;
+	/** NULL where no C++ library was loaded at the start. */
+	void *guards[CXA_GUARD_FUNCTION_COUNT];
 };
 
 extern struct next next HIDDEN;
@@ -83,8 +101,8 @@ static inline bool next_is_allocators(const void *address)
 	return range_has(next.allocator, (uintptr_t)address);
 }
 
-/** Finds an operator that was not loaded at the start, in any module. Aborts if there is none. */
-operator_function next_find_operator(enum operator_form form);
+/** Finds a C++ function that was not loaded at the start, in any module. Aborts if none has it. */
+void *next_find_cxx(const char *name);
 
 /** Whether the program's calls of malloc are bound to a definition ahead of ours. */
 bool next_malloc_is_overridden(void);

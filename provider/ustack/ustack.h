@@ -1,6 +1,6 @@
 /*
- * What a program can tell ustack: where its cycles begin and end, what its pool allocator hands
- * out, and which of its own LTTng tracepoints should carry a call stack.
+ * What a program can tell ustack: where its cycles and tests begin and end, what its pool allocator
+ * hands out, and which of its own LTTng tracepoints should carry a call stack.
  *
  * Nothing needs linking. Unless libustack.so is loaded, each call is one test of a pointer. All
  * are safe from any thread, and leave errno alone. See ustack(3).
@@ -80,6 +80,30 @@ USTACK_INLINE_ void ustack_window_begin(const char *name)
 USTACK_INLINE_ void ustack_window_end(const char *name)
 {
 	ustack_request_(USTACK_REQUEST_WINDOW_END, name, NULL, 0);
+}
+
+/* Mark a test, on all threads of the process, for `ustack check`. */
+USTACK_INLINE_ void ustack_test_begin(const char *name)
+{
+	ustack_request_(USTACK_REQUEST_TEST_BEGIN, name, NULL, 0);
+}
+
+USTACK_INLINE_ void ustack_test_end(void)
+{
+	ustack_request_(USTACK_REQUEST_TEST_END, NULL, NULL, 0);
+}
+
+#define USTACK_SETUP_WINDOW_ "ustack:setup"
+
+/* Mark one-time set-up on the calling thread, which the test that runs it does not pay for. */
+USTACK_INLINE_ void ustack_setup_begin(void)
+{
+	ustack_window_begin(USTACK_SETUP_WINDOW_);
+}
+
+USTACK_INLINE_ void ustack_setup_end(void)
+{
+	ustack_window_end(USTACK_SETUP_WINDOW_);
 }
 
 /* Call it after taking @block from @pool, which is any address that stands for the pool. */

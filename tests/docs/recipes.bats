@@ -83,8 +83,8 @@ service_start() {
 	needs git
 	printf 'robot:\n\t%s\n' \
 		"cc -O2 -g \$(CHANGE) -I'$PROGRAMS/docs' -o robot '$PROGRAMS/docs/robot.c' -llttng-ust" >Makefile
-	job=$(blocks docs/ci-gate.md 'From nothing to a gate' yaml | sed -n 's/^ *- //p')
-	follow 'git init -q' make "$(blocks docs/ci-gate.md 'From nothing to a gate')" "$job"
+	job=$(blocks docs/ci-gate.md 'A whole program, or its cycles' yaml | sed -n 's/^ *- //p')
+	follow 'git init -q' make "$(blocks docs/ci-gate.md 'A whole program, or its cycles')" "$job"
 	same "$(git ls-files)" heap.baseline
 	grep -q '^path .*solve  allocations=100 ' heap.baseline
 	grep -q 'failures="0"' heap.xml
@@ -96,6 +96,61 @@ service_start() {
 	rm -r trace
 	follow "$(blocks docs/windows.md 'Windows: what happens inside a cycle')"
 	shows '100 cycles (100 skipped)' 'EVERY CYCLE'
+}
+
+# A project whose tests regress while $CHANGE is `extra`.
+suite_start() {
+	cp "$PROGRAMS/suite/shelf.c" .
+	regression="shelf.c:$(grep -n @extra shelf.c | cut -d: -f1): error: word_read"
+}
+
+@test "the gate on a test suite, by hand and in GitHub Actions and GitLab" {
+	needs git
+	suite_start
+	cc -g -pthread -I"$USTACK_SOURCE/provider" shelf.c -o tests
+	follow 'git init -q' "$(blocks docs/ci-gate.md 'A test suite')"
+	shows '35 tests within the baseline'
+
+	rm -r trace
+	CHANGE=extra GITHUB_STEP_SUMMARY=summary GITHUB_WORKSPACE=$PWD run -1 \
+		follow "$(blocks docs/ci-gate.md 'GitHub Actions' yaml | sed -n 's/^- run: //p')"
+	shows '::error file=shelf.c,line=' "$regression"
+	grep -q 'failed, with 1 error' summary
+
+	rm -r trace
+	CHANGE=extra run -1 follow "$(blocks docs/ci-gate.md GitLab yaml | sed -n 's/^ *- //p')"
+	grep -q 'tests="35" failures="33"' heap.xml
+}
+
+@test "the gate in CMake" {
+	needs cmake
+	suite_start
+	mkdir package
+	cp "$USTACK_SOURCE/.packaging/ustack-heap-check.cmake" package
+	sed -e "s|@includedir@|$USTACK_SOURCE/provider|" -e "s|@bindir@|$USTACK_BUILD/bin|" \
+		"$USTACK_SOURCE/.packaging/ustack-config.cmake.in" >package/ustack-config.cmake
+	printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(shelf C)' \
+		'add_executable(tests shelf.c)' "$(blocks docs/ci-gate.md CMake cmake)" >CMakeLists.txt
+	ustack_DIR=$PWD/package CFLAGS=-fno-builtin follow "$(blocks docs/ci-gate.md CMake)"
+	shows '100% tests passed'
+	grep -q 'tests="35" failures="0"' build/tests.heap.xml
+	CHANGE=extra run ! ctest --test-dir build --output-on-failure
+	contains "$output" "$regression"
+	rm heap.baseline
+	run ! ctest --test-dir build --output-on-failure
+	contains "$output" tests.heap-baseline
+	[ ! -e build/tests.heap.xml ]
+}
+
+@test "the gate in Meson" {
+	needs meson ninja
+	suite_start
+	printf '%s\n' "project('shelf', 'c')" "sources = 'shelf.c'" \
+		"test_framework = dependency('threads')" "$(blocks docs/ci-gate.md Meson meson)" >meson.build
+	follow "$(blocks docs/ci-gate.md Meson)"
+	grep -q '35 tests within the baseline' build/meson-logs/testlog.txt
+	CHANGE=extra run ! meson test -C build --print-errorlogs
+	contains "$output" "$regression"
 }
 
 @test "a session of your own, the filter, and a trace that keeps its names" {

@@ -1,0 +1,2 @@
+EXTRA_DIST += tests/suite/helpers.bash
+TESTS += tests/suite/frameworks.bats tests/suite/gate.bats
