@@ -6,6 +6,7 @@
 #include "analyzer/base/spelling.h"
 #include "analyzer/cli/bundle.h"
 #include "analyzer/cli/command.h"
+#include "analyzer/cli/options.h"
 #include "analyzer/record/command_line.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/recording.h"
@@ -22,12 +23,14 @@ enum record_status {
 
 /** The options as typed, and the strings that struct recording_options borrows. */
 struct arguments {
-	char *output, *relay, *sample, *buffer_size, *pid, *duration, *linger;
-	char **events;
+	char *output, *relay, *sample, *buffer_size, *duration, *linger;
+	char **events, **pid;
+	/** Of pid_t. */
+	GArray *pids;
 	/** By enum watch_kind. */
 	char **watched[WATCH_SLOW + 1];
 	struct watch_list watches;
-	gboolean per_call, free_stacks, no_block, bundle;
+	gboolean per_call, free_stacks, no_block, bundle, children;
 };
 
 static void arguments_deinit(struct arguments *arguments)
@@ -36,7 +39,8 @@ static void arguments_deinit(struct arguments *arguments)
 	g_free(arguments->relay);
 	g_free(arguments->sample);
 	g_free(arguments->buffer_size);
-	g_free(arguments->pid);
+	g_strfreev(arguments->pid);
+	g_clear_pointer(&arguments->pids, g_array_unref);
 	g_free(arguments->duration);
 	g_free(arguments->linger);
 	g_strfreev(arguments->events);
@@ -70,8 +74,10 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 		 "As --probe, and record what it returns", "[FILE:]FUNC"},
 		{"slow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->watched[WATCH_SLOW],
 		 "Record where calls this slow were stuck, as in write:4ms", "FUNC:DURATION"},
-		{"pid", 0, 0, G_OPTION_ARG_STRING, &arguments->pid,
-		 "Record a running process that has the provider", "PID"},
+		{"pid", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments->pid,
+		 "Record a running process (repeatable)", "PID"},
+		{"children", 0, 0, G_OPTION_ARG_NONE, &arguments->children,
+		 "With --pid, also record its present and future descendants", NULL},
 		{"duration", 0, 0, G_OPTION_ARG_STRING, &arguments->duration,
 		 "Stop recording after this long, such as 30s", "DURATION"},
 		{"linger", 0, 0, G_OPTION_ARG_STRING, &arguments->linger,
@@ -89,10 +95,10 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 	g_option_context_set_description(
 		context, "Exits as CMD did, or with 125 if recording failed, 126 if CMD\n"
 			 "cannot be run and 127 if it is not found.\n");
-	g_option_context_add_main_entries(context, entries, NULL);
+	options_add(context, entries);
 	/* Whatever follows CMD is its own. */
 	g_option_context_set_strict_posix(context, TRUE);
-	return g_option_context_parse(context, argc, argv, error);
+	return options_parse(context, argc, argv, error);
 }
 
 typedef bool (*quantity_parser)(const char *text, uint64_t *value, GError **error);
@@ -172,11 +178,26 @@ static bool destination_check(struct arguments *arguments, GError **error)
 	return true;
 }
 
-static bool subject_read(const struct arguments *arguments, char **command,
+/** Takes lists too, as `pidof` and `pgrep` print them. */
+static bool pids_add(GArray *pids, const char *list, GError **error)
+{
+	g_auto(GStrv) words = g_strsplit_set(list, ", \n", -1);
+	guint before = pids->len;
+	guint64 number;
+
+	for (char **word = words; *word; word++) {
+		if (!**word)
+			continue;
+		if (!g_ascii_string_to_unsigned(*word, 10, 1, G_MAXINT, &number, NULL))
+			return usage_fail(error, "--pid: '%s' is not a process id", *word);
+		g_array_append_vals(pids, &(pid_t){(pid_t)number}, 1);
+	}
+	return pids->len > before || usage_fail(error, "--pid: '%s' is not a process id", list);
+}
+
+static bool subject_read(struct arguments *arguments, char **command,
 			 struct recording_options *options, GError **error)
 {
-	guint64 pid;
-
 	if (!arguments->pid) {
 		options->argv = command;
 		return *command ||
@@ -184,15 +205,13 @@ static bool subject_read(const struct arguments *arguments, char **command,
 	}
 	if (*command)
 		return usage_fail(error, "give either --pid or a command, not both");
-	if (arguments->sample || arguments->free_stacks)
-		return usage_fail(error, "a running process keeps its settings: launch it with %s",
-				  arguments->sample ? "USTACK_SAMPLE=SIZE"
-						    : "USTACK_FREE_STACKS=1");
 	if (arguments->linger)
-		return usage_fail(error, "--linger is for a command: --pid follows no descendants");
-	if (!g_ascii_string_to_unsigned(arguments->pid, 10, 1, G_MAXINT, &pid, NULL))
-		return usage_fail(error, "--pid: '%s' is not a process id", arguments->pid);
-	options->pid = pid;
+		return usage_fail(error, "--linger is for a command: with --pid, give --children");
+	options->pids = arguments->pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+	options->children = arguments->children;
+	for (char **list = arguments->pid; *list; list++)
+		if (!pids_add(arguments->pids, *list, error))
+			return false;
 	return true;
 }
 

@@ -3,8 +3,10 @@ noinst_LTLIBRARIES += analyzer/librecord.la
 RECORD_CPPFLAGS = $(LTTNG_CTL_CFLAGS) -DUSTACK_BINDIR='"$(bindir)"' -DUSTACK_LIBDIR='"$(libdir)"'
 LINT_CPPFLAGS += $(RECORD_CPPFLAGS)
 analyzer_librecord_la_CPPFLAGS = $(AM_CPPFLAGS) $(RECORD_CPPFLAGS)
-analyzer_librecord_la_LIBADD = $(LTTNG_CTL_LIBS)
+analyzer_librecord_la_LIBADD = analyzer/libattach.la $(LTTNG_CTL_LIBS)
 analyzer_librecord_la_SOURCES = \
+	analyzer/record/attachment.c \
+	analyzer/record/attachment.h \
 	analyzer/record/collector_link.c \
 	analyzer/record/collector_link.h \
 	analyzer/record/command_line.c \

@@ -170,11 +170,8 @@ static char **provider_environment(char **environment, const struct preload_sett
 	return number_set(environment, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS);
 }
 
-char **preload_environment(const char *library, const struct preload_settings *settings)
+char **preload_settings_apply(char **environment, const struct preload_settings *settings)
 {
-	g_autofree char *list = preload_list(library, g_getenv("LD_PRELOAD"));
-	char **environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", list, TRUE);
-
 	environment = g_environ_unsetenv(environment, CALLS_SOCKET_VARIABLE);
 	environment = text_set(environment, SHARED_PATH_VARIABLE, settings->rings_path);
 	environment = text_set(environment, SHARED_DOOR_VARIABLE, settings->door);
@@ -184,6 +181,14 @@ char **preload_environment(const char *library, const struct preload_settings *s
 	/* The cycle counter is quicker, but cannot order operations against other tracepoints. */
 	environment = number_set(environment, "USTACK_FAST_CLOCK", !settings->events);
 	return settings->rings_path ? environment : provider_environment(environment, settings);
+}
+
+char **preload_environment(const char *library, const struct preload_settings *settings)
+{
+	g_autofree char *list = preload_list(library, g_getenv("LD_PRELOAD"));
+
+	return preload_settings_apply(g_environ_setenv(g_get_environ(), "LD_PRELOAD", list, TRUE),
+				      settings);
 }
 
 static bool elf_has_section(Elf *elf, const char *wanted)

@@ -25,6 +25,9 @@ char *preload_find_library(const char *file_name, GError **error);
 /** Returns the path of the collector that was built with this executable. */
 char *preload_find_collector(GError **error);
 
+/** Takes @environment, and returns it with the variables that stand for @settings. */
+char **preload_settings_apply(char **environment, const struct preload_settings *settings);
+
 /** Returns this process's environment with @library in front of the user's own preloads. */
 char **preload_environment(const char *library, const struct preload_settings *settings);
 

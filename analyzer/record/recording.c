@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/record/attachment.h"
 #include "analyzer/record/collector_link.h"
 #include "analyzer/record/command_line.h"
 #include "analyzer/record/deadline.h"
@@ -47,7 +48,10 @@ struct recording {
 	char *executable;
 	bool preload_is_harmful;
 	struct program program;
-	struct target target;
+	/** Of struct target. NULL with a command. */
+	GArray *targets;
+	/** NULL unless the guest is in them. */
+	struct attachment *attachment;
 	/** Unused with a relay daemon. */
 	struct trace_folder folder;
 	bool has_folder;
@@ -106,14 +110,45 @@ static int64_t deadline_after(uint64_t ns)
 }
 
 /**
- * The guest serves a command in the packed form. The provider has the tracepoints that the other
- * options need, and follows LTTng's clock plugins.
+ * The guest serves the packed form. The provider has the tracepoints that the other options need,
+ * and follows LTTng's clock plugins.
  */
 static bool guest_serves(const struct recording_options *options)
 {
-	return options->argv && !options->per_call && !options->events &&
-	       !options->watches->count && !g_getenv("LTTNG_UST_CLOCK_PLUGIN") &&
-	       collector_link_is_possible();
+	return !options->per_call && !options->events && !options->watches->count &&
+	       !g_getenv("LTTNG_UST_CLOCK_PLUGIN") && collector_link_is_possible();
+}
+
+/** A provider that running processes have already is used, unless it cannot take the options. */
+static bool targets_choose_way(struct recording *recording, bool *uses_guest, GError **error)
+{
+	const struct recording_options *options = recording->options;
+	bool needs_guest = options->sample_bytes || options->free_stacks || options->children;
+	g_autoptr(GError) lack = NULL;
+
+	if (needs_guest && !*uses_guest)
+		return record_fail(error, RECORD_ERROR_FAILED,
+				   "--per-call, --event and a low `ulimit -f` need the provider, "
+				   "with which a running process keeps its settings and its "
+				   "children are left out: launch it with USTACK_SAMPLE=SIZE or "
+				   "USTACK_FREE_STACKS=1");
+	recording->targets = targets_inspect(options->pids, error);
+	if (!recording->targets)
+		return false;
+	if (!needs_guest && targets_have_provider(recording->targets, &lack)) {
+		*uses_guest = false;
+		return true;
+	}
+	if (*uses_guest)
+		return attachment_check(recording->targets, error);
+
+	g_autofree char *provider = preload_find_library(PROVIDER_FILE_NAME, error);
+
+	return provider && record_fail(error, RECORD_ERROR_FAILED,
+				       "%s: launch it with LD_PRELOAD=%s "
+				       "LTTNG_UST_ALLOW_BLOCKING=1, or leave out --per-call and "
+				       "--event, and raise a low `ulimit -f`",
+				       lack->message, provider);
 }
 
 /** Checks what is to be recorded, and claims the trace's folder. */
@@ -126,17 +161,16 @@ static bool recording_prepare(struct recording *recording, GError **error)
 
 	bool uses_guest = guest_serves(options);
 
+	if (!options->argv && !targets_choose_way(recording, &uses_guest, error))
+		return false;
 	recording->library =
 		preload_find_library(uses_guest ? GUEST_FILE_NAME : PROVIDER_FILE_NAME, error);
 	if (!recording->library ||
 	    (uses_guest && !(recording->collector_path = preload_find_collector(error))))
 		return false;
-	if (!options->argv &&
-	    !target_inspect(&recording->target, options->pid, recording->library, error))
-		return false;
 
-	g_autofree char *command =
-		command_line_quote(options->argv ? options->argv : recording->target.argv);
+	const struct target *first = options->argv ? NULL : target_at(recording->targets, 0);
+	g_autofree char *command = command_line_quote(first ? first->argv : options->argv);
 
 	recording->manifest = manifest_create(command);
 	recording->manifest->per_call = options->per_call;
@@ -162,9 +196,9 @@ static bool recording_prepare(struct recording *recording, GError **error)
 	g_autofree char *name = recording->session_name;
 
 	recording->session_name = g_strconcat(name, MANIFEST_SESSION_SUFFIX, NULL);
-	recording->has_folder = trace_folder_claim(
-		&recording->folder, options->output,
-		options->argv ? options->argv[0] : recording->target.entry.name, error);
+	recording->has_folder =
+		trace_folder_claim(&recording->folder, options->output,
+				   first ? first->entry.name : options->argv[0], error);
 	return recording->has_folder &&
 	       manifest_save(recording->manifest, recording->folder.path, error);
 }
@@ -172,41 +206,43 @@ static bool recording_prepare(struct recording *recording, GError **error)
 static bool session_begin(struct recording *recording, GError **error)
 {
 	const struct recording_options *options = recording->options;
-	const struct target *target = &recording->target;
+	/* Those whose own providers are to emit. */
+	const GArray *targets = recording->collector_path ? NULL : recording->targets;
+	g_autofree pid_t *pids = g_new(pid_t, targets ? targets->len : 1);
 	const struct buffer_limits limits = buffer_limits_measure();
 	const bool has_trial = options->argv && recording->has_folder && !recording->collector_path;
-	/* An attached process has no token of ours. LTTng selects it by pid, in any namespace. */
-	g_autofree char *filter =
-		options->argv ? g_strdup_printf("token == %" PRIu64, recording->token)
-			      : g_strdup_printf("$ctx.pid_ns == %" PRIu64, target->pid_namespace);
+	/* Such a provider has no token of ours. LTTng selects it by pid, in any namespace. */
+	g_autofree char *filter = targets ? targets_filter(targets)
+					  : g_strdup_printf("token == %" PRIu64, recording->token);
 	struct session_plan plan = {
 		.name = recording->session_name,
 		.folder = recording->folder.path,
 		.relay_url = options->relay_url,
 		.per_call = options->per_call,
 		.blocking = !options->no_block,
-		.metadata_period_ms = options->argv && recording->has_folder
-					      ? TRIAL_METADATA_PERIOD_MS
-					      : SESSION_FLUSH_PERIOD_MS,
+		.metadata_period_ms = !targets && recording->has_folder ? TRIAL_METADATA_PERIOD_MS
+									: SESSION_FLUSH_PERIOD_MS,
 		.filter = filter,
-		.only_pid = target->inner_pid,
+		.only_pids = pids,
 		.events = options->events,
 	};
 
 	if (!lttng_buffers_choose(&limits, options->per_call, options->buffer_bytes, &plan.buffers,
 				  error))
 		return false;
-	recording->daemon = shared_daemon_acquire(&plan, target->lttng_home, error);
+	for (guint i = 0; targets && i < targets->len; i++)
+		pids[plan.only_pid_count++] = target_at(targets, i)->inner_pid;
+	recording->daemon = shared_daemon_acquire(
+		&plan, targets ? target_at(targets, 0)->lttng_home : NULL, error);
 	if (!recording->daemon)
 		return false;
 	if (recording->collector_path) {
 		if (!collector_link_spawn(&recording->collector, recording->collector_path, error))
 			return false;
-		plan.only_pid = recording->collector.pid;
+		pids[plan.only_pid_count++] = recording->collector.pid;
 	}
-	if ((plan.only_pid && !session_track(&plan, error)) ||
-	    (!options->argv && !session_await_process(&plan, error)) ||
-	    !session_start(plan.name, error))
+	if ((plan.only_pid_count && !session_track(&plan, error)) ||
+	    (targets && !session_await_process(&plan, error)) || !session_start(plan.name, error))
 		return false;
 	if (recording->collector_path
 		    ? collector_link_start(&recording->collector, recording->token, plan.blocking,
@@ -269,6 +305,7 @@ static void session_end(struct recording *recording)
 	else if (recording->leaves_processes && !recording->options->per_call)
 		g_usleep(BATCH_GRACE_MS * 1000);
 	recording->summary->duration_ns = (g_get_monotonic_time() - recording->begin) * 1000;
+	g_clear_pointer(&recording->attachment, attachment_end);
 	session_drain(recording);
 	collector_link_close(&recording->collector);
 	g_clear_pointer(&recording->daemon, shared_daemon_release);
@@ -373,10 +410,11 @@ static bool on_reaped(pid_t pid, int status, void *data)
 	return true;
 }
 
-static bool program_follow(struct recording *recording, GError **error)
+static struct preload_settings settings_of(const struct recording *recording)
 {
 	const struct recording_options *options = recording->options;
-	const struct preload_settings settings = {
+
+	return (struct preload_settings){
 		.token = recording->token,
 		.sample_bytes = options->sample_bytes,
 		.free_stacks = options->free_stacks,
@@ -385,6 +423,12 @@ static bool program_follow(struct recording *recording, GError **error)
 		.rings_path = recording->collector_path ? recording->collector.rings_path : NULL,
 		.door = recording->collector_path ? recording->collector.door : NULL,
 	};
+}
+
+static bool program_follow(struct recording *recording, GError **error)
+{
+	const struct recording_options *options = recording->options;
+	const struct preload_settings settings = settings_of(recording);
 	g_auto(GStrv) environment = recording->preload_is_harmful
 					    ? g_get_environ()
 					    : preload_environment(recording->library, &settings);
@@ -408,18 +452,59 @@ static bool program_follow(struct recording *recording, GError **error)
 	return true;
 }
 
-static void target_follow(struct recording *recording)
+static void on_process_lost(const char *message, void *recording)
 {
-	const struct target *target = &recording->target;
+	loss_note(recording, "untraced-program", message);
+}
 
-	if (!target->may_block && !recording->options->no_block)
-		tell(recording,
-		     "the process was launched without LTTNG_UST_ALLOW_BLOCKING=1, so it "
-		     "drops events when its buffer is full");
-	tell(recording, "recording process %d (Ctrl-C stops)", target->entry.pid);
-	while (recording->daemon && !recording->interrupted && target_runs(target))
+static bool targets_attach(struct recording *recording, GError **error)
+{
+	const struct preload_settings settings = settings_of(recording);
+
+	recording->attachment = attachment_create(&(struct attachment_plan){
+		.targets = recording->targets,
+		.library = recording->library,
+		.settings = &settings,
+		.follows_children = recording->options->children,
+		.on_loss = on_process_lost,
+		.data = recording,
+		.notify = recording->options->notify,
+	});
+	if (!attachment_start(recording->attachment, error))
+		return false;
+
+	g_autofree char *account = attachment_describe(recording->attachment);
+
+	tell(recording, "%s", account);
+	recording->end_deadline = deadline_after(recording->options->duration_ns);
+	return true;
+}
+
+static bool targets_remain(struct recording *recording)
+{
+	return recording->attachment ? attachment_update(recording->attachment)
+				     : targets_run(recording->targets);
+}
+
+static bool targets_follow(struct recording *recording, GError **error)
+{
+	const GArray *targets = recording->targets;
+	g_autofree char *names = targets_describe(targets);
+
+	if (recording->collector_path && !targets_attach(recording, error))
+		return false;
+	for (guint i = 0; i < targets->len && !recording->collector_path; i++)
+		if (!target_at(targets, i)->may_block && !recording->options->no_block)
+			tell(recording,
+			     "process %d was launched without LTTNG_UST_ALLOW_BLOCKING=1, so it "
+			     "drops events when its buffer is full",
+			     target_at(targets, i)->entry.pid);
+	tell(recording, "recording %s (Ctrl-C stops)", names);
+	while (recording->daemon && !recording->interrupted && targets_remain(recording))
 		recording_step(recording, deadline_in(TARGET_PERIOD_MS));
-	recording->leaves_processes = target_runs(target);
+	/* The collector tells of each process whether it has ended. */
+	recording->leaves_processes = recording->collector_path || targets_run(targets);
+	return true;
 }
 
 static void evidence_note(struct recording *recording)
@@ -488,9 +573,7 @@ static bool recording_perform(struct recording *recording, GError **error)
 	recording->begin = g_get_monotonic_time();
 	recording->end_deadline = deadline_after(recording->options->duration_ns);
 	recording->health_deadline = deadline_in(HEALTH_PERIOD_MS);
-	if (!recording->executable)
-		target_follow(recording);
-	else if (!program_follow(recording, error))
+	if (!(recording->executable ? program_follow : targets_follow)(recording, error))
 		return false;
 	recording_finish(recording);
 	return true;
@@ -499,13 +582,14 @@ static bool recording_perform(struct recording *recording, GError **error)
 static void recording_deinit(struct recording *recording)
 {
 	collector_link_close(&recording->collector);
+	g_clear_pointer(&recording->attachment, attachment_end);
 	g_clear_pointer(&recording->daemon, shared_daemon_release);
 	if (recording->has_folder && !recording->summary->recorded)
 		trace_folder_discard(&recording->folder);
 	trace_folder_deinit(&recording->folder);
 	watcher_destroy(recording->watcher);
 	manifest_destroy(recording->manifest);
-	target_deinit(&recording->target);
+	g_clear_pointer(&recording->targets, g_array_unref);
 	program_deinit(&recording->program);
 	g_free(recording->executable);
 	g_free(recording->library);

@@ -13,9 +13,11 @@
 #define RECORDING_DEFAULT_LINGER_NS UINT64_C(3000000000)
 
 struct recording_options {
-	/** The command, or NULL to attach to @pid. */
+	/** The command, or NULL to attach to @pids, which are pid_t. */
 	char *const *argv;
-	pid_t pid;
+	const GArray *pids;
+	/** With @pids: their descendants too. */
+	bool children;
 	/** The trace's folder. NULL picks a name, unless the trace goes to @relay_url. */
 	const char *output;
 	const char *relay_url;

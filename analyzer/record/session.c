@@ -175,11 +175,19 @@ static bool track_work(const void *input, G_GNUC_UNUSED uint64_t *result, GError
 							     &tracker),
 			    "select a process", error))
 		return false;
-	if (lttng_process_attr_tracker_handle_set_tracking_policy(
-		    tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET) ||
-	    lttng_process_attr_virtual_process_id_tracker_handle_add_pid(tracker, plan->only_pid))
-		return record_fail(error, RECORD_ERROR_FAILED, "LTTng cannot select a process");
-	return true;
+
+	enum lttng_process_attr_tracker_handle_status status =
+		lttng_process_attr_tracker_handle_set_tracking_policy(
+			tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET);
+
+	for (size_t i = 0; i < plan->only_pid_count && !status; i++) {
+		status = lttng_process_attr_virtual_process_id_tracker_handle_add_pid(
+			tracker, plan->only_pids[i]);
+		/* Processes in two containers may have one number. */
+		if (status == LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_EXISTS)
+			status = LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_OK;
+	}
+	return !status || record_fail(error, RECORD_ERROR_FAILED, "LTTng cannot select a process");
 }
 
 static bool create_work(const void *input, G_GNUC_UNUSED uint64_t *result, GError **error)
@@ -217,11 +225,20 @@ bool session_track(const struct session_plan *plan, GError **error)
 	return request(track_work, plan, REQUEST_TIMEOUT_MS, NULL, error);
 }
 
+static bool events_offer_provider(const struct lttng_event *events, int count, pid_t pid)
+{
+	for (int i = 0; i < count; i++)
+		if (events[i].pid == pid && g_str_has_prefix(events[i].name, "ustack:"))
+			return true;
+	return false;
+}
+
 static bool await_process_work(const void *input, G_GNUC_UNUSED uint64_t *result, GError **error)
 {
 	const struct session_plan *plan = input;
 	g_autoptr(Handle) handle = lttng_create_handle(NULL, &domain);
 	int64_t deadline = deadline_in(REGISTRATION_WAIT_MS);
+	size_t found = 0;
 
 	do {
 		g_autofree struct lttng_event *events = NULL;
@@ -229,10 +246,11 @@ static bool await_process_work(const void *input, G_GNUC_UNUSED uint64_t *result
 
 		if (!succeeded(count, "list events", error))
 			return false;
-		for (int i = 0; i < count; i++)
-			if (events[i].pid == plan->only_pid &&
-			    g_str_has_prefix(events[i].name, "ustack:"))
-				return true;
+		while (found < plan->only_pid_count &&
+		       events_offer_provider(events, count, plan->only_pids[found]))
+			found++;
+		if (found == plan->only_pid_count)
+			return true;
 		g_usleep(10000);
 	} while (deadline_nap(deadline));
 	return record_fail(error, RECORD_ERROR_FAILED,

@@ -33,8 +33,9 @@ struct session_plan {
 	unsigned metadata_period_ms;
 	/** The LTTng filter that picks this recording's events of the provider. */
 	const char *filter;
-	/** The only process to trace, as it numbers itself, or 0. */
-	pid_t only_pid;
+	/** The only processes to trace, as they number themselves. */
+	const pid_t *only_pids;
+	size_t only_pid_count;
 	/** Patterns of other events. NULL-terminated, or NULL. */
 	char *const *events;
 };
@@ -48,10 +49,10 @@ void session_pick_daemon(void);
 /** Leaves it to the caller to destroy a session that is only half made. */
 bool session_create(const struct session_plan *plan, GError **error);
 
-/** Traces only the plan's @only_pid, so that no other process's provider wakes up. */
+/** Traces only the plan's @only_pids, so that no other process's provider wakes up. */
 bool session_track(const struct session_plan *plan, GError **error);
 
-/** Waits until the plan's @only_pid has offered the provider's events to the daemon. */
+/** Waits until the plan's @only_pids have offered the provider's events to the daemon. */
 bool session_await_process(const struct session_plan *plan, GError **error);
 
 bool session_start(const char *name, GError **error);

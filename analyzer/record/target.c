@@ -1,20 +1,14 @@
 #include "analyzer/record/target.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/attach/permission.h"
+#include "analyzer/attach/proc_files.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/record_error.h"
-
-static char *proc_read(pid_t pid, const char *name, size_t *bytes)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-	char *text = NULL;
-
-	g_file_get_contents(path, &text, bytes, NULL);
-	return text;
-}
 
 /** Reads a file of strings that each end with a zero byte. */
 static char **proc_read_strings(pid_t pid, const char *name)
@@ -30,14 +24,12 @@ static char **proc_read_strings(pid_t pid, const char *name)
 }
 
 /** The line NStgid lists the process's pid in each namespace, innermost last. */
-static pid_t inner_pid_read(pid_t pid)
+static pid_t inner_pid_read(const char *status, pid_t pid)
 {
-	g_autofree char *status = proc_read(pid, "status", NULL);
-	g_auto(GStrv) lines = g_strsplit(status ? status : "", "\n", -1);
+	char *text = (char *)proc_status_find(status, "NStgid");
 
-	for (char **line = lines; *line; line++)
-		if (g_str_has_prefix(*line, "NStgid:\t"))
-			return g_ascii_strtoll(strrchr(*line, '\t'), NULL, 10);
+	while (*text && *text != '\n')
+		pid = g_ascii_strtoll(text, &text, 10);
 	return pid;
 }
 
@@ -56,46 +48,110 @@ static void environment_inspect(struct target *target)
 		target->lttng_home = g_strdup(homes[i]);
 }
 
-bool target_inspect(struct target *target, pid_t pid, const char *provider, GError **error)
+static bool target_inspect(struct target *target, pid_t pid, GError **error)
 {
+	g_autofree char *status = proc_read(pid, "status", NULL);
+
+	/* A thread's id stands for its process. */
+	if (!process_table_find((pid_t)proc_status_number(status, "Tgid", 10), &target->entry))
+		return record_fail(error, RECORD_ERROR_FAILED, "there is no process %d", pid);
+	pid = target->entry.pid;
+
 	g_autofree char *namespace_path = g_strdup_printf("/proc/%d/ns/pid", pid);
+	g_autofree char *maps = proc_read(proc_living_thread(pid), "maps", NULL);
 	struct stat namespace;
 
-	*target = (struct target){0};
-	if (!process_table_find(pid, &target->entry))
-		return record_fail(error, RECORD_ERROR_FAILED, "there is no process %d", pid);
+	if (pid == getpid())
+		return record_fail(error, RECORD_ERROR_FAILED, "process %d is ustack itself", pid);
+	if (!maps || stat(namespace_path, &namespace)) {
+		g_autofree char *name = g_strescape(target->entry.name, NULL);
 
-	g_autofree char *name = g_strescape(target->entry.name, NULL);
-	g_autofree char *maps = proc_read(pid, "maps", NULL);
-
-	if (!maps || stat(namespace_path, &namespace))
-		return record_fail(error, RECORD_ERROR_FAILED,
-				   "no permission to inspect process %d (%s): record as its user, "
-				   "or as root",
-				   pid, name);
-	if (!strstr(maps, "/" PROVIDER_FILE_NAME))
-		return record_fail(error, RECORD_ERROR_FAILED,
-				   "process %d (%s) does not have the provider: launch it with "
-				   "LD_PRELOAD=%s LTTNG_UST_ALLOW_BLOCKING=1",
-				   pid, name, provider);
-
-	target->inner_pid = inner_pid_read(pid);
+		permission_explain(pid, error);
+		g_prefix_error(error, "cannot attach to process %d (%s): ", pid, name);
+		return false;
+	}
+	target->has_provider = strstr(maps, "/" PROVIDER_FILE_NAME);
+	target->inner_pid = inner_pid_read(status, pid);
 	target->pid_namespace = namespace.st_ino;
 	target->argv = proc_read_strings(pid, "cmdline");
 	environment_inspect(target);
 	return true;
 }
 
-void target_deinit(struct target *target)
+static void target_deinit(void *data)
 {
-	g_clear_pointer(&target->argv, g_strfreev);
-	g_clear_pointer(&target->lttng_home, g_free);
+	struct target *target = data;
+
+	g_strfreev(target->argv);
+	g_free(target->lttng_home);
 }
 
-bool target_runs(const struct target *target)
+GArray *targets_inspect(const GArray *pids, GError **error)
+{
+	g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(struct target));
+	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+
+	g_array_set_clear_func(targets, target_deinit);
+	for (guint i = 0; i < pids->len; i++) {
+		struct target target = {0};
+
+		if (!target_inspect(&target, g_array_index(pids, pid_t, i), error))
+			return NULL;
+		if (g_hash_table_add(known, GINT_TO_POINTER(target.entry.pid)))
+			g_array_append_val(targets, target);
+		else
+			target_deinit(&target);
+	}
+	return g_steal_pointer(&targets);
+}
+
+bool targets_have_provider(const GArray *targets, GError **error)
+{
+	for (guint i = 0; i < targets->len; i++) {
+		const struct target *target = target_at(targets, i);
+		g_autofree char *name = g_strescape(target->entry.name, NULL);
+
+		if (!target->has_provider)
+			return record_fail(error, RECORD_ERROR_FAILED,
+					   "process %d (%s) does not have the provider",
+					   target->entry.pid, name);
+		if (strcmp(target->lttng_home, target_at(targets, 0)->lttng_home) != 0)
+			return record_fail(error, RECORD_ERROR_FAILED,
+					   "process %d (%s) does not have the provider with the "
+					   "same LTTNG_HOME or HOME as the first",
+					   target->entry.pid, name);
+	}
+	return true;
+}
+
+char *targets_filter(const GArray *targets)
+{
+	GString *filter = g_string_new(NULL);
+
+	for (guint i = 0; i < targets->len; i++)
+		g_string_append_printf(filter, "%s($ctx.pid_ns == %" PRIu64 " && $ctx.vpid == %d)",
+				       i ? " || " : "", target_at(targets, i)->pid_namespace,
+				       target_at(targets, i)->inner_pid);
+	return g_string_free(filter, FALSE);
+}
+
+char *targets_describe(const GArray *targets)
+{
+	GString *text = g_string_new(targets->len == 1 ? "process" : "processes");
+
+	for (guint i = 0; i < targets->len; i++)
+		g_string_append_printf(text, "%s %d", i ? "," : "",
+				       target_at(targets, i)->entry.pid);
+	return g_string_free(text, FALSE);
+}
+
+bool targets_run(const GArray *targets)
 {
 	struct process_entry entry;
 
-	return process_table_find(target->entry.pid, &entry) &&
-	       entry.start_ticks == target->entry.start_ticks;
+	for (guint i = 0; i < targets->len; i++)
+		if (process_table_find(target_at(targets, i)->entry.pid, &entry) &&
+		    entry.start_ticks == target_at(targets, i)->entry.start_ticks)
+			return true;
+	return false;
 }

@@ -1,4 +1,4 @@
-/* A running process to attach to, which was launched with the provider dormant. */
+/* The running processes that --pid names. */
 #pragma once
 
 #include <glib.h>
@@ -12,14 +12,29 @@ struct target {
 	pid_t inner_pid;
 	uint64_t pid_namespace;
 	char **argv;
+	/** The rest matters only if it was launched with the provider. */
+	bool has_provider;
 	/** Where it looks for its user's session daemon. */
 	char *lttng_home;
 	/** Whether it was launched with LTTNG_UST_ALLOW_BLOCKING. */
 	bool may_block;
 };
 
-/** Fails if @pid cannot be traced. @provider is named in the advice. Deinit either way. */
-bool target_inspect(struct target *target, pid_t pid, const char *provider, GError **error);
-void target_deinit(struct target *target);
+/** Returns a struct target for each different process among @pids, which are pid_t. */
+GArray *targets_inspect(const GArray *pids, GError **error);
 
-bool target_runs(const struct target *target);
+static inline const struct target *target_at(const GArray *targets, guint index)
+{
+	return &g_array_index(targets, struct target, index);
+}
+
+/** Fails unless each has the provider, and they share a session daemon. @error may be NULL. */
+bool targets_have_provider(const GArray *targets, GError **error);
+
+/** Returns the LTTng filter that picks their providers' events. */
+char *targets_filter(const GArray *targets);
+
+/** Returns "process 1" or "processes 1, 2". */
+char *targets_describe(const GArray *targets);
+
+bool targets_run(const GArray *targets);

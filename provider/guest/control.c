@@ -63,6 +63,11 @@ static enum attach_answer recording_start(const struct attach_request *request)
 	outlet_start_late(request->follows_children);
 	modules_survey();
 	namespaces_check();
+	if (request->is_overdue)
+		notice_add("unseen-beginning", true,
+			   "it started its program during the recording, and ran unseen until "
+			   "ustack had attached to it",
+			   "", "");
 	announce_event(NULL);
 	return ATTACH_DONE;
 }
@@ -70,8 +75,7 @@ static enum attach_answer recording_start(const struct attach_request *request)
 static void recording_stop(void)
 {
 	outlet_stop();
-	if (next.is_attached)
-		rebind_to_originals();
+	rebind_to_originals();
 	if (!shared_rings_are_read())
 		FOR_EACH_THREAD (thread)
 			shared_ring_trim(&thread->writer);

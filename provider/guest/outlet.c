@@ -291,13 +291,14 @@ void outlet_fork_end_in_parent(void)
 void outlet_fork_end_in_child(void)
 {
 	phase_set(PHASE_IDLE);
-	if (!follows_children && outlet_is_wanted()) {
+	if (!follows_children)
 		outlet_stop();
+	if (!collector_check()) {
+		/* Another thread of the parent's may have been in the middle of a dlclose. */
 		if (next.is_attached && loader_debug()->base.r_state == RT_CONSISTENT)
 			rebind_to_originals();
-	}
-	if (!collector_check())
 		return;
+	}
 	is_command = false;
 	/* Only the first process of a new pid namespace is worth a system call that may be refused.
 	 */

@@ -21,6 +21,7 @@ static struct binding {
 	bool redirects_symbol;
 } bindings[MAX_BINDINGS];
 static unsigned binding_count;
+static bool is_bound;
 
 /* A pass over all modules. */
 static struct {
@@ -197,10 +198,13 @@ static bool pass_run(enum side from)
 bool rebind_to_hooks(void)
 {
 	bindings_list();
+	is_bound = true;
 	return pass_run(SIDE_ORIGINAL);
 }
 
 void rebind_to_originals(void)
 {
-	pass_run(SIDE_HOOK);
+	if (is_bound)
+		pass_run(SIDE_HOOK);
+	is_bound = false;
 }

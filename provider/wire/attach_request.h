@@ -8,6 +8,8 @@
 
 #define ATTACH_ENTRY_NAME "ustack_guest_control"
 #define ATTACH_SETTINGS_BYTES 2048
+/** Among the settings: the path of the guest, to preload into the programs that children start. */
+#define ATTACH_LIBRARY_VARIABLE "USTACK_GUEST"
 
 enum attach_command {
 	ATTACH_START,
@@ -22,6 +24,8 @@ struct attach_request {
 	/** The collector's memory, which the caller closes. If -1, @settings say where it is. */
 	int32_t rings_fd;
 	uint32_t follows_children;
+	/** The program began during the recording, and should have been seen from its start. */
+	uint32_t is_overdue;
 	/** In place of the environment: NAME=VALUE strings, up to an empty one. */
 	char settings[ATTACH_SETTINGS_BYTES];
 };

@@ -123,9 +123,9 @@ events() {
 	fails 125 'at most' ustack record -o trace --buffer-size 1T -- true
 	fails 125 "'robot' can match nothing" ustack record -o trace --event robot -- true
 	fails 125 'at most 255 bytes' ustack record -o trace --event "a:$(printf '%0300d' 0)" -- true
-	fails 125 'not both' ustack record -o trace --pid 1 -- true
+	fails 125 'not both' ustack record -o trace --pid $$ -- true
 	fails 125 'not a process id' ustack record -o trace --pid 12x
-	fails 125 'USTACK_SAMPLE' ustack record -o trace --pid 1 --sample 1M
+	fails 125 'USTACK_SAMPLE' ustack record -o trace --pid $$ --per-call --sample 1M
 	fails 125 'exclude each other' ustack record -o trace --relay 127.0.0.1 -- true
 	fails 125 '-o needs' ustack record -o '' -- true
 }

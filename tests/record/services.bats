@@ -67,11 +67,11 @@ relay_start() {
 	job_ends 0
 }
 
-@test "a pid without the provider, or without a process, is an error" {
+@test "--per-call on a pid without the provider, or a pid without a process, is an error" {
 	background subject touch=ready await=go
 	wait_until test -e ready
 	fails 125 "process $job (subject) does not have the provider: launch it with LD_PRELOAD=/" \
-		ustack record -o trace --pid "$job"
+		ustack record -o trace --per-call --pid "$job"
 	fails 125 'there is no process 2147483647' ustack record -o trace --pid 2147483647
 }
 

@@ -111,7 +111,8 @@ needs_root() {
 	background unprivileged LD_PRELOAD="$OPEN/provider/.libs/libustack.so" \
 		subject touch=ready await=go allocate=60
 	wait_until test -e ready
-	fails 125 "no permission to inspect process $$" unprivileged ustack record -o trace --pid $$
+	fails 125 "no permission: it runs as another user or group; run the same command with sudo" \
+		unprivileged ustack record -o trace --pid $$
 	background ustack record -o trace --pid "$(<ready)" 2>messages
 	wait_until grep -q 'recording process' messages
 	touch go
