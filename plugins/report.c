@@ -7,7 +7,7 @@
 #include "analyzer/report/moments.h"
 #include "analyzer/report/scope.h"
 
-#define OWN_PARAMETERS 7
+#define OWN_PARAMETERS 8
 #define NOT_GIVEN UINT_MAX
 
 struct sink {
@@ -55,6 +55,7 @@ static bool sink_configure(struct sink *sink, const bt_value *parameters, GError
 		{"top", PARAMETER_COUNT, &options->top},
 		{"by", PARAMETER_STRING, &measure},
 		{"stacks", PARAMETER_BOOL, &options->stacks},
+		{"source", PARAMETER_BOOL, &options->source},
 		{"slowest", PARAMETER_COUNT, &sink->analysis_options.selection.slowest},
 		{"at", PARAMETER_STRINGS, &times},
 	};
@@ -72,6 +73,8 @@ static bool sink_configure(struct sink *sink, const bt_value *parameters, GError
 		scope_add(&sink->scope, SCOPE_SKIP, COUNT(skip));
 	options->has_measure = measure != NULL;
 	sink->format = format_find(format ?: "text", error);
+	sink->analysis_options.selection.keeps_activity =
+		sink->format && sink->format->needs_activity;
 	return sink->format && (!measure || measure_parse(measure, &options->measure, error)) &&
 	       moments_parse(times, 1, &sink->analysis_options.selection, error) &&
 	       scope_apply(&sink->scope, &sink->analysis_options, error) &&

@@ -14,6 +14,7 @@ static bool report_make(int argc, char **argv, GError **error)
 	g_auto(Presentation) presentation = {0};
 	g_autofree char *slowest_text = NULL;
 	g_auto(GStrv) times = NULL;
+	gboolean source = FALSE;
 	g_autofree char *formats = format_names();
 	GOptionEntry entries[] = {
 		[PRESENTATION_ENTRY_COUNT] = {"slowest", 0, 0, G_OPTION_ARG_FILENAME, &slowest_text,
@@ -21,6 +22,8 @@ static bool report_make(int argc, char **argv, GError **error)
 					      "N"},
 		{"at", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &times,
 		 "Show what was live this long after the trace's start, or at its 'end'", "TIME"},
+		{"source", 0, 0, G_OPTION_ARG_NONE, &source,
+		 "Put the source text around each frame into an HTML report", NULL},
 		{0},
 	};
 	const struct request_syntax syntax = {"TRACE...", report_command.summary, entries};
@@ -41,6 +44,10 @@ static bool report_make(int argc, char **argv, GError **error)
 	if (format->is_binary && !presentation.path && isatty(STDOUT_FILENO))
 		return text_refuse(error, "%s is not for a terminal: add -o FILE", format->name);
 	options.selection.slowest = MIN(slowest, G_MAXINT);
+	options.selection.keeps_activity = format->needs_activity;
+	if (source && format != &format_html)
+		return text_refuse(error, "--source is for --format html");
+	presentation.options.source = source;
 
 	const struct report *report;
 	g_autoptr(Analysis) analysis = request_analyse(

@@ -211,8 +211,8 @@ static void pairing_add(struct pairing *pairing, const struct entry *entry)
 	}
 }
 
-GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after,
-			double tolerance, guint *pairing_of_path)
+GArray *comparison_pair_both(const struct call_paths *before, const struct call_paths *after,
+			     double tolerance, guint *pairing_of_earlier, guint *pairing_of_path)
 {
 	g_autoptr(GArray) entries = entries_collect(before, after);
 	double *best_gains = g_new0(double, entries->len + 1);
@@ -230,6 +230,8 @@ GArray *comparison_pair(const struct call_paths *before, const struct call_paths
 		struct pairing *pairing = &g_array_index(pairings, struct pairing, root->pairing);
 
 		pairing_add(pairing, entry);
+		if (entry->before && pairing_of_earlier)
+			pairing_of_earlier[entry->before->index] = root->pairing;
 		if (entry->after && pairing_of_path)
 			pairing_of_path[entry->after->index] = root->pairing;
 		if (entry->after &&
@@ -241,4 +243,10 @@ GArray *comparison_pair(const struct call_paths *before, const struct call_paths
 	}
 	g_free(best_gains);
 	return pairings;
+}
+
+GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after,
+			double tolerance, guint *pairing_of_path)
+{
+	return comparison_pair_both(before, after, tolerance, NULL, pairing_of_path);
 }

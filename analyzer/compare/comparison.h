@@ -28,6 +28,9 @@ struct pairing {
  */
 GArray *comparison_pair(const struct call_paths *before, const struct call_paths *after,
 			double tolerance, guint *pairing_of_path);
+/** Likewise, and @pairing_of_earlier gets the same for @before's paths. */
+GArray *comparison_pair_both(const struct call_paths *before, const struct call_paths *after,
+			     double tolerance, guint *pairing_of_earlier, guint *pairing_of_path);
 
 /** Returns the set of every leading part of @paths' keys, which the caller owns. */
 GHashTable *comparison_prefixes(const struct call_paths *paths);

@@ -13,10 +13,24 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/format/format_text.c \
 	analyzer/format/frame_label.c \
 	analyzer/format/frame_label.h \
-	analyzer/format/html_history.c \
-	analyzer/format/html_history.h \
+	analyzer/format/html_activity.c \
+	analyzer/format/html_activity.h \
+	analyzer/format/html_cells.c \
+	analyzer/format/html_cells.h \
+	analyzer/format/html_figures.c \
+	analyzer/format/html_figures.h \
+	analyzer/format/html_findings.c \
+	analyzer/format/html_findings.h \
+	analyzer/format/html_fold.c \
+	analyzer/format/html_fold.h \
+	analyzer/format/html_list.c \
+	analyzer/format/html_list.h \
 	analyzer/format/html_page.c \
 	analyzer/format/html_page.h \
+	analyzer/format/html_sites.c \
+	analyzer/format/html_sites.h \
+	analyzer/format/html_source.c \
+	analyzer/format/html_source.h \
 	analyzer/format/html_stacks.c \
 	analyzer/format/html_stacks.h \
 	analyzer/format/json_report.c \

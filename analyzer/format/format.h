@@ -12,6 +12,8 @@ struct format_options {
 	unsigned top;
 	/** Whether to show whole stacks, with their source lines. */
 	bool stacks;
+	/** Whether an HTML report holds the source text around its frames. */
+	bool source;
 	/** Whether to rank by `measure` alone. */
 	bool has_measure;
 	enum measure measure;
@@ -27,6 +29,8 @@ struct format {
 	bool has_warnings;
 	/** Whether it is unfit for a terminal. */
 	bool is_binary;
+	/** Whether its report must come from a selection with `keeps_activity`. */
+	bool needs_activity;
 	/** Whether it can rank by the measures from MEASURE_COUNT on. */
 	bool has_any_measure;
 };

@@ -1,70 +1,46 @@
 /* The report as one HTML file. This writes its data, as html/data.d.ts describes it. */
 #include "analyzer/format/footprint.h"
 #include "analyzer/format/format.h"
-#include "analyzer/format/html_history.h"
+#include "analyzer/format/html_activity.h"
+#include "analyzer/format/html_findings.h"
 #include "analyzer/format/html_page.h"
-#include "analyzer/format/html_stacks.h"
-#include "analyzer/format/text.h"
+#include "analyzer/format/html_sites.h"
+#include "analyzer/format/html_source.h"
+#include "analyzer/report/moments.h"
 
-static void sites_write(struct json_writer *json, struct html_stacks *stacks,
-			const struct site_table *table)
-{
-	g_autoptr(GString) text = g_string_new(NULL);
-	bool is_uncertain = false;
-
-	json_open(json, "sites", '[');
-	for (guint i = 0; i < table->sites->len; i++) {
-		const struct site *site = site_at(table, i);
-		struct blame blame = resolver_blame(stacks->resolver, site->stack);
-
-		text_append_through(text, &blame, site->op_type);
-		json_signed(json, NULL, html_stacks_node(stacks, site->stack));
-		json_number(json, NULL, site->line);
-		json_signed(json, NULL, html_stacks_frame(stacks, blame.line));
-		json_signed(json, NULL, html_stacks_string(stacks, text));
-		is_uncertain |= site->is_unfreed_uncertain;
-	}
-	json_close(json, ']');
-	json_bool(json, "unfreedUncertain", is_uncertain);
-}
-
-static void cells_write(struct json_writer *json, const struct site_table *table)
-{
-	json_open(json, "cells", '[');
-	for (guint i = 0; i < table->ledger->cells->len; i++) {
-		struct figures figures = site_table_cell_figures(table, i);
-
-		json_number(json, NULL, table->site_of_cell[i]);
-		json_number(json, NULL, ledger_cell(table->ledger, i)->thread->index);
-		html_figures(json, &figures);
-	}
-	json_close(json, ']');
-}
-
-static void lines_write(struct json_writer *json, struct html_stacks *stacks,
-			const struct site_table *table)
-{
-	json_open(json, "lines", '[');
-	for (guint i = 0; i < table->lines->len; i++)
-		json_signed(json, NULL, html_stacks_frame(stacks, line_at(table, i)->frame));
-	json_close(json, ']');
-}
+/* The other kinds of memory have few stacks, and get this fraction of the heap's room. */
+#define LESSER_MEMORY_PARTS 8
 
 static void memory_write(struct json_writer *json, struct html_stacks *stacks,
-			 const struct report *report, enum memory_kind kind)
+			 const struct report *report, enum memory_kind kind,
+			 const struct format_options *options)
 {
 	const struct site_table *table = &report->memory[kind];
+	const struct html_fold_options folding = {
+		.budget =
+			html_sites_budget(options, kind == MEMORY_HEAP ? 1 : LESSER_MEMORY_PARTS)};
+	struct html_fold fold;
+	bool is_uncertain = false;
 
+	for (guint i = 0; i < table->sites->len; i++)
+		is_uncertain |= site_at(table, i)->is_unfreed_uncertain;
+	html_fold_init(&fold, table, report->resolver, &folding);
 	json_open(json, NULL, '{');
 	json_string(json, "name", memory_kind_name(kind));
-	json_number(json, "peakNs",
-		    (uint64_t)table->ledger->peak_ns - (uint64_t)report->profile->begin_ns);
 	json_number(json, "suppressedBytes", table->suppressed_bytes);
-	sites_write(json, stacks, table);
-	cells_write(json, table);
-	lines_write(json, stacks, table);
-	html_history_write(json, report, table);
+	json_bool(json, "unfreedUncertain", is_uncertain);
+	html_sites_write(json, stacks, report, &fold);
+	html_activity_write(json, report, &fold.cells);
 	json_close(json, '}');
+	html_fold_deinit(&fold);
+}
+
+static void tests_write(struct json_writer *json, const struct test_table *tests)
+{
+	json_open(json, "tests", '[');
+	for (guint i = 0; i < tests->tests->len; i++)
+		html_text(json, NULL, test_at(tests, i)->name);
+	json_close(json, ']');
 }
 
 static void threads_write(struct json_writer *json, const struct report *report)
@@ -103,7 +79,6 @@ static void processes_write(struct json_writer *json, const struct report *repor
 		json_signed(json, "pid", entry->process->pid);
 		html_text(json, "name", entry->process->name);
 		html_text(json, "host", entry->process->host);
-		json_number(json, "ownPeakBytes", entry->own_peak_bytes);
 		json_number(json, "residentBytes", entry->resident_peak_bytes);
 		json_close(json, '}');
 	}
@@ -125,27 +100,36 @@ static void histogram_write(struct json_writer *json, const char *key,
 
 static void html_write(const struct report *report, const struct format_options *options, FILE *out)
 {
-	struct json_writer json = html_page_begin(out, "report");
+	struct json_writer json = html_page_begin(out, "report", options);
 	struct html_stacks stacks;
 
 	html_stacks_init(&stacks, report->resolver);
-	json_number(&json, "measure", options->has_measure ? options->measure : MEASURE_PEAK);
 	json_open(&json, "report", '{');
 	html_run(&json, report);
 	processes_write(&json, report);
 	threads_write(&json, report);
+	tests_write(&json, &report->tests);
+	json_string(&json, "moment", moment_spell(report, 0).text);
 	histogram_write(&json, "sizes", &report->profile->sizes);
 	histogram_write(&json, "lifetimes", &report->profile->lifetimes);
 	footprint_write_json(&json, report->profile);
 	json_open(&json, "memories", '[');
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
 		if (kind == MEMORY_HEAP || report->memory[kind].sites->len)
-			memory_write(&json, &stacks, report, kind);
+			memory_write(&json, &stacks, report, kind, options);
 	json_close(&json, ']');
-	html_stacks_write(&stacks, &json);
+	html_findings_write(&json, &stacks, report);
+	if (options->source)
+		html_source_write(&json, &stacks);
+	html_stacks_finish(&stacks, &json);
 	json_close(&json, '}');
 	html_page_end(&json);
-	html_stacks_deinit(&stacks);
 }
 
-const struct format format_html = {.name = "html", .write = html_write, .has_warnings = true};
+const struct format format_html = {
+	.name = "html",
+	.write = html_write,
+	.has_warnings = true,
+	.has_any_measure = true,
+	.needs_activity = true,
+};

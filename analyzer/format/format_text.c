@@ -211,7 +211,7 @@ static void processes_print(FILE *out, const struct report *report,
 	text_table_print(&table, out);
 }
 
-static bool growth_is_telling(const struct report *report)
+bool text_growth_is_telling(const struct report *report)
 {
 	for (guint i = 0; i < report->processes->len; i++) {
 		enum process_end end = process_at(report->processes, i)->process->end;
@@ -232,7 +232,7 @@ static void heap_print(FILE *out, const struct report *report, const struct form
 	if (report->processes->len > 1)
 		processes_print(out, report, options);
 	sections_print(out, report, MEMORY_HEAP, options);
-	if (!options->has_measure && growth_is_telling(report))
+	if (!options->has_measure && text_growth_is_telling(report))
 		text_print_growth(out, report, options);
 }
 

@@ -1,7 +1,6 @@
 #include "analyzer/format/html_page.h"
 
 #include "analyzer/base/printable.h"
-#include "analyzer/report/measure.h"
 
 static const unsigned char page[] = {
 #include "analyzer/format/html/page.inc"
@@ -11,7 +10,8 @@ static const unsigned char script[] = {
 #include "analyzer/format/html/script.inc"
 };
 
-struct json_writer html_page_begin(FILE *out, const char *kind)
+struct json_writer html_page_begin(FILE *out, const char *kind,
+				   const struct format_options *options)
 {
 	struct json_writer json = {.out = out};
 
@@ -19,6 +19,7 @@ struct json_writer html_page_begin(FILE *out, const char *kind)
 	fputs("<script type=\"application/json\" id=\"data\">", out);
 	json_open(&json, NULL, '{');
 	json_string(&json, "kind", kind);
+	json_string(&json, "measure", options->has_measure ? measure_name(options->measure) : "");
 	return json;
 }
 
@@ -66,11 +67,4 @@ void html_run(struct json_writer *json, const struct report *report)
 	warnings_write(json, "warnings", &report->warnings);
 	warnings_write(json, "notes", &report->notes);
 	warnings_write(json, "libraryNotes", &report->library_notes);
-}
-
-void html_figures(struct json_writer *json, const struct figures *figures)
-{
-	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		json_number(json, NULL, measure_of(figures, measure));
-	json_number(json, NULL, figures->unfreed_blocks);
 }

@@ -2,11 +2,25 @@
 
 #include "analyzer/base/printable.h"
 #include "analyzer/format/frame_label.h"
+#include "analyzer/format/html_list.h"
 
-#define NODE_FIELDS 2
-#define FRAME_FIELDS 5
-/* The bits below it hold the rank. */
+/* The bits below these hold the rank. */
 #define FLAG_INLINED 4
+#define FLAG_MARK 8
+
+/* The first frames of every page. They stand for frames that it does not have. */
+enum mark {
+	MARK_NO_STACK,
+	MARK_TRUNCATED,
+	MARK_FOLDED,
+	MARK_COUNT
+};
+
+static const struct report_frame marks[MARK_COUNT] = {
+	{.name = "[no stack]"},
+	{.name = "[truncated]"},
+	{.name = "[folded]"},
+};
 
 void html_stacks_init(struct html_stacks *stacks, struct resolver *resolver)
 {
@@ -16,19 +30,12 @@ void html_stacks_init(struct html_stacks *stacks, struct resolver *resolver)
 			g_new0(uint32_t, stack_table_count(resolver->stacks) + WIRE_FIRST_STACK),
 		.string_numbers = g_hash_table_new(g_str_hash, g_str_equal),
 		.strings = g_ptr_array_new_with_free_func(g_free),
-		.nodes = g_array_new(FALSE, FALSE, sizeof(int32_t)),
-		.frames = g_array_new(FALSE, FALSE, sizeof(int32_t)),
+		.frames = g_ptr_array_new(),
+		.node_distances = html_list_create(),
+		.node_frames = html_list_create(),
 	};
-}
-
-void html_stacks_deinit(struct html_stacks *stacks)
-{
-	g_free(stacks->node_of_stack);
-	id_map_clear(&stacks->frame_numbers);
-	g_hash_table_unref(stacks->string_numbers);
-	g_ptr_array_unref(stacks->strings);
-	g_array_unref(stacks->nodes);
-	g_array_unref(stacks->frames);
+	for (int mark = 0; mark < MARK_COUNT; mark++)
+		g_ptr_array_add(stacks->frames, (void *)&marks[mark]);
 }
 
 int32_t html_stacks_string(struct html_stacks *stacks, GString *text)
@@ -46,46 +53,26 @@ int32_t html_stacks_string(struct html_stacks *stacks, GString *text)
 	return GPOINTER_TO_INT(number);
 }
 
-static int32_t row_add(GArray *rows, const int32_t *row, guint fields)
-{
-	return (int32_t)(g_array_append_vals(rows, row, fields)->len / fields - 1);
-}
-
 int32_t html_stacks_frame(struct html_stacks *stacks, const struct report_frame *frame)
 {
 	if (!frame)
-		return -1;
+		return MARK_NO_STACK;
 
-	uint32_t fresh = stacks->frames->len / FRAME_FIELDS;
-	uint32_t number = id_map_intern(&stacks->frame_numbers, frame->id, fresh);
+	uint32_t number = id_map_intern(&stacks->frame_numbers, frame->id, stacks->frames->len);
 
-	if (number != fresh)
-		return (int32_t)number;
-
-	const struct frame *symbol = &frame->symbol;
-	g_autoptr(GString) text = g_string_new(NULL);
-	int32_t row[FRAME_FIELDS];
-
-	frame_label_append(text, frame);
-	row[0] = html_stacks_string(stacks, text);
-	printable_append(text, symbol->file ?: "");
-	row[1] = html_stacks_string(stacks, text);
-	row[2] = symbol->file ? (int32_t)MIN(symbol->line, INT32_MAX) : 0;
-	printable_append(text, symbol->module ?: "");
-	row[3] = html_stacks_string(stacks, text);
-	row[4] = (int32_t)frame->rank | (symbol->inlined ? FLAG_INLINED : 0);
-	return row_add(stacks->frames, row, FRAME_FIELDS);
+	if (number == stacks->frames->len)
+		g_ptr_array_add(stacks->frames, (void *)frame);
+	return (int32_t)number;
 }
 
-static int32_t root_add(struct html_stacks *stacks, const char *label)
+/* @caller is -1 for an outermost node. */
+static int32_t node_add(struct html_stacks *stacks, int32_t caller, int32_t frame)
 {
-	g_autoptr(GString) text = g_string_new(label);
-	int32_t name = html_stacks_string(stacks, text);
-	int32_t empty = html_stacks_string(stacks, text);
-	int32_t frame =
-		row_add(stacks->frames, (int32_t[]){name, empty, 0, empty, 0}, FRAME_FIELDS);
+	int32_t node = (int32_t)stacks->node_frames->len;
 
-	return row_add(stacks->nodes, (int32_t[]){-1, frame}, NODE_FIELDS);
+	html_list_add(stacks->node_distances, node - caller);
+	html_list_add(stacks->node_frames, frame);
+	return node;
 }
 
 /* Adds the frames of @stack's innermost location under @node. Returns the last. */
@@ -95,15 +82,13 @@ static int32_t location_add(struct html_stacks *stacks, int32_t node, uint32_t s
 	const struct report_frame *first = frame_cursor_next(&cursor);
 
 	for (size_t i = cursor.end - first; i--;)
-		node = row_add(stacks->nodes,
-			       (int32_t[]){node, html_stacks_frame(stacks, &first[i])},
-			       NODE_FIELDS);
+		node = node_add(stacks, node, html_stacks_frame(stacks, &first[i]));
 	return node;
 }
 
-int32_t html_stacks_node(struct html_stacks *stacks, uint32_t stack)
+/* Returns -1 for the empty outer part of a whole stack. */
+static int32_t outer_node(struct html_stacks *stacks, uint32_t stack)
 {
-	const char *label = stack_root_label(stacks->resolver, stack);
 	uint32_t *known = stacks->node_of_stack;
 	uint32_t pending[STACK_MAX_DEPTH];
 	size_t count = 0;
@@ -111,12 +96,10 @@ int32_t html_stacks_node(struct html_stacks *stacks, uint32_t stack)
 	for (; stack_has_frames(stack) && !known[stack];
 	     stack = stack_table_parent(stacks->resolver->stacks, stack))
 		pending[count++] = stack;
+	if (!known[stack] && stack != WIRE_STOP_WHOLE)
+		known[stack] = node_add(stacks, -1, MARK_TRUNCATED) + 1;
 
-	/* A whole stack has no node above it, though it starts from the id of "no stack". */
-	if (label && !known[stack])
-		known[stack] = root_add(stacks, label) + 1;
-
-	int32_t node = label || stack_has_frames(stack) ? (int32_t)known[stack] - 1 : -1;
+	int32_t node = (int32_t)known[stack] - 1;
 
 	while (count--) {
 		node = location_add(stacks, node, pending[count]);
@@ -125,20 +108,57 @@ int32_t html_stacks_node(struct html_stacks *stacks, uint32_t stack)
 	return node;
 }
 
-static void rows_write(struct json_writer *json, const char *key, const GArray *rows)
+int32_t html_stacks_node(struct html_stacks *stacks, uint32_t stack)
 {
-	json_open(json, key, '[');
-	for (guint i = 0; i < rows->len; i++)
-		json_signed(json, NULL, g_array_index(rows, int32_t, i));
-	json_close(json, ']');
+	return stack_has_frames(stack) ? outer_node(stacks, stack)
+				       : node_add(stacks, -1, MARK_NO_STACK);
 }
 
-void html_stacks_write(const struct html_stacks *stacks, struct json_writer *json)
+int32_t html_stacks_folded(struct html_stacks *stacks, uint32_t stack,
+			   const struct report_frame *frame)
 {
-	rows_write(json, "nodes", stacks->nodes);
-	rows_write(json, "frames", stacks->frames);
+	int32_t node = node_add(stacks, outer_node(stacks, stack), MARK_FOLDED);
+
+	return frame ? node_add(stacks, node, html_stacks_frame(stacks, frame)) : node;
+}
+
+static void frames_write(struct html_stacks *stacks, struct json_writer *json)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	GArray *rows = html_list_create();
+
+	for (guint i = 0; i < stacks->frames->len; i++) {
+		const struct report_frame *frame = stacks->frames->pdata[i];
+		const struct frame *symbol = &frame->symbol;
+
+		frame_label_append(text, frame);
+		html_list_add(rows, html_stacks_string(stacks, text));
+		printable_append(text, symbol->file ?: "");
+		html_list_add(rows, html_stacks_string(stacks, text));
+		html_list_add(rows, symbol->file ? symbol->line : 0);
+		printable_append(text, symbol->module ?: "");
+		html_list_add(rows, html_stacks_string(stacks, text));
+		html_list_add(rows, frame->rank | (symbol->inlined ? FLAG_INLINED : 0) |
+					    (i < MARK_COUNT ? FLAG_MARK : 0));
+	}
+	html_list_write(json, "frames", rows);
+}
+
+void html_stacks_finish(struct html_stacks *stacks, struct json_writer *json)
+{
+	json_open(json, "stacks", '{');
+	html_list_write(json, "nodeDistances", stacks->node_distances);
+	html_list_write(json, "nodeFrames", stacks->node_frames);
+	frames_write(stacks, json);
 	json_open(json, "strings", '[');
 	for (guint i = 0; i < stacks->strings->len; i++)
 		json_string(json, NULL, stacks->strings->pdata[i]);
 	json_close(json, ']');
+	json_close(json, '}');
+
+	g_free(stacks->node_of_stack);
+	id_map_clear(&stacks->frame_numbers);
+	g_hash_table_unref(stacks->string_numbers);
+	g_ptr_array_unref(stacks->strings);
+	g_ptr_array_unref(stacks->frames);
 }

@@ -13,19 +13,23 @@ struct html_stacks {
 	struct id_map frame_numbers;
 	GHashTable *string_numbers;
 	GPtrArray *strings;
-	/** Of int32_t, in the rows that html/data.d.ts describes. */
-	GArray *nodes;
-	GArray *frames;
+	/** Of const struct report_frame *. */
+	GPtrArray *frames;
+	/** By node, as lists for the page: how far back its caller is, and its frame. */
+	GArray *node_distances;
+	GArray *node_frames;
 };
 
 void html_stacks_init(struct html_stacks *stacks, struct resolver *resolver);
-void html_stacks_deinit(struct html_stacks *stacks);
 
 int32_t html_stacks_node(struct html_stacks *stacks, uint32_t stack);
-/** Returns -1 for a NULL @frame. */
+/** Returns a node for @stack, then a mark for frames that are left out, and then @frame if any. */
+int32_t html_stacks_folded(struct html_stacks *stacks, uint32_t stack,
+			   const struct report_frame *frame);
+/** A NULL @frame gets one that is named "[no stack]". */
 int32_t html_stacks_frame(struct html_stacks *stacks, const struct report_frame *frame);
 /** Takes printable @text, and empties it for its next use. */
 int32_t html_stacks_string(struct html_stacks *stacks, GString *text);
 
-/** Writes the members `nodes`, `frames` and `strings`. */
-void html_stacks_write(const struct html_stacks *stacks, struct json_writer *json);
+/** Writes the member `stacks`, and frees all that @stacks holds. */
+void html_stacks_finish(struct html_stacks *stacks, struct json_writer *json);

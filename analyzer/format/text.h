@@ -52,6 +52,9 @@ void text_print_windows(FILE *out, const struct report *report,
 void text_print_slowest(FILE *out, const struct report *report,
 			const struct format_options *options);
 
+/** Whether growth is worth showing unasked: the run was long, or did not end by itself. */
+bool text_growth_is_telling(const struct report *report);
+
 /** How many entries of a list to show, where the default is @fallback. */
 static inline guint text_top(const struct format_options *options, guint fallback)
 {

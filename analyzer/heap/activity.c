@@ -396,6 +396,8 @@ void activity_acquire(struct activity *activity, int64_t now_ns, uint32_t cell,
 void activity_amend(struct activity *activity, int64_t birth_ns, uint32_t cell,
 		    enum activity_column column, int64_t amount)
 {
+	activity_advance(activity, birth_ns);
+
 	uint64_t index = slice_of(activity, birth_ns);
 
 	if (index >= activity->count) {

@@ -31,6 +31,8 @@ enum activity_column {
 	ACTIVITY_TEMPORARY,
 	ACTIVITY_UNFREED_BYTES,
 	ACTIVITY_UNFREED_BLOCKS,
+	/** Its calls that failed in the slice, as a plain count. */
+	ACTIVITY_FAILED,
 	/** By view: how many more bytes it held at its track's high than at the slice's end. */
 	ACTIVITY_EXCESS,
 	ACTIVITY_COLUMN_COUNT = ACTIVITY_EXCESS + VIEW_COUNT,
@@ -85,7 +87,7 @@ void activity_add_cell(struct activity *activity, const struct trace_thread *thr
 void activity_change(struct activity *activity, int64_t now_ns, uint32_t cell, int64_t bytes);
 void activity_acquire(struct activity *activity, int64_t now_ns, uint32_t cell,
 		      struct weight weight);
-/** Adds to a figure of the blocks that @cell allocated at @birth_ns, which is in the past. */
+/** Adds to a figure of the blocks that @cell allocated at @birth_ns. */
 void activity_amend(struct activity *activity, int64_t birth_ns, uint32_t cell,
 		    enum activity_column column, int64_t amount);
 

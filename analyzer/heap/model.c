@@ -274,8 +274,11 @@ static void step_fail(struct step *step, uint64_t size)
 	if (cell == ID_NONE)
 		return;
 
-	struct figures *figures = &ledger_cell(&step->profile->ledgers[MEMORY_HEAP], cell)->figures;
+	struct ledger *heap = &step->profile->ledgers[MEMORY_HEAP];
+	struct figures *figures = &ledger_cell(heap, cell)->figures;
 
+	if (heap->activity)
+		activity_amend(heap->activity, heap->now_ns, cell, ACTIVITY_FAILED, 1);
 	figures->failed_allocations++;
 	figures->largest_failed_bytes = MAX(figures->largest_failed_bytes, size);
 }

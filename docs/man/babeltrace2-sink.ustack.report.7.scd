@@ -25,7 +25,7 @@ All are optional, and mean what the options of the same names do in *ustack*(1).
 
 *top*, *slowest*, *skip*, *debuginfod-timeout* (integer)
 
-*stacks*, *debuginfod* (boolean)
+*stacks*, *source*, *debuginfod* (boolean)
 
 *within*, *window*, *from*, *to*, *blame* (string)
 

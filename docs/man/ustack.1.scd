@@ -92,6 +92,9 @@ It starts a session daemon if none runs, and needs no privilege.
 Shows who allocated, who held the peak, what was never freed and what keeps
 growing. Takes the OUTPUT OPTIONS, SELECTION OPTIONS and SYMBOL OPTIONS.
 
+*--source*
+	Put the source text around each frame into an HTML report.
+
 *--slowest* _N_
 	Compare the _N_ longest windows with a typical one.
 

@@ -6,4 +6,10 @@ TESTS += \
 	tests/formats/html.bats \
 	tests/formats/mapped.bats \
 	tests/formats/mappings.test
-EXTRA_DIST += tests/formats/browser.js tests/formats/fixture.bash tests/formats/page.js
+EXTRA_DIST += \
+	tests/formats/browser.js \
+	tests/formats/fixture.bash \
+	tests/formats/page.js \
+	tests/formats/page_figures.js \
+	tests/formats/page_selection.js \
+	tests/formats/page_views.js

@@ -1,22 +1,37 @@
 # The HTML report's sources become two arrays of bytes in html_page.c.
 HTML = analyzer/format/html
-HTML_CSS = $(HTML)/theme.css $(HTML)/page.css $(HTML)/charts.css $(HTML)/tables.css
+HTML_CSS = $(HTML)/theme.css $(HTML)/page.css $(HTML)/charts.css $(HTML)/tables.css \
+	$(HTML)/code.css
 # They run as one script, in this order.
 HTML_JS = \
+	$(HTML)/packed.js \
 	$(HTML)/dom.js \
 	$(HTML)/numbers.js \
+	$(HTML)/measures.js \
+	$(HTML)/address.js \
 	$(HTML)/tooltip.js \
 	$(HTML)/heading.js \
+	$(HTML)/search.js \
 	$(HTML)/table.js \
 	$(HTML)/flame_tree.js \
 	$(HTML)/flame.js \
+	$(HTML)/brush.js \
 	$(HTML)/timeline.js \
 	$(HTML)/histogram.js \
 	$(HTML)/stacks.js \
-	$(HTML)/tally.js \
+	$(HTML)/activity.js \
+	$(HTML)/tasks.js \
+	$(HTML)/selection.js \
+	$(HTML)/culprit.js \
+	$(HTML)/call_sums.js \
+	$(HTML)/report_toolbar.js \
+	$(HTML)/report_totals.js \
+	$(HTML)/report_findings.js \
 	$(HTML)/report_time.js \
+	$(HTML)/report_flame.js \
 	$(HTML)/report_sites.js \
 	$(HTML)/report_tasks.js \
+	$(HTML)/report_code.js \
 	$(HTML)/report.js \
 	$(HTML)/diff.js \
 	$(HTML)/main.js

@@ -1,12 +1,13 @@
 // What format_html.c and diff_html.c put in the page. It is private to the page, and may change.
-// Long lists are flat: a row is some numbers in a row. A missing index is -1.
+// A missing index is -1. Figures have the names that they have in the JSON report.
 
-/** Peak, unfreed, allocations, bytes, temporary; then the unfreed blocks. */
-type Figures = ArrayLike<number>;
+/** In the file it is `{packed: BASE64}`, until packed.js has unpacked it. */
+type List = number[];
 
+/** `measure` is that of `--by`, or empty. */
 type PageData =
-	| {kind: 'report'; measure: number; report: ReportData}
-	| {kind: 'diff'; measure: number; diff: DiffData};
+	| {kind: 'report'; measure: string; report: ReportData}
+	| {kind: 'diff'; measure: string; diff: DiffData};
 
 interface Run {
 	title: string;
@@ -18,11 +19,24 @@ interface Run {
 	warnings: string[];
 	notes: string[];
 	libraryNotes: string[];
+	stacks: StackData;
+}
+
+interface StackData {
+	/** By node of the tree: how far before it its caller is, and its frame. */
+	nodeDistances: List;
+	nodeFrames: List;
+	/** Rows of: name, file, line, module, flags. All but line and flags index `strings`. */
+	frames: List;
+	strings: string[];
 }
 
 interface ReportData extends Run {
 	processes: TracedProcess[];
 	threads: TracedThread[];
+	tests: string[];
+	/** When `live_bytes` and `pinned_bytes` were taken, as in "at the end". */
+	moment: string;
 	/** Bucket 0 holds the value 0, and bucket i the values from 2^(i-1) to below 2^i. */
 	sizes: Bucket[];
 	lifetimes: Bucket[];
@@ -30,11 +44,9 @@ interface ReportData extends Run {
 	timeline: Record<string, number>[];
 	/** The heap comes first. */
 	memories: Memory[];
-	/** Rows of: the calling node, a frame. */
-	nodes: number[];
-	/** Rows of: name, file, line, module, flags. All but line and flags index `strings`. */
-	frames: number[];
-	strings: string[];
+	findings: Finding[];
+	/** Only with `--source`. */
+	sources?: SourceFile[];
 }
 
 interface TracedProcess {
@@ -42,7 +54,6 @@ interface TracedProcess {
 	pid: number;
 	name: string;
 	host: string;
-	ownPeakBytes: number;
 	residentBytes: number;
 }
 
@@ -58,38 +69,94 @@ interface Bucket {
 	bytes: number;
 }
 
-interface Memory {
-	name: string;
-	peakNs: number;
-	suppressedBytes: number;
-	unfreedUncertain: boolean;
-	/** Rows of: innermost node, line, blamed frame, the string that names what it called. */
-	sites: number[];
-	/** Rows of: site, thread, figures. */
-	cells: number[];
-	/** The frame of each line. */
-	lines: number[];
-	history: {slices: {timeNs: number; bytes: number; maxBytes: number}[]} & Record<Owner, Bands>;
+interface SiteTable {
+	/**
+	 * By site: its innermost node, its blamed frame, the string that names what that called, and
+	 * how many stacks are folded into it, which is 0 for a whole one.
+	 */
+	sites: {nodes: List; blamed: List; throughs: List; folded: List};
+	/** A cell is one site on one thread, in one test or in none. */
+	cells: {sites: List; threads: List; tests: List};
+	/** By figure and then by cell, over the whole trace. */
+	totals: Record<string, List>;
 }
 
-type Owner = 'line' | 'process' | 'thread';
+interface Memory extends SiteTable {
+	name: string;
+	suppressedBytes: number;
+	unfreedUncertain: boolean;
+	activity: ActivityData;
+}
 
-interface Bands {
-	owners: number[];
-	/** A row for each slice: what each owner held at its end. */
-	bytes: number[];
+/** analyzer/heap/activity.h explains slices, views and tracks. */
+interface ActivityData {
+	/** When each slice begins, and then when the last one ends. */
+	edges: number[];
+	change: Sparse;
+	/** By view. Each is given less that of the next wider view, within a test or without. */
+	excess: Sparse[];
+	/** Those figures that are known by the time of allocation. */
+	figures: Record<string, Sparse>;
+	/** Rows of: process, thread, test. */
+	tracks: List;
+	/** By track in place of cell: how long after the slice's start its high came, if it rose. */
+	highs: Sparse;
+}
+
+/** Amounts by slice and cell. */
+interface Sparse {
+	/** By slice: how many items it has. */
+	counts: List;
+	/** By item: its cell, less that of the item before it in its slice. */
+	steps: List;
+	amounts: List;
+}
+
+interface Finding {
+	kind: string;
+	/** Whether the text report would lead with it. */
+	isTelling: boolean;
+	/** What a window is called. */
+	noun?: string;
+	/** When resident memory was split, what to do about it, and whether free heap is the cause. */
+	moment?: string;
+	advice?: string;
+	isPinned?: boolean;
+	rows: FindingRow[];
+}
+
+/** It is about a line, a process or a test. */
+interface FindingRow extends Partial<Culprit> {
+	figures: Record<string, number>;
+	process?: number;
+	test?: number;
+	/** Whether it allocates in every window, and the windows in which it does if they are few. */
+	isInEvery?: boolean;
+	examples?: number[];
+}
+
+/** A stack, the frame that it is blamed on, and the string that names what that called. */
+interface Culprit {
+	node: number;
+	frame: number;
+	through: number;
+}
+
+interface SourceFile {
+	/** Indexes the strings. */
+	file: number;
+	/** Whether it was changed after its module was built. */
+	isNewer: boolean;
+	lines: [number, string][];
 }
 
 interface DiffData {
-	before: Run;
-	after: Run;
+	before: DiffRun;
+	after: DiffRun;
 	separator: string;
-	paths: DiffPath[];
+	paths: {key: string; place: string}[];
 }
 
-interface DiffPath {
-	key: string;
-	place: string;
-	before: Figures;
-	after: Figures;
+interface DiffRun extends Run, SiteTable {
+	pathOfSite: List;
 }

@@ -38,41 +38,42 @@ function byId(id) {
 
 /** @type {(label: string, act: () => void, attributes?: Attributes) => HTMLButtonElement} */
 function button(label, act, attributes = {}) {
-	const node = html('button', {type: 'button', ...attributes}, label);
+	const node = html('button', {'type': 'button', 'data-key': label, ...attributes}, label);
 	node.onclick = act;
 	return node;
-}
-
-/** @type {(label: string, hint: string, change: (on: boolean) => void) => HTMLElement} */
-function toggle(label, hint, change) {
-	const node = button(label, () => {
-		const on = node.getAttribute('aria-pressed') !== 'true';
-		node.setAttribute('aria-pressed', String(on));
-		change(on);
-	}, {'aria-pressed': false, 'title': hint});
-	return node;
-}
-
-/** @type {(group: Element, index: number) => void} */
-function pressOnly(group, index) {
-	[...group.children].forEach((node, i) =>
-		node.setAttribute('aria-pressed', String(i === index)));
 }
 
 /**
  * Buttons of which one is pressed.
  * @param {string} name
- * @param {string[]} labels
- * @param {(index: number) => void} change
+ * @param {[string, string][]} options Each value with its label.
+ * @param {string} current
+ * @param {(value: string) => void} change
  */
-function choice(name, labels, change) {
-	const group = html('div', {'class': 'choice', 'role': 'group', 'aria-label': name});
-	group.append(...labels.map((label, i) => button(label, () => {
-		pressOnly(group, i);
-		change(i);
-	})));
-	pressOnly(group, 0);
-	return group;
+function choice(name, options, current, change) {
+	return html('div', {'class': 'choice', 'role': 'group', 'aria-label': name},
+		...options.map(([value, label]) =>
+			button(label, () => change(value), {'aria-pressed': value === current})));
+}
+
+/**
+ * Drawing replaces elements. The keyboard's focus goes to the new one with the same `data-key`.
+ * @param {() => void} draw
+ */
+function keepingFocus(draw) {
+	const old = /** @type {HTMLElement} */ (document.activeElement || document.body);
+	const part = old.closest('[id]');
+	draw();
+	if (old.isConnected || !part)
+		return;
+	const keyed = /** @type {NodeListOf<HTMLElement>} */ (part.querySelectorAll('[data-key]'));
+	const heir = [...keyed].find(node => node.dataset.key === old.dataset.key);
+	if (heir) {
+		heir.focus({preventScroll: true});
+	} else {
+		part.setAttribute('tabindex', '-1');
+		/** @type {HTMLElement} */ (part).focus({preventScroll: true});
+	}
 }
 
 /** A section with a title, a line of explanation and controls. */
@@ -80,37 +81,18 @@ class Panel {
 	/**
 	 * @param {string} id
 	 * @param {string} title
-	 * @param {Node[]} controls
 	 */
-	constructor(id, title, ...controls) {
+	constructor(id, title) {
 		this.title = html('h2', {}, title);
 		this.hint = html('span', {class: 'hint'});
+		this.controls = html('div', {class: 'controls'});
 		this.body = html('div');
 		this.element = html('section', {id},
-			html('div', {class: 'bar'}, this.title, this.hint, ...controls), this.body);
+			html('div', {class: 'bar'}, this.title, this.hint, this.controls), this.body);
 	}
 
 	/** @param {string} reason */
 	showNothing(reason) {
 		this.body.replaceChildren(html('p', {class: 'empty'}, reason));
 	}
-}
-
-/** @param {(query: string) => void} change Gets the query in lower case. */
-function searchBox(change) {
-	const label = 'Search functions and files';
-	const input = html('input',
-		{'id': 'search', 'type': 'search', 'placeholder': label, 'aria-label': label});
-	let isPending = false;
-	// Keys that come faster than the page can follow make one search.
-	input.oninput = () => {
-		if (isPending)
-			return;
-		isPending = true;
-		requestAnimationFrame(() => {
-			isPending = false;
-			change(input.value.trim().toLowerCase());
-		});
-	};
-	return input;
 }

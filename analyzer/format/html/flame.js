@@ -1,9 +1,11 @@
-// A flame graph, drawn from the top down, with zoom, search and inversion.
+// A flame graph, drawn from the top down. Its zoom and its direction are in the address.
 
 /** Of the whole width. Narrower boxes show when the user zooms in. */
 const FLAME_MIN_WIDTH = 0.003;
 const FLAME_MIN_LABEL_WIDTH = 0.02;
 const FLAME_MAX_BOXES = 4000;
+/** Above a zoomed box, all but the root and this many callers become one row. */
+const FLAME_CALLERS_SHOWN = 2;
 /** Rough, since measuring the page in the middle of drawing it is slow. */
 const FLAME_LETTER_PX = 7.5;
 const FLAME_MAX_PX = 1500;
@@ -11,119 +13,136 @@ const FLAME_MAX_PX = 1500;
 /**
  * @typedef {object} FlameContent
  * @property {Paths} paths
- * @property {ArrayLike<number>} values
+ * @property {Int32Array} keys By step: the key of its box.
+ * @property {ArrayLike<number>} values By path.
  * @property {string} hint
- * @property {(box: HTMLElement, node: FlameNode) => void} paint
- * @property {(node: FlameNode, total: number) => Node[]} describe
- * @property {(query: string) => boolean[]} match By name.
+ * @property {Node[]} controls
+ * @property {(key: number) => {name: string, place: string}} label
+ * @property {(box: HTMLElement, node: FlameNode, tree: FlameTree) => void} paint
+ * @property {(node: FlameNode, tree: FlameTree) => Node[]} describe
+ * @property {(node: FlameNode) => Changes} [pick] What else a click on it selects.
+ *
+ * @typedef {{node: FlameNode, left: number, width: number}} Span
  */
 
 class Flame {
-	/** @param {Node[]} controls */
-	constructor(...controls) {
-		this.isInverted = false;
-		this.query = '';
-		/** @type {{content: FlameContent, tree: FlameTree, zoomed: FlameNode} | null} */
-		this.view = null;
+	/** @param {Address} address */
+	constructor(address) {
+		this.address = address;
 		/** @type {Map<EventTarget | null, FlameNode>} */
-		this.boxes = new Map();
-		this.found = html('span', {id: 'found', class: 'muted', role: 'status'});
-		this.reset = button('Reset zoom', () => this.view && this.zoom(this.view.tree.root));
-		const invert = toggle('Invert', 'Start from the functions that allocate', on => {
-			this.isInverted = on;
-			if (this.view)
-				this.show(this.view.content);
-		});
-		this.panel = new Panel('flame', 'Flame graph', this.found, this.reset, invert,
-			...controls);
+		this.nodeOfBox = new Map();
+		/** @type {Map<FlameNode | null, HTMLElement>} */
+		this.boxOfNode = new Map();
+		this.shownZoom = '';
+		this.panel = new Panel('flame', 'Flame graph');
 		this.panel.body.className = 'flame';
-		this.panel.body.onclick = event => {
-			const node = this.boxes.get(event.target);
-			if (node)
-				this.zoom(node).focus();
-		};
-		this.panel.body.onkeydown = event => {
-			if (event.key === 'Escape')
-				this.reset.click();
-		};
-		attachTooltip(this.panel.body, event => this.describe(event.target));
-	}
-
-	/** @param {EventTarget | null} box */
-	describe(box) {
-		const node = this.boxes.get(box);
-		if (!node || !this.view)
-			return [];
-		return [html('b', {class: 'code'}, this.view.content.paths.names[node.name] || 'all'),
-			...this.view.content.describe(node, this.view.tree.root.value)];
+		this.panel.body.onkeydown = event => this.press(event);
 	}
 
 	/** @param {FlameContent} content */
 	show(content) {
-		const old = this.view;
-		const tree = new FlameTree(content.paths, content.values, this.isInverted);
-		const keepsZoom = old && old.tree.isInverted === this.isInverted &&
-			old.content.paths === content.paths;
-		this.view = {content, tree, zoomed: tree.root};
-		this.zoom(keepsZoom ? tree.find(old.zoomed) : tree.root);
+		const {address, panel} = this;
+		const tree = new FlameTree(content.paths, content.keys, content.values,
+			!!address.get('invert'));
+		const zoom = address.get('zoom');
+		const target = tree.find(zoom ? zoom.split('.').map(Number) : []);
+		const reset = button('Reset zoom', () => address.set({zoom: null}));
+		reset.disabled = !target.parent;
+		panel.controls.replaceChildren(reset,
+			address.toggle('invert', 'Invert', 'Start from the functions that allocate',
+				{zoom: null}), ...content.controls);
+		hideTooltip();
+		const isCut = this.draw(content, tree, target);
+		panel.hint.textContent = content.hint + (isCut ? ' Zoom in to see deeper levels.' : '');
+		if (!target.value)
+			panel.showNothing('The selection has nothing by this measure.');
+		if (zoom !== this.shownZoom)
+			panel.body.scrollTop = 0;
+		this.shownZoom = zoom;
+		panel.body.onclick = event => this.click(content, this.nodeOfBox.get(event.target));
+		attachTooltip(panel.body, box => {
+			const node = this.nodeOfBox.get(box);
+			return !node ? [] : [html('b', {class: 'code'},
+				node.parent ? content.label(node.key).name : 'all'),
+			...content.describe(node, tree)];
+		});
 	}
 
 	/**
-	 * @param {FlameNode} target
-	 * @returns {HTMLElement} Its box.
+	 * Returns whether it left deeper levels out.
+	 * @type {(content: FlameContent, tree: FlameTree, target: FlameNode) => boolean}
 	 */
-	zoom(target) {
-		const {panel, view} = this;
-		if (!view)
-			return panel.body;
-		view.zoomed = target;
-		this.reset.disabled = !target.parent;
-		this.boxes.clear();
-		hideTooltip();
-		const above = lineage(target).map(node => this.level(view.content,
-			[{node, left: 0, width: 1}], node === target ? '' : 'above'));
-		panel.body.replaceChildren(...above);
+	draw(content, tree, target) {
+		this.nodeOfBox.clear();
+		this.boxOfNode.clear();
+		const above = lineage(target);
+		const hidden = above.splice(1, Math.max(0, above.length - FLAME_CALLERS_SHOWN - 3));
+		const levels = above.map(node => this.level(content, tree, [{node, left: 0, width: 1}]));
+		const boxes = [...this.boxOfNode.values()];
+		boxes.slice(0, -1).forEach(box => box.classList.add('above'));
+		boxes[boxes.length - 1].tabIndex = 0;
+		if (hidden.length)
+			boxes[1].textContent = `… ${spellCountOf(hidden.length + 1, 'more frame')}`;
 		let spans = [{node: target, left: 0, width: 1}];
-		while ((spans = spansBelow(view.tree, spans)).length &&
-			this.boxes.size < FLAME_MAX_BOXES)
-			panel.body.append(this.level(view.content, spans, ''));
-		panel.hint.textContent = view.content.hint +
-			(spans.length ? ' Zoom in to see deeper levels.' : '');
-		if (!target.value)
-			panel.showNothing('There is nothing to show by this measure.');
-		this.search(this.query);
-		return /** @type {HTMLElement} */ (above[above.length - 1].firstChild);
+		while ((spans = spansBelow(tree, spans)).length && this.boxOfNode.size < FLAME_MAX_BOXES)
+			levels.push(this.level(content, tree, spans));
+		this.panel.body.replaceChildren(...levels);
+		return spans.length > 0;
 	}
 
-	/** @type {(content: FlameContent, spans: Span[], style: string) => HTMLElement} */
-	level(content, spans, style) {
+	/** @type {(content: FlameContent, tree: FlameTree, spans: Span[]) => HTMLElement} */
+	level(content, tree, spans) {
 		const room = Math.min(innerWidth, FLAME_MAX_PX) / FLAME_LETTER_PX;
 		return html('div', {class: 'level'}, ...spans.map(({node, left, width}) => {
-			const name = content.paths.names[node.name] || 'all';
-			const isWide = width >= FLAME_MIN_LABEL_WIDTH;
+			const {name, place} = node.parent ? content.label(node.key) : {name: 'all', place: ''};
+			const hasPlace = place && name.length + place.length + 2 < width * room;
 			const box = html('button', {
-				'class': `clip ${style}`,
+				'class': 'clip',
 				'style': `left: ${100 * left}%; width: ${100 * width}%`,
 				'aria-label': name,
-				'tabindex': isWide ? 0 : -1,
-			}, isWide ? fitName(name, width * room) : '');
-			content.paint(box, node);
-			this.boxes.set(box, node);
+				'data-key': `${node.depth} ${node.key}`,
+				'tabindex': -1,
+			}, width < FLAME_MIN_LABEL_WIDTH ? '' : fitName(name, width * room),
+			...hasPlace ? [html('small', {}, place)] : []);
+			content.paint(box, node, tree);
+			this.nodeOfBox.set(box, node);
+			this.boxOfNode.set(node, box);
 			return box;
 		}));
 	}
 
-	/** @param {string} query */
-	search(query) {
-		this.query = query;
-		if (!this.view)
+	/** @type {(content: FlameContent, node: FlameNode | undefined) => void} */
+	click({pick}, node) {
+		if (!node)
 			return;
-		const {content, tree} = this.view;
-		const matches = query ? content.match(query) : [];
-		for (const [box, node] of this.boxes)
-			/** @type {Element} */ (box).classList.toggle('match', !!matches[node.name]);
-		this.found.textContent =
-			query && `${spellShare(tree.matchedValue(matches), tree.root.value)} matches`;
+		const zoom = lineage(node).slice(1).map(({key}) => key).join('.');
+		this.address.set({zoom, ...pick ? pick(node) : {}});
+		// The graph has changed its height, and a function's view may cover the rest.
+		this.panel.element.scrollIntoView({block: 'start'});
+	}
+
+	/** @param {KeyboardEvent} event */
+	press(event) {
+		const box = /** @type {HTMLElement} */ (event.target);
+		const node = this.nodeOfBox.get(box);
+		if (!node)
+			return;
+		const level = /** @type {Element} */ (box.parentElement);
+		const [up, down] = [level.previousElementSibling, level.nextElementSibling];
+		const next = /** @type {HTMLElement | null | undefined} */ ({
+			ArrowLeft: box.previousElementSibling,
+			ArrowRight: box.nextElementSibling,
+			ArrowUp: this.boxOfNode.get(node.parent) || up && up.firstElementChild,
+			ArrowDown: this.boxOfNode.get((node.children || [])[0]) ||
+				down && down.firstElementChild,
+		}[event.key]);
+		if (event.key === 'Escape' && this.address.get('zoom'))
+			this.address.set({zoom: null, ...subjectChanges('line', null)});
+		else if (next === undefined)
+			return;
+		event.preventDefault();
+		if (next)
+			next.focus();
 	}
 }
 
@@ -136,8 +155,6 @@ function fitName(name, letters) {
 		name = name.slice(name.indexOf('::') + 2);
 	return name;
 }
-
-/** @typedef {{node: FlameNode, left: number, width: number}} Span */
 
 /** @type {(tree: FlameTree, spans: Span[]) => Span[]} */
 function spansBelow(tree, spans) {

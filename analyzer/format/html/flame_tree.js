@@ -5,11 +5,10 @@
  * Call paths, outermost first. Path i is the steps from starts[i] up to starts[i + 1].
  * @typedef {object} Paths
  * @property {Int32Array} starts
- * @property {Int32Array} steps Indexes into names.
- * @property {string[]} names
+ * @property {Int32Array} steps
  *
  * @typedef {object} FlameNode
- * @property {number} name -1 at the root.
+ * @property {number} key What its paths' steps have in common. -1 at the root.
  * @property {number} depth
  * @property {number} value
  * @property {Int32Array} members The paths that pass through it.
@@ -20,25 +19,27 @@
 class FlameTree {
 	/**
 	 * @param {Paths} paths
+	 * @param {Int32Array} keys By step. Steps with one key share a node. None is above the length.
 	 * @param {ArrayLike<number>} values By path.
 	 * @param {boolean} isInverted
 	 */
-	constructor(paths, values, isInverted) {
+	constructor(paths, keys, values, isInverted) {
 		this.paths = paths;
+		this.keys = keys;
 		this.values = values;
 		this.isInverted = isInverted;
-		/** By name: scratch room for split(), all zeroes between calls. */
-		this.counts = new Int32Array(paths.names.length);
+		/** By key: scratch room for split(), all zeroes between calls. */
+		this.counts = new Int32Array(keys.length);
 		const members = new Int32Array(values.length).map((_, i) => i)
 			.filter(i => values[i] > 0);
 		this.root = this.node(-1, members, null);
 	}
 
-	/** @type {(name: number, members: Int32Array, parent: FlameNode | null) => FlameNode} */
-	node(name, members, parent) {
+	/** @type {(key: number, members: Int32Array, parent: FlameNode | null) => FlameNode} */
+	node(key, members, parent) {
 		const depth = parent ? parent.depth + 1 : 0;
 		const value = sumOver(members, this.values);
-		return {name, depth, value, members, parent, children: null};
+		return {key, depth, value, members, parent, children: null};
 	}
 
 	/** @type {(path: number, depth: number) => number} */
@@ -63,34 +64,34 @@ class FlameTree {
 	split(node) {
 		const {counts} = this;
 		const old = node.members.slice();
-		const next = old.map(path => this.step(path, node.depth));
-		const names = [];
-		for (const name of next)
-			if (name >= 0 && !counts[name]++)
-				names.push(name);
+		const next = old.map(path => {
+			const step = this.step(path, node.depth);
+			return step < 0 ? -1 : this.keys[step];
+		});
+		const found = [];
+		for (const key of next)
+			if (key >= 0 && !counts[key]++)
+				found.push(key);
 		let end = 0;
-		const parts = names.map(name => {
-			const part = node.members.subarray(end, end + counts[name]);
-			counts[name] = end;
+		const parts = found.map(key => {
+			const part = node.members.subarray(end, end + counts[key]);
+			counts[key] = end;
 			end += part.length;
 			return part;
 		});
 		for (let i = 0; i < old.length; i++)
 			node.members[next[i] < 0 ? end++ : counts[next[i]]++] = old[i];
-		return names.map((name, i) => {
-			counts[name] = 0;
-			return this.node(name, parts[i], node);
+		return found.map((key, i) => {
+			counts[key] = 0;
+			return this.node(key, parts[i], node);
 		});
 	}
 
-	/**
-	 * Follows the names of a node of another tree, as far as they lead in this one.
-	 * @param {FlameNode} other
-	 */
-	find(other) {
+	/** @param {number[]} keys Followed from the root, as far as they lead. */
+	find(keys) {
 		let node = this.root;
-		for (const {name} of lineage(other).slice(1)) {
-			const child = this.children(node).find(each => each.name === name);
+		for (const key of keys) {
+			const child = this.children(node).find(each => each.key === key);
 			if (!child)
 				break;
 			node = child;
@@ -99,17 +100,12 @@ class FlameTree {
 	}
 
 	/**
-	 * The value of the paths that have a matching name. Each counts once.
-	 * @param {boolean[]} matches By name.
+	 * Whether one of the steps that a node stands for is marked.
+	 * @type {(node: FlameNode, marks: Uint8Array | null) => boolean}
 	 */
-	matchedValue(matches) {
-		const {starts, steps} = this.paths;
-		return sumOver(this.root.members.filter(path => {
-			for (let at = starts[path]; at < starts[path + 1]; at++)
-				if (matches[steps[at]])
-					return true;
-			return false;
-		}), this.values);
+	has(node, marks) {
+		return !!marks && node.depth > 0 &&
+			node.members.some(path => marks[this.step(path, node.depth - 1)]);
 	}
 }
 

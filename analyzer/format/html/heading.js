@@ -24,17 +24,30 @@ function runFacts(run) {
 	];
 }
 
+/** @param {SiteTable[]} tables Returns a note if any of their stacks are folded. */
+function foldingNotes(tables) {
+	const counts = tables.flatMap(table => table.sites.folded);
+	const folded = sumOf(counts);
+	const all = folded + counts.filter(count => !count).length;
+	return !folded ? [] : [`To keep this page small, the lightest ${spellCount(folded)} of ${
+		spellCountOf(all, 'stack')} are folded.\nEach keeps its outer frames and its blamed ` +
+		'line, so the totals and the figures of lines, threads and tests are exact. A search or ' +
+		'a function\'s view cannot see the frames that [folded] stands for. --top 0 keeps every ' +
+		'stack, and a filter such as --function leaves room for more of those that it selects.'];
+}
+
 /**
  * @param {Run} run
+ * @param {SiteTable[]} tables
  * @param {string} prefix Tells the runs of a diff apart.
  */
-function showWarnings(run, prefix) {
+function showWarnings(run, tables, prefix) {
 	const place = byId('warnings');
 	const sampled = `All figures are estimates, from one sample per ${
 		spellSize(run.sampleBytes)} on average.`;
 	for (const text of run.sampleBytes ? [...run.warnings, sampled] : run.warnings)
 		place.append(html('p', {class: 'warning'}, prefix + text));
-	const notes = [...run.notes, ...run.libraryNotes];
+	const notes = [...foldingNotes(tables), ...run.notes, ...run.libraryNotes];
 	if (!notes.length)
 		return;
 	const gist = `${prefix}${spellCountOf(notes.length, 'note')}: ${
@@ -43,25 +56,17 @@ function showWarnings(run, prefix) {
 		...notes.map(text => html('p', {}, text))));
 }
 
-/** The totals, which are buttons that pick the measure as those in the toolbar are. */
-class MeasurePicker {
-	/** @param {(measure: number) => void} change */
-	constructor(change) {
-		this.choice = choice('Measure', MEASURES.map(measure => measure.label), change);
-		this.cards = html('div', {id: 'cards'}, ...MEASURES.map((measure, i) =>
-			button('', () => change(i), {class: 'card', title: measure.meaning})));
-	}
-
-	/**
-	 * @param {number} measure
-	 * @param {{value: string, remark: string, tone?: string}[]} totals
-	 */
-	show(measure, totals) {
-		pressOnly(this.choice, measure);
-		pressOnly(this.cards, measure);
-		totals.forEach((total, i) => this.cards.children[i].replaceChildren(
-			html('span', {}, MEASURES[i].label),
-			html('strong', {class: total.tone || ''}, total.value),
-			html('span', {class: 'muted'}, total.remark)));
-	}
+/**
+ * The totals, which are buttons that pick the measure.
+ * @param {Address} address
+ * @param {Measure} current
+ * @param {{measure: Measure, value: string, exact: string, remark: string, tone?: string}[]} totals
+ */
+function measureCards(address, current, totals) {
+	return totals.map(({measure, value, exact, remark, tone}) => fill(
+		button('', () => address.set({measure: measure.name})),
+		{'class': 'card', 'title': measure.meaning, 'data-key': measure.name,
+			'aria-pressed': measure === current},
+		[html('span', {}, measure.label), html('strong', {class: tone || '', title: exact}, value),
+			html('span', {class: 'muted'}, remark)]));
 }

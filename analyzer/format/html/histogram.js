@@ -19,12 +19,14 @@ function histogramPanel(id, title, hint, buckets, spell) {
 
 	/** @param {keyof Bucket} key */
 	const draw = key => {
+		panel.controls.replaceChildren(choice(title, [['blocks', 'Blocks'], ['bytes', 'Bytes']],
+			key, value => keepingFocus(() => draw(/** @type {keyof Bucket} */ (value)))));
 		const top = Math.max(1, ...shown.map(bucket => bucket[key]));
 		const total = shown.reduce((sum, bucket) => sum + bucket[key], 0);
 		const every = Math.ceil(shown.length / HISTOGRAM_TICKS);
 		panel.body.replaceChildren(html('div', {class: 'histogram'}, ...shown.map((bucket, i) => {
 			const height = bucket[key] ? `max(2px, ${100 * bucket[key] / top}%)` : '0';
-			const column = html('div', {class: 'bucket'},
+			const column = html('div', {class: 'bucket', tabindex: 0},
 				html('div', {class: 'fill', style: `height: ${height}`}),
 				html('span', {class: 'tick'}, i % every ? '' : dropZeroes(spell(floor(i)))));
 			attachTooltip(column, () => [
@@ -36,8 +38,7 @@ function histogramPanel(id, title, hint, buckets, spell) {
 			return column;
 		})));
 	};
-	const weight = choice(title, ['Blocks', 'Bytes'], i => draw(i ? 'bytes' : 'blocks'));
-	const panel = new Panel(id, title, ...used.length ? [weight] : []);
+	const panel = new Panel(id, title);
 	panel.hint.textContent = hint;
 	if (used.length)
 		draw('blocks');

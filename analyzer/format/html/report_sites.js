@@ -1,118 +1,73 @@
-// The report's table of lines, or of sites, with the user's line first.
+// The report's table of lines, or of stacks, with the user's line first.
 
-const CALLERS_SHOWN = 6;
 const STACKS_SHOWN = 5;
 
-/**
- * What the user has chosen to look at.
- * @typedef {object} Focus
- * @property {Memory} memory
- * @property {number} measure
- * @property {string} query
- * @property {(thread: number) => boolean} hasThread
- * @property {Tally} sums By site, of those threads.
- * @property {number[]} totals
- */
+/** @type {(table: SiteTable, site: number) => Culprit} */
+function culpritOf({sites}, site) {
+	return {node: sites.nodes[site], frame: sites.blamed[site], through: sites.throughs[site]};
+}
+
+/** @type {(table: SiteTable, site: number) => string} */
+function foldedRemark({sites}, site) {
+	return sites.folded[site] ? spellCountOf(sites.folded[site], 'folded stack') : '';
+}
 
 class SitesView {
-	/** @param {Stacks} stacks */
-	constructor(stacks) {
-		this.stacks = stacks;
+	/** @param {Address} address */
+	constructor(address) {
+		this.address = address;
 		this.table = new Table();
-		this.isByLine = true;
-		/** @type {Focus | null} */
-		this.focus = null;
-		this.panel = new Panel('sites', 'Sites', choice('Rows', ['By line', 'By stack'], i => {
-			this.isByLine = !i;
-			if (this.focus)
-				this.show(this.focus);
-		}));
+		this.panel = new Panel('sites', 'Sites');
 		this.panel.body.append(this.table.element);
 	}
 
-	/** @param {Focus} focus */
-	show(focus) {
-		const {memory, query} = focus;
-		const sites = this.matchingSites(focus);
-		const rowOfSite = new Int32Array(focus.sums[0].length).fill(-1);
-		const weights = focus.sums[focus.measure];
-		/** By row: its site with the most. */
-		const leaders = new Int32Array(rowOfSite.length).fill(-1);
+	/** @param {Selected} selected */
+	show(selected) {
+		const {address, panel} = this;
+		const {values, subject, model: {memory, stacks, lineOfSite, siteCount}} = selected;
+		const noun = address.get('rows') === 'stack' ? 'stack' : 'line';
+		const rowOfSite = noun === 'line' ? lineOfSite : lineOfSite.map((_, site) => site);
+		const rowCount = noun === 'line' ? stacks.frameCount : siteCount;
+		const sums = tally(selected.bySite, rowOfSite, rowCount);
+		const sites = tallyKeys(selected.bySite);
+		const passes = selected.subjectSites();
+		/** By row: its site with the most, and whether it has one through the subject. */
+		const leaders = new Int32Array(rowCount).fill(-1);
+		const isPicked = new Uint8Array(rowCount);
 		for (const site of sites) {
-			const row = rowOfSite[site] = this.isByLine ? siteOf(memory, site).line : site;
-			if (leaders[row] < 0 || weights[site] > weights[leaders[row]])
+			const row = rowOfSite[site];
+			if (leaders[row] < 0 || values[site] > values[leaders[row]])
 				leaders[row] = site;
+			isPicked[row] |= passes[site];
 		}
-		const sums = tally(memory, rowOfSite.length,
-			(site, thread) => focus.hasThread(thread) ? rowOfSite[site] : -1);
-		this.focus = focus;
-		this.panel.hint.textContent =
-			query ? 'Only the stacks that match the search.' : 'Click a row for its stacks.';
+		const frameOf = (/** @type {number} */ row) => memory.sites.blamed[leaders[row]];
+		panel.hint.textContent = subject ?
+			'Marked rows have a stack through what you picked.' : 'Click a row for its stacks.';
+		panel.controls.replaceChildren(
+			address.choice('rows', [['line', 'By line'], ['stack', 'By stack']], noun));
 		this.table.show({
-			noun: this.isByLine ? 'line' : 'stack',
+			noun,
 			rows: tallyKeys(sums),
-			name: row => this.stacks.frame(siteOf(memory, leaders[row]).blamed).place
-				.replace(/\d+$/, digits => digits.padStart(10, '0')),
-			describe: row => this.describe(memory, leaders[row]),
-			columns: tallyColumns(sums, focus.totals),
-			open: row => this.open(focus, sites.filter(site => rowOfSite[site] === row)),
+			name: row => placeKey(stacks, frameOf(row)),
+			describe: row => describeCulprit(stacks, culpritOf(memory, leaders[row]),
+				noun === 'stack' ? foldedRemark(memory, row) : ''),
+			columns: selected.columns(address, sums),
+			lead: selected.measure.label,
+			open: row => this.open(selected, sites.filter(site => rowOfSite[site] === row)),
+			pick: (row, isOpen) =>
+				address.set(subjectChanges('line', isOpen ? frameOf(row) : null)),
+			isPicked: row => isPicked[row] > 0,
 		});
 	}
 
-	/** @param {Focus} focus */
-	matchingSites({memory, query, sums}) {
-		if (!query)
-			return tallyKeys(sums);
-		const frames = this.stacks.matchFrames(query);
-		const matches = this.stacks.countUpwards(frame => frames[frame]);
-		return tallyKeys(sums).filter(site => matches[siteOf(memory, site).node]);
-	}
-
-	/** @type {(memory: Memory, site: number) => Node[]} */
-	describe(memory, site) {
-		const {stacks} = this;
-		const {node, blamed, through} = siteOf(memory, site);
-		const {name, place, source} = stacks.frame(blamed);
-		const frames = stacks.stack(node);
-		const callers = frames.slice(frames.indexOf(blamed) + 1)
-			.filter(frame => stacks.isOwn(frame) || !stacks.isOwn(blamed))
-			.map(frame => stacks.frame(frame).name)
-			.filter((caller, i, all) => caller !== (i ? all[i - 1] : name));
-		const chain = callers.slice(0, CALLERS_SHOWN).join(' ← ') +
-			(callers.length > CALLERS_SHOWN ? ' ← …' : '');
-		return [
-			html('div', {class: 'code clip', title: `${name}\n${source}`},
-				html('span', {class: 'place'}, place), name),
-			html('div', {class: 'chain clip'},
-				`calls ${stacks.strings[through]}${chain && ` · from ${chain}`}`),
-		];
-	}
-
-	/** @type {(focus: Focus, sites: number[]) => Node[]} */
-	open({memory, measure, sums}, sites) {
-		const weights = sums[measure];
-		const {label, spell} = MEASURES[measure];
+	/** @type {(selected: Selected, sites: number[]) => Node[]} */
+	open({measure, values, model: {memory, stacks}}, sites) {
 		const rest = sites.length - STACKS_SHOWN;
-		const lists = sites.sort((a, b) => weights[b] - weights[a]).slice(0, STACKS_SHOWN)
-			.map(site => html('div', {class: 'stack'},
-				html('b', {}, `${label}: ${spell(weights[site])}`),
-				html('ol', {class: 'code'}, ...this.frameItems(memory, site))));
+		const lists = sites.sort((a, b) => values[b] - values[a]).slice(0, STACKS_SHOWN)
+			.map(site => listFrames(this.address, stacks, culpritOf(memory, site),
+				[`${measure.label}: ${spellerOf(measure)(values[site])}`,
+					foldedRemark(memory, site)].filter(Boolean).join(', in ')));
 		return rest <= 0 ? lists : [...lists, html('p', {class: 'muted'},
 			`${spellCountOf(rest, 'more stack')}. "By stack" lists them all.`)];
-	}
-
-	/** @type {(memory: Memory, site: number) => Node[]} */
-	frameItems(memory, site) {
-		const {node, blamed} = siteOf(memory, site);
-		const frames = this.stacks.stack(node);
-		const blamedAt = frames.indexOf(blamed);
-		return frames.map((frame, i) => {
-			const {name, source, isInlined} = this.stacks.frame(frame);
-			const item = html('li', {}, name,
-				html('span', {class: 'muted'}, source + (isInlined ? ' (inlined)' : '')));
-			item.classList.toggle('own', this.stacks.isOwn(frame));
-			item.classList.toggle('blamed', i === blamedAt);
-			return item;
-		});
 	}
 }

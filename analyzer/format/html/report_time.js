@@ -1,5 +1,7 @@
-// The report's timeline: one kind of memory in bands. Under it, resident memory beside every kind,
-// on a scale of its own, since it can be far larger than the heap.
+// The report's timeline: the selection's measure, in bands. Under it is resident memory beside
+// every kind of memory, on a scale of its own, since it can be far larger than the heap.
+
+const MAX_BANDS = 8;
 
 /** @type {Record<string, {label: string, color: string}>} */
 const MEMORY_KINDS = {
@@ -12,92 +14,123 @@ const MEMORY_KINDS = {
 
 class TimeView {
 	/**
+	 * @param {Address} address
 	 * @param {ReportData} report
-	 * @param {Stacks} stacks
 	 * @param {Tasks} tasks
 	 */
-	constructor(report, stacks, tasks) {
+	constructor(address, report, tasks) {
+		this.address = address;
 		this.report = report;
-		this.stacks = stacks;
 		this.tasks = tasks;
-		this.memory = report.memories[0];
-		this.timeline = new Timeline(210);
-		this.footprint = new Timeline(130);
-		/** @type {Owner[]} */
-		const owners = ['line'];
-		if (report.processes.length > 1)
-			owners.push('process');
-		if (report.threads.length > 1)
-			owners.push('thread');
-		this.owner = owners[0];
-		const split = choice('Bands', owners.map(owner => `By ${owner}`), i => {
-			this.owner = owners[i];
-			this.show(this.memory);
-		});
-		this.panel = new Panel('timeline', '', ...owners.length > 1 ? [split] : []);
-		this.panel.body.append(this.timeline.element,
-			html('h3', {}, 'Resident memory, and what could explain it'), this.footprint.element);
-		this.footprint.show({durationNs: report.durationNs, series: this.lines()});
+		this.timeline = new Timeline(address, 210, 'The measure over time');
+		this.footprint = new Timeline(address, 130, 'Resident memory over time');
+		this.panel = new Panel('timeline', '');
+		this.panel.body.append(this.timeline.element);
+		this.footprintPanel = new Panel('footprint', 'Resident memory, and what could explain it');
+		this.footprintPanel.hint.textContent = 'Of all processes and stacks.';
+		this.footprintPanel.body.append(this.footprint.element);
 	}
 
-	/** @param {Memory} memory */
-	show(memory) {
-		const bytes = Math.max(0, ...memory.history.slices.map(slice => slice.maxBytes));
-		this.memory = memory;
-		this.panel.title.textContent = `${MEMORY_KINDS[memory.name].label} over time`;
-		this.panel.hint.textContent = 'Of all threads. Click the legend to show or hide.';
+	/** @param {Selected} selected */
+	show(selected) {
+		const {address, panel, report} = this;
+		const {memory, activity} = selected.model;
+		const measure = selected.measure.figure in activity.figures ? selected.measure : PEAK;
+		const kinds = /** @type {TaskKind[]} */ (['process', 'thread', 'test'])
+			.filter(kind => this.tasks.ids(kind).length > 1);
+		const kind = kinds.find(each => each === address.get('bands'));
+		/** @type {[number, number] | null} */
+		const range = selected.isRanged ?
+			[activity.edges[selected.first], activity.edges[selected.end]] : null;
+		panel.title.textContent = `${MEMORY_KINDS[memory.name].label} over time`;
+		panel.hint.textContent = `${measure.course}. Drag to select a range.`;
+		panel.controls.replaceChildren(...!kinds.length ? [] : [address.choice('bands',
+			['line', ...kinds].map(each => [each, `By ${each}`]), kind || 'line')]);
 		this.timeline.show({
-			durationNs: this.report.durationNs,
-			series: this.bands(),
-			peak: {timeNs: memory.peakNs, bytes},
+			edges: activity.edges,
+			series: [...this.bands(selected, measure, kind), ...subjectSeries(selected, measure)],
+			isBytes: !!measure.isBytes,
+			peak: measure === PEAK && selected.totals.peak_bytes ?
+				{timeNs: selected.peakNs, bytes: selected.totals.peak_bytes} : null,
+			range,
 		});
+		this.footprint.show({edges: [0, ...report.timeline.map(point => point.time_ns)],
+			series: this.footprintSeries(), isBytes: true, peak: null, range});
 	}
 
-	/** @param {number} id */
-	ownerName(id) {
-		if (this.owner !== 'line')
-			return this.tasks.name(this.owner, id);
-		const {place, name} = this.stacks.frame(this.memory.lines[id]);
-		return name.startsWith(place) ? name : `${place} ${name}`;
-	}
-
-	/** @returns {Series[]} */
-	bands() {
-		const {slices} = this.memory.history;
-		const {owners, bytes} = this.memory.history[this.owner];
-		const times = slices.map(slice => slice.timeNs);
-		const bands = owners.map((id, band) => ({
-			label: this.ownerName(id),
+	/** @type {(selected: Selected, measure: Measure, kind: TaskKind | undefined) => Series[]} */
+	bands(selected, measure, kind) {
+		const {address, tasks} = this;
+		const {memory, stacks, activity, lineOfSite} = selected.model;
+		const owners = selected.cellKeys((cell, site) =>
+			kind ? tasks.idOfCell(kind, memory.cells, cell) : lineOfSite[site]);
+		const largest = largestOwners(selected, measure, owners,
+			kind ? tasks.idLimit : stacks.frameCount);
+		const bandOfCell = selected.cellKeys(cell =>
+			largest.includes(owners[cell]) ? largest.indexOf(owners[cell]) : largest.length);
+		/** @type {Series[]} */
+		const bands = [...largest.map((id, band) => ({
+			label: kind ? tasks.name(kind, id) : stacks.lineLabel(id),
 			color: `var(--band-${band})`,
-			times,
-			values: times.map((_, i) => bytes[i * owners.length + band]),
-		}));
-		const rest = slices.map((slice, i) =>
-			bands.reduce((left, band) => left - band.values[i], slice.bytes));
-		const brief = slices.map(slice => slice.maxBytes - slice.bytes);
-		return [
-			...bands,
-			{label: 'Others', color: 'var(--rest)', times, values: rest},
-			{label: 'Held briefly', color: 'var(--border)', times, values: brief},
-		].filter(band => band.values.some(Boolean));
+			values: [],
+			pick: () => address.set(kind ? tasks.changes(kind, id) : subjectChanges('line', id)),
+		})), {label: 'Others', color: 'var(--rest)', values: []}];
+		activity.replay(measure, selected.track, bandOfCell, bands.length,
+			sums => bands.forEach((band, i) => band.values.push(sums[i])));
+		return bands.filter(band => band.values.some(Boolean));
 	}
 
 	/** @returns {Series[]} */
-	lines() {
+	footprintSeries() {
 		const {timeline, memories} = this.report;
-		const times = timeline.map(point => point.time_ns);
 		const valuesOf = (/** @type {string} */ name) =>
 			timeline.map(point => point[`${name}_bytes`]);
 		const residentPeak = Math.max(0, ...valuesOf('resident'));
 		const kinds = memories.map(({name}) => {
 			const values = valuesOf(name);
 			// What is mostly not resident, as a vast reservation, would flatten the rest.
-			const isHidden = name !== 'heap' && residentPeak > 0 &&
+			const startsHidden = name !== 'heap' && residentPeak > 0 &&
 				Math.max(...values) > 4 * residentPeak;
-			return {...MEMORY_KINDS[name], times, values, isLine: true, isHidden};
+			return {...MEMORY_KINDS[name], values, isLine: true, startsHidden};
 		});
-		const resident = {label: 'Resident', color: 'var(--text)', times,
-			values: valuesOf('resident'), isLine: true, isDashed: true};
+		const resident = {label: 'Resident', color: 'var(--text)', values: valuesOf('resident'),
+			isLine: true, isDashed: true};
 		return residentPeak ? [resident, ...kinds] : kinds;
 	}
+}
+
+/**
+ * Picks those that reach the highest in the selected range, so that a spike has an owner. They are
+ * returned by area, which puts the steady ones at the bottom.
+ * @type {(selected: Selected, measure: Measure, owners: Int32Array, count: number) => number[]}
+ */
+function largestOwners({model, track, first, end}, measure, owners, count) {
+	const ids = [...new Set(owners)].filter(id => id >= 0);
+	const heights = new Float64Array(count);
+	const areas = new Float64Array(count);
+	model.activity.replay(measure, track, owners, count, (sums, slice) => {
+		for (const id of ids) {
+			areas[id] += sums[id];
+			if (slice >= first && slice < end)
+				heights[id] = Math.max(heights[id], sums[id]);
+		}
+	});
+	return ids.filter(id => areas[id])
+		.sort((a, b) => heights[b] - heights[a] || areas[b] - areas[a]).slice(0, MAX_BANDS)
+		.sort((a, b) => areas[b] - areas[a]);
+}
+
+/** @type {(selected: Selected, measure: Measure) => Series[]} */
+function subjectSeries(selected, measure) {
+	const {subject, model: {stacks, activity}} = selected;
+	if (!subject)
+		return [];
+	const passes = selected.subjectSites();
+	/** @type {number[]} */
+	const values = [];
+	activity.replay(measure, selected.track, selected.cellKeys((_, site) => passes[site] - 1), 1,
+		([sum]) => values.push(sum));
+	const name = subject.isLine ? stacks.lineLabel(subject.frame) :
+		stacks.frame(subject.frame).name;
+	return [{label: `Through ${name}`, color: 'var(--text)', values, isLine: true}];
 }

@@ -1,7 +1,5 @@
 // A sortable table. Its rows are numbers, and only those on show become elements.
 
-const TABLE_PAGE = 15;
-
 /**
  * @typedef {object} Column
  * @property {string} label
@@ -9,6 +7,7 @@ const TABLE_PAGE = 15;
  * @property {(value: number) => string} spell
  * @property {number} [total] If given, a bar shows each row's share of it.
  * @property {boolean} [isChange] Whether it is coloured by its sign, and sorted without it.
+ * @property {() => void} [choose] Makes it the page's measure, which shows the table again.
  *
  * @typedef {object} TableContent
  * @property {string} noun What one row is.
@@ -16,54 +15,62 @@ const TABLE_PAGE = 15;
  * @property {(row: number) => string} name What the first column sorts by.
  * @property {(row: number) => Node[]} describe
  * @property {Column[]} columns
+ * @property {string} lead The label of the column that sorts it, until the user picks another.
  * @property {(row: number) => Node[]} [open] What a click shows under the row.
- * @property {(row: number) => void} [pick] What a click does otherwise.
- * @property {number} [picked]
+ * @property {(row: number, isOpen: boolean) => void} [pick] Shows the table again.
+ * @property {(row: number) => boolean} [isPicked]
  */
 
 class Table {
-	constructor() {
+	/** @param {number} pageSize */
+	constructor(pageSize = 15) {
 		this.element = html('div');
-		/** The first column, of names, is -1. */
-		this.sortColumn = 0;
+		this.pageSize = this.limit = pageSize;
+		this.noun = this.lead = this.sortLabel = '';
 		this.isAscending = false;
-		this.limit = TABLE_PAGE;
-	}
-
-	/** @param {number} column */
-	sortBy(column) {
-		this.sortColumn = column;
-		this.isAscending = column < 0;
-		this.limit = TABLE_PAGE;
+		/** @type {Set<number>} */
+		this.openRows = new Set();
 	}
 
 	/** @param {TableContent} content */
 	show(content) {
+		if (content.noun !== this.noun)
+			this.openRows.clear();
+		if (content.noun !== this.noun || content.lead !== this.lead) {
+			this.sortLabel = this.lead = content.lead;
+			this.noun = content.noun;
+			this.isAscending = false;
+			this.limit = this.pageSize;
+		}
 		const rows = this.sorted(content);
-		const body = html('tbody');
-		const count = html('span', {class: 'muted'});
+		const shown = rows.slice(0, this.limit);
+		// What was picked elsewhere shows here too, however far down it is.
+		const picked = content.isPicked ? rows.findIndex(content.isPicked) : -1;
+		if (picked >= this.limit)
+			shown.push(rows[picked]);
 		const more = button('Show more', () => {
-			this.limit += 4 * TABLE_PAGE;
-			extend();
+			this.limit += 4 * this.pageSize;
+			this.showAgain(content);
 		});
-		let shown = 0;
-		const extend = () => {
-			for (; shown < Math.min(this.limit, rows.length); shown++)
-				body.append(tableRow(content, rows[shown], this.sortColumn));
-			more.hidden = shown === rows.length;
-			count.textContent = (more.hidden ? '' : `${spellCount(shown)} of `) +
-				spellCountOf(rows.length, content.noun);
-		};
-		extend();
+		more.hidden = shown.length === rows.length;
 		this.element.replaceChildren(
-			html('div', {class: 'scroll'}, html('table', {}, this.head(content), body)),
-			html('div', {class: 'footer'}, count, more));
+			html('div', {class: 'scroll'},
+				html('table', {style: `--columns: ${content.columns.length}`}, this.head(content),
+					html('tbody', {}, ...shown.flatMap(row => this.row(content, row))))),
+			html('div', {class: 'footer'}, html('span', {class: 'muted'},
+				(more.hidden ? '' : `${spellCount(shown.length)} of `) +
+				spellCountOf(rows.length, content.noun)), more));
+	}
+
+	/** @param {TableContent} content */
+	showAgain(content) {
+		keepingFocus(() => this.show(content));
 	}
 
 	/** @param {TableContent} content */
 	sorted({rows, name, columns}) {
 		const sign = this.isAscending ? 1 : -1;
-		const column = columns[this.sortColumn];
+		const column = columns.find(({label}) => label === this.sortLabel);
 		const keys = rows.map(column ? row => Math.abs(column.value(row)) :
 			/** @type {(row: number) => number | string} */ (name));
 		return rows.map((_, i) => i)
@@ -71,66 +78,86 @@ class Table {
 			.map(i => rows[i]);
 	}
 
+	/** @param {Column} column Returns its class: a narrow window has room for one measure. */
+	styleOf(column) {
+		return column.choose && column.label !== this.lead ? 'spare' : '';
+	}
+
 	/** @param {TableContent} content */
 	head(content) {
-		const labels = [content.noun[0].toUpperCase() + content.noun.slice(1),
-			...content.columns.map(column => column.label)];
+		const noun = content.noun[0].toUpperCase() + content.noun.slice(1);
 		const order = this.isAscending ? 'ascending' : 'descending';
-		return html('thead', {}, html('tr', {}, ...labels.map((label, i) => {
-			const isSorted = i - 1 === this.sortColumn;
-			return html('th', isSorted ? {'aria-sort': order} : {}, button(label, () => {
-				if (isSorted)
-					this.isAscending = !this.isAscending;
+		return html('thead', {}, html('tr', {}, ...[null, ...content.columns].map(column => {
+			const label = column ? column.label : noun;
+			const isSorted = label === this.sortLabel;
+			const sort = button(label, () => {
+				this.isAscending = isSorted ? !this.isAscending : !column;
+				this.sortLabel = label;
+				if (column && column.choose && label !== this.lead)
+					column.choose();
 				else
-					this.sortBy(i - 1);
-				this.show(content);
-				this.element.querySelectorAll('button')[i].focus();
-			}));
+					this.showAgain(content);
+			});
+			return html('th', {class: column ? this.styleOf(column) : '',
+				...isSorted ? {'aria-sort': order} : {}}, sort);
 		})));
+	}
+
+	/** @type {(column: Column, row: number) => HTMLElement} */
+	cell(column, row) {
+		const value = column.value(row);
+		const tone = column.isChange || !value ? toneOf(value) : '';
+		const cell = html('td',
+			{class: `${tone} ${this.styleOf(column)}`, title: spellCount(value)},
+			column.isChange ? spellChange(value, column.spell) : column.spell(value));
+		if (column.label === this.sortLabel && column.total) {
+			cell.classList.add('share');
+			cell.style.setProperty('--share', `${100 * value / column.total}%`);
+			cell.title += `, ${spellShare(value, column.total)}`;
+		}
+		return cell;
+	}
+
+	/** @type {(content: TableContent, row: number) => HTMLElement[]} With its details, if open. */
+	row(content, row) {
+		const {describe, columns, open, pick, isPicked} = content;
+		const isOpen = this.openRows.has(row);
+		const node = html('tr', {
+			'class': 'entry',
+			'tabindex': 0,
+			'data-key': row,
+			'aria-current': !!isPicked && isPicked(row),
+			...open ? {'aria-expanded': isOpen} : {},
+		}, html('td', {}, ...describe(row)), ...columns.map(column => this.cell(column, row)));
+		node.onclick = () => {
+			if (open && !this.openRows.delete(row))
+				this.openRows.add(row);
+			if (pick)
+				pick(row, !isOpen);
+			else
+				this.showAgain(content);
+		};
+		node.onkeydown = event => this.press(node, event);
+		return !open || !isOpen ? [node] : [node,
+			html('tr', {class: 'detail'}, html('td', {colspan: columns.length + 1}, ...open(row)))];
+	}
+
+	/** @type {(node: HTMLElement, event: KeyboardEvent) => void} */
+	press(node, event) {
+		const entries = [...this.element.querySelectorAll('tr.entry')];
+		const step = {ArrowUp: -1, ArrowDown: 1}[event.key];
+		const next = /** @type {HTMLElement} */ (step && entries[entries.indexOf(node) + step]);
+		if (next)
+			next.focus();
+		else if (event.key === 'Enter' || event.key === ' ')
+			node.click();
+		else
+			return;
+		event.preventDefault();
 	}
 }
 
 /** @param {number} change */
 function toneOf(change) {
 	return change > 0 ? 'more' : change < 0 ? 'less' : 'muted';
-}
-
-/** @type {(column: Column, row: number, isSorted: boolean) => HTMLElement} */
-function tableCell(column, row, isSorted) {
-	const value = column.value(row);
-	const tone = column.isChange || !value ? toneOf(value) : '';
-	const cell = html('td', {class: tone, title: spellCount(value)},
-		column.isChange ? spellChange(value, column.spell) : column.spell(value));
-	if (isSorted && column.total) {
-		cell.classList.add('share');
-		cell.style.setProperty('--share', `${100 * value / column.total}%`);
-		cell.title += `, ${spellShare(value, column.total)}`;
-	}
-	return cell;
-}
-
-/** @type {(content: TableContent, row: number, sortColumn: number) => HTMLElement} */
-function tableRow({describe, columns, open, pick, picked}, row, sortColumn) {
-	const node = html('tr', {'class': 'entry', 'tabindex': 0, 'aria-current': row === picked},
-		html('td', {}, ...describe(row)),
-		...columns.map((column, i) => tableCell(column, row, i === sortColumn)));
-	const detail = html('tr', {class: 'detail'});
-	node.onclick = () => {
-		if (pick)
-			pick(row);
-		if (!open)
-			return;
-		if (!detail.firstChild)
-			detail.append(html('td', {colspan: columns.length + 1}, ...open(row)));
-		if (detail.isConnected)
-			detail.remove();
-		else
-			node.after(detail);
-		node.setAttribute('aria-expanded', String(detail.isConnected));
-	};
-	node.onkeydown = event => {
-		if (event.key === 'Enter')
-			node.click();
-	};
-	return node;
 }

@@ -1,4 +1,4 @@
-// A chart of bytes over time: stacked bands, lines over them, and a mark at the peak.
+// A chart over time, in steps: stacked bands, lines over them, the peak and the selected range.
 
 const CHART = {left: 66, right: 12, top: 24, bottom: 22};
 
@@ -6,28 +6,19 @@ const CHART = {left: 66, right: 12, top: 24, bottom: 22};
  * @typedef {object} Series
  * @property {string} label
  * @property {string} color
- * @property {number[]} times
- * @property {(number | null)[]} values Null where unknown.
- * @property {boolean} [isLine] Otherwise it is a band. All bands have the same times.
+ * @property {(number | null)[]} values By step. Null where unknown.
+ * @property {boolean} [isLine] Otherwise it is a band.
  * @property {boolean} [isDashed]
- * @property {boolean} [isHidden] The user changes it, in the legend.
+ * @property {boolean} [startsHidden]
+ * @property {() => void} [pick] What a click on it does.
  *
  * @typedef {object} TimelineContent
- * @property {number} durationNs
+ * @property {number[]} edges When each step begins, and then when the last one ends.
  * @property {Series[]} series
- * @property {{timeNs: number, bytes: number}} [peak]
+ * @property {boolean} isBytes
+ * @property {{timeNs: number, bytes: number} | null} peak
+ * @property {[number, number] | null} range In nanoseconds.
  */
-
-/**
- * A round step that cuts the range into about that many parts.
- * @type {(range: number, count: number, base: number) => number}
- */
-function roundStep(range, count, base) {
-	const rough = Math.max(1, range / count);
-	const unit = base ** Math.floor(Math.log(rough) / Math.log(base));
-	const steps = [1, 2, 5, 10, 20, 50, 100, 200, 500];
-	return unit * (steps.find(step => step * unit >= rough) || base);
-}
 
 /** @param {Series} series */
 function swatch(series) {
@@ -36,113 +27,123 @@ function swatch(series) {
 }
 
 class Timeline {
-	/** @param {number} height */
-	constructor(height) {
+	/**
+	 * @param {Address} address
+	 * @param {number} height
+	 * @param {string} name
+	 */
+	constructor(address, height, name) {
 		this.height = height;
-		this.element = html('div');
 		/** @type {TimelineContent} */
-		this.content = {durationNs: 1, series: []};
+		this.content = {edges: [0, 1], series: [], isBytes: true, peak: null, range: null};
+		/** @type {Set<string>} The labels that the user has clicked an odd number of times. */
+		this.toggled = new Set();
+		/** @type {Map<EventTarget | null, Series>} */
+		this.seriesOfShape = new Map();
 		this.width = 0;
-		this.topBytes = 1;
-		this.plot = html('div', {style: `height: ${this.height}px`});
+		this.top = 1;
+		this.plot = html('div', {'class': 'plot', 'style': `height: ${height}px`, 'tabindex': 0,
+			'role': 'application', 'aria-label': `${name}. Arrow keys select a step, and with ` +
+				'Shift a range. Escape selects the whole trace.'});
+		this.legend = html('div', {class: 'legend'});
+		this.element = html('div', {}, this.plot, this.legend);
+		this.shades = [0, 1].map(() => svg('rect', {class: 'shade', y: CHART.top}));
+		this.brush = new Brush(this, address);
 		new ResizeObserver(() => this.draw()).observe(this.plot);
 	}
 
 	/** @param {TimelineContent} content */
 	show(content) {
 		this.content = content;
-		const legend = content.series.map(series => {
-			const entry = button('', () => {
-				series.isHidden = !series.isHidden;
-				entry.setAttribute('aria-pressed', String(!series.isHidden));
-				this.draw();
-			}, {'aria-pressed': !series.isHidden, 'title': series.label});
-			entry.append(swatch(series), html('span', {class: 'clip'}, series.label));
-			return entry;
-		});
-		this.element.replaceChildren(this.plot, html('div', {class: 'legend'}, ...legend));
+		this.legend.replaceChildren(...content.series.map(series => fill(button('', () => {
+			if (!this.toggled.delete(series.label))
+				this.toggled.add(series.label);
+			keepingFocus(() => this.show(content));
+		}), {'aria-pressed': this.isShown(series), 'title': series.label, 'data-key': series.label},
+		[swatch(series), html('span', {class: 'clip'}, series.label)])));
 		this.draw();
+	}
+
+	/** @param {Series} series */
+	isShown(series) {
+		return this.toggled.has(series.label) === !!series.startsHidden;
+	}
+
+	get durationNs() {
+		return this.content.edges[this.content.edges.length - 1] || 1;
 	}
 
 	/** @param {number} ns */
 	x(ns) {
-		const room = this.width - CHART.left - CHART.right;
-		return CHART.left + room * ns / (this.content.durationNs || 1);
+		const share = Math.min(1, ns / this.durationNs);
+		return CHART.left + (this.width - CHART.left - CHART.right) * share;
 	}
 
-	/** @param {number} bytes */
-	y(bytes) {
-		const room = this.height - CHART.top - CHART.bottom;
-		return CHART.top + room * (1 - bytes / this.topBytes);
+	/** @param {number} value */
+	y(value) {
+		return CHART.top + (this.height - CHART.top - CHART.bottom) * (1 - value / this.top);
 	}
 
-	/** @type {(times: number[], values: (number | null)[]) => string} */
-	points(times, values) {
-		return values.map((value, i) => value === null ? '' :
-			`${this.x(times[i]).toFixed(1)},${this.y(value).toFixed(1)}`).join(' ');
+	/** @param {(number | null)[]} values */
+	points(values) {
+		return values.flatMap((value, step) => value === null ? [] : [step, step + 1].map(edge =>
+			`${this.x(this.content.edges[edge]).toFixed(1)},${this.y(value).toFixed(1)}`))
+			.join(' ');
 	}
 
 	draw() {
-		const shown = this.content.series.filter(series => !series.isHidden);
+		const shown = this.content.series.filter(series => this.isShown(series));
+		const lines = shown.filter(series => series.isLine);
+		const bands = shown.filter(series => !series.isLine);
+		/** @type {number[]} */
+		let tops = [];
+		const stacked = bands.map(({values}) =>
+			tops = values.map((value, step) => Number(value) + (tops[step] || 0)));
 		this.width = this.plot.clientWidth;
 		if (!this.width)
 			return;
-		this.topBytes = Math.max(1, this.content.peak ? this.content.peak.bytes : 0,
-			...shown.flatMap(series => series.values.map(Number)));
-		const cursor = svg('line', {class: 'cursor', y1: CHART.top, y2: this.y(0)});
-		const chart = svg('svg', {'width': '100%', 'height': this.height, 'role': 'img',
-			'aria-label': 'Memory over time'}, ...this.axes(),
-		...this.bands(shown.filter(series => !series.isLine)),
-		...shown.filter(series => series.isLine).map(series => svg('polyline', {
+		this.top = Math.max(1, ...tops, ...lines.flatMap(series => series.values.map(Number)));
+		this.seriesOfShape.clear();
+		// Each band is filled down to the axis, behind those below it, which leaves no seams.
+		const shapes = bands.map((series, i) => {
+			const shape = svg('polygon', {fill: series.color, points: `${this.x(0)},${this.y(0)} ${
+				this.points(stacked[i])} ${this.x(this.durationNs)},${this.y(0)}`});
+			this.seriesOfShape.set(shape, series);
+			return shape;
+		}).reverse();
+		const traces = lines.map(series => svg('polyline', {
 			'class': 'trace',
-			'points': this.points(series.times, series.values),
+			'points': this.points(series.values),
 			'stroke': series.color,
 			'stroke-dasharray': series.isDashed ? '5 4' : 'none',
-		})), ...this.peakMark());
-		attachTooltip(chart, event => {
-			const x = event.clientX - chart.getBoundingClientRect().left;
-			const share = (x - this.x(0)) / (this.width - CHART.right - this.x(0));
-			const ns = Math.min(1, Math.max(0, share)) * this.content.durationNs;
-			chart.append(fill(cursor, {x1: this.x(ns), x2: this.x(ns)}, []));
-			return describeMoment(shown, ns);
-		});
-		chart.addEventListener('mouseleave', () => cursor.remove());
-		this.plot.replaceChildren(chart);
+		}));
+		const hasAllBands = this.content.series.every(each => each.isLine || this.isShown(each));
+		this.shade(this.content.range);
+		this.plot.replaceChildren(svg('svg', {width: '100%', height: this.height}, ...this.axes(),
+			...shapes, ...traces, ...this.shades, ...hasAllBands ? this.peakMark() : []));
+	}
+
+	/** @param {[number, number] | null} range Dims all that is outside it. */
+	shade(range) {
+		const [fromNs, toNs] = range || [0, this.durationNs];
+		[[0, fromNs], [toNs, this.durationNs]].forEach(([left, right], i) =>
+			fill(this.shades[i], {x: this.x(left), width: Math.max(0, this.x(right) - this.x(left)),
+				height: this.y(0) - CHART.top}, []));
 	}
 
 	axes() {
-		const {durationNs} = this.content;
-		const parts = [];
-		const byteStep = roundStep(this.topBytes, this.height / 32, 1024);
-		const timeStep = roundStep(durationNs, this.width / 110, 1000);
-		for (let bytes = 0; bytes <= this.topBytes; bytes += byteStep) {
-			const y = this.y(bytes);
-			parts.push(
-				svg('line', {class: 'grid', x1: this.x(0), x2: this.x(durationNs),
-					y1: y, y2: y}),
-				svg('text', {'x': CHART.left - 8, 'y': y + 4, 'text-anchor': 'end'},
-					dropZeroes(spellSize(bytes))));
-		}
-		for (let ns = 0; ns <= durationNs && this.x(ns) < this.width - 24; ns += timeStep)
-			parts.push(svg('text',
-				{'x': this.x(ns), 'y': this.height - 5, 'text-anchor': 'middle'},
-				ns ? dropZeroes(spellDuration(ns)) : '0'));
-		return parts;
-	}
-
-	/**
-	 * Each band is filled down to the axis, behind those below it, which leaves no seams.
-	 * @param {Series[]} bands
-	 */
-	bands(bands) {
-		/** @type {number[]} */
-		let tops = [];
-		return bands.map(({times, values, color}) => {
-			tops = values.map((value, i) => Number(value) + (tops[i] || 0));
-			const points = this.points([0, ...times, times[times.length - 1]],
-				[0, ...tops, 0]);
-			return svg('polygon', {points, fill: color});
-		}).reverse();
+		const units = this.content.isBytes ? SIZE_UNITS : COUNT_UNITS;
+		const levels = roundTicks(this.top, this.height / 32, units).flatMap(({value, label}) => [
+			svg('line', {class: 'grid', x1: this.x(0), x2: this.x(this.durationNs),
+				y1: this.y(value), y2: this.y(value)}),
+			svg('text', {'class': 'level', 'x': CHART.left - 8, 'y': this.y(value) + 4,
+				'text-anchor': 'end'}, label),
+		]);
+		const times = roundTicks(this.durationNs, this.width / 110, TIME_UNITS)
+			.filter(({value}) => this.x(value) < this.width - 24).map(({value, label}) =>
+				svg('text', {'x': this.x(value), 'y': this.height - 5, 'text-anchor': 'middle'},
+					label));
+		return [...levels, ...times];
 	}
 
 	peakMark() {
@@ -157,12 +158,21 @@ class Timeline {
 				`peak ${spellSize(bytes)} at ${spellDuration(timeNs)}`),
 		];
 	}
+
+	/** @param {number} step */
+	describe(step) {
+		const {edges, series, isBytes} = this.content;
+		return [html('b', {}, spellRange(edges[step], edges[step + 1])),
+			...series.flatMap(each => {
+				const value = this.isShown(each) && each.values[step];
+				return !value ? [] : [tooltipRow(each.label,
+					isBytes ? spellSize(value) : spellCount(value), swatch(each))];
+			})];
+	}
 }
 
-/** @type {(shown: Series[], ns: number) => Node[]} */
-function describeMoment(shown, ns) {
-	return [html('b', {}, spellDuration(ns)), ...shown.flatMap(series => {
-		const value = series.values[series.times.findIndex(time => time >= ns)];
-		return value ? [tooltipRow(series.label, spellSize(value), swatch(series))] : [];
-	})];
+/** @type {(fromNs: number, toNs: number) => string} With enough digits to tell its ends apart. */
+function spellRange(fromNs, toNs) {
+	const [from, to] = [spellDuration(fromNs), spellDuration(toNs)];
+	return from === to ? `${spellDuration(toNs - fromNs)} from ${from}` : `${from} to ${to}`;
 }

@@ -1,21 +1,31 @@
-// The one tooltip, which follows the pointer.
+// The one tooltip, which follows the pointer or the keyboard's focus.
 
 const TOOLTIP_GAP = 14;
 
+/** @type {(content: Node[], x: number, y: number) => void} */
+function showTooltip(content, x, y) {
+	const tip = byId('tooltip');
+	tip.replaceChildren(...content);
+	tip.hidden = !tip.firstChild;
+	tip.style.left = tip.style.top = '0';
+	tip.style.left = `${besidePointer(x, tip.offsetWidth, innerWidth)}px`;
+	tip.style.top = `${besidePointer(y, tip.offsetHeight, innerHeight)}px`;
+}
+
 /**
- * @param {HTMLElement | SVGElement} node
- * @param {(event: MouseEvent) => Node[]} describe Returns nothing where there is nothing to say.
+ * @param {HTMLElement} node
+ * @param {(target: EventTarget | null) => Node[]} describe May return nothing.
  */
 function attachTooltip(node, describe) {
-	const tip = byId('tooltip');
 	node.onmouseleave = hideTooltip;
-	node.onmousemove = event => {
-		tip.replaceChildren(...describe(event));
-		tip.hidden = !tip.firstChild;
-		tip.style.left = tip.style.top = '0';
-		tip.style.left = `${besidePointer(event.clientX, tip.offsetWidth, innerWidth)}px`;
-		tip.style.top = `${besidePointer(event.clientY, tip.offsetHeight, innerHeight)}px`;
-	};
+	node.onmousemove = event => showTooltip(describe(event.target), event.clientX, event.clientY);
+	node.addEventListener('focusout', hideTooltip);
+	node.addEventListener('focusin', event => {
+		const target = /** @type {Element} */ (event.target);
+		const {left, bottom} = target.getBoundingClientRect();
+		if (target.matches(':focus-visible'))
+			showTooltip(describe(target), left, bottom);
+	});
 }
 
 /** @type {(pointer: number, size: number, room: number) => number} */
