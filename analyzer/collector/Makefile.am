@@ -21,11 +21,15 @@ COLLECTOR_SOURCES = \
 collectorexecdir = $(libdir)/ustack
 collectorexec_PROGRAMS = bin/ustack-collector
 bin_ustack_collector_CFLAGS = $(AM_CFLAGS) $(LTTNG_UST_CFLAGS)
-bin_ustack_collector_LDADD = $(GLIB_LIBS) $(LTTNG_UST_LIBS)
+# It needs none of the libraries that the rest of the analyzer does, and must start quickly.
+bin_ustack_collector_LDFLAGS = -Wl,--as-needed
+bin_ustack_collector_LDADD = analyzer/libanalyzer.la $(GLIB_LIBS) $(LTTNG_UST_LIBS)
 bin_ustack_collector_SOURCES = \
 	$(COLLECTOR_SOURCES) \
 	analyzer/collector/control.h \
 	analyzer/collector/doors.c \
 	analyzer/collector/doors.h \
+	analyzer/collector/evidence.c \
+	analyzer/collector/evidence.h \
 	analyzer/collector/main.c \
 	analyzer/collector/tracepoints.c

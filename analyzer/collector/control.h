@@ -22,12 +22,19 @@ enum control_type {
 	CONTROL_DONE,
 };
 
+struct control_verdict {
+	bool is_complete;
+	/** The first reasons why not. The rest are empty. */
+	char gaps[3][400];
+};
+
 struct control_message {
 	enum control_type type;
 	union {
 		struct {
 			uint64_t token;
 			bool is_blocking;
+			bool is_attached;
 		} start;
 		/** The status is as wait() gives it. */
 		struct {
@@ -39,7 +46,9 @@ struct control_message {
 		} ready;
 		/** Empty if LTTng has not enabled its events. */
 		char failure[256];
-		/** CONTROL_DONE: it has written a notice that operations are missing. */
-		bool has_gaps;
+		/** CONTROL_FINISH: 0 if there is no command. */
+		int32_t command_pid;
+		/** CONTROL_DONE. */
+		struct control_verdict verdict;
 	};
 };

@@ -9,6 +9,7 @@
 #include "analyzer/collector/collector.h"
 #include "analyzer/collector/control.h"
 #include "analyzer/collector/doors.h"
+#include "analyzer/collector/evidence.h"
 #include "analyzer/collector/output.h"
 
 struct listening {
@@ -16,6 +17,7 @@ struct listening {
 	struct doors doors;
 	/** Of struct control_message, for the main thread. */
 	GAsyncQueue *messages;
+	int32_t command_pid;
 };
 
 static bool message_receive(struct control_message *message)
@@ -59,7 +61,7 @@ static void *sockets_listen(void *data)
 
 		/* If `ustack record` has been killed, the trace still gets a proper end. */
 		if (!message_receive(message))
-			message->type = CONTROL_FINISH;
+			*message = (struct control_message){CONTROL_FINISH, .command_pid = 0};
 		is_over = message->type == CONTROL_FINISH;
 		g_async_queue_push(listening->messages, message);
 		collector_wake(listening->collector);
@@ -75,8 +77,12 @@ static bool messages_take(struct listening *listening)
 		g_autofree struct control_message *message =
 			g_async_queue_try_pop(listening->messages);
 
-		if (!message || message->type == CONTROL_FINISH)
-			return !message;
+		if (!message)
+			return true;
+		if (message->type == CONTROL_FINISH) {
+			listening->command_pid = message->command_pid;
+			return false;
+		}
 		collector_note_child_end(listening->collector, message->child.pid,
 					 message->child.status);
 	}
@@ -100,8 +106,12 @@ static void rings_collect(struct rings_file *file, uint64_t token)
 	/* If the session has gone, guests should not go on paying for it. */
 	while (messages_take(&listening) && output_is_open())
 		collector_step(listening.collector);
-	message = (struct control_message){.type = CONTROL_DONE,
-					   .has_gaps = collector_finish(listening.collector)};
+
+	bool has_gaps = collector_finish(listening.collector);
+
+	message = (struct control_message){CONTROL_DONE,
+					   .verdict = evidence_end(listening.command_pid)};
+	message.verdict.is_complete &= !has_gaps;
 	message_send(&message);
 	g_thread_join(listener);
 	g_async_queue_unref(listening.messages);
@@ -122,6 +132,7 @@ int main(void)
 		return failure_send("");
 	if (!rings_file_create(&file, message.start.token, message.start.is_blocking, &error))
 		return failure_send(error->message);
+	evidence_begin(message.start.is_attached);
 	rings_collect(&file, message.start.token);
 	/*
 	 * The consumer daemon sleeps for 200 ms when a process ends before the description of its

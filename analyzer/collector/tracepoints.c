@@ -3,6 +3,7 @@
 #define LTTNG_UST_TRACEPOINT_CREATE_PROBES
 #include "lttng/packed_events.h"
 
+#include "analyzer/collector/evidence.h"
 #include "analyzer/collector/output.h"
 
 static uint64_t session_token;
@@ -26,6 +27,7 @@ bool output_is_open(void)
 void output_event(struct wire_origin origin, const struct wire_event *event)
 {
 	origin.token = session_token;
+	evidence_take_event(&origin, event);
 	switch (event->type) {
 		WIRE_EVENTS(EVENT_CASE)
 	default:
@@ -38,6 +40,7 @@ void output_batch(struct wire_origin origin, const struct wire_packed *event)
 	struct wire_packed sealed = wire_packed_seal(*event, origin.pid);
 
 	origin.token = session_token;
+	evidence_take_batch(&origin, event);
 	lttng_ust_tracepoint(ustack_packed, batch, NULL, &origin, &sealed);
 }
 
@@ -53,5 +56,6 @@ void output_watermark(uint64_t time)
 {
 	struct wire_origin origin = {.token = session_token, .at = time};
 
+	evidence_take_watermark(time);
 	lttng_ust_tracepoint(ustack_packed, watermark, NULL, &origin, &time);
 }

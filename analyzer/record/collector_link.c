@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analyzer/collector/control.h"
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
@@ -99,9 +98,10 @@ static bool collector_ask(const struct collector_link *link, struct control_mess
 }
 
 bool collector_link_start(struct collector_link *link, uint64_t token, bool is_blocking,
-			  GError **error)
+			  bool is_attached, GError **error)
 {
-	struct control_message message = {CONTROL_START, .start = {token, is_blocking}};
+	struct control_message message = {CONTROL_START,
+					  .start = {token, is_blocking, is_attached}};
 
 	if (!collector_ask(link, &message, START_TIMEOUT_MS, error))
 		return false;
@@ -117,13 +117,14 @@ void collector_link_tell_end(const struct collector_link *link, pid_t pid, int s
 	send(link->socket, &message, sizeof(message), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-bool collector_link_finish(struct collector_link *link, bool *has_gaps, GError **error)
+bool collector_link_finish(struct collector_link *link, pid_t command,
+			   struct control_verdict *verdict, GError **error)
 {
-	struct control_message message = {.type = CONTROL_FINISH};
+	struct control_message message = {CONTROL_FINISH, .command_pid = command};
 
 	if (!collector_ask(link, &message, FINISH_TIMEOUT_MS, error))
 		return false;
-	*has_gaps = message.has_gaps;
+	*verdict = message.verdict;
 	return true;
 }
 

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "analyzer/collector/control.h"
+
 struct collector_link {
 	/** 0 until it is spawned, and once it has been reaped. */
 	pid_t pid;
@@ -24,13 +26,14 @@ bool collector_link_spawn(struct collector_link *link, const char *path, GError 
 
 /** Once the session runs, and tracks its pid: returns when guests can connect. */
 bool collector_link_start(struct collector_link *link, uint64_t token, bool is_blocking,
-			  GError **error);
+			  bool is_attached, GError **error);
 
 /** Passes on how a process has ended, as wait() gave it. */
 void collector_link_tell_end(const struct collector_link *link, pid_t pid, int status);
 
-/** Returns when all that the rings held is in LTTng's buffers, and whether that had any gaps. */
-bool collector_link_finish(struct collector_link *link, bool *has_gaps, GError **error);
+/** Returns when all that the rings held is in LTTng's buffers, and whether that is complete. */
+bool collector_link_finish(struct collector_link *link, pid_t command,
+			   struct control_verdict *verdict, GError **error);
 
 /** After the session has stopped: ends it. Does nothing for a zeroed @link, or a second time. */
 void collector_link_close(struct collector_link *link);

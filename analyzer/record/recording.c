@@ -246,7 +246,7 @@ static bool session_begin(struct recording *recording, GError **error)
 		return false;
 	if (recording->collector_path
 		    ? collector_link_start(&recording->collector, recording->token, plan.blocking,
-					   error)
+					   !options->argv, error)
 		    : !has_trial || trial_process_run(recording->library, plan.folder, error))
 		return true;
 
@@ -283,16 +283,15 @@ static void session_drain(struct recording *recording)
 static void collector_drain(struct recording *recording)
 {
 	g_autoptr(GError) error = NULL;
-	bool has_gaps = false;
+	struct control_verdict answer;
 
 	/* Once LTTng has failed, the collector would only wait for it. */
 	if (recording->summary->failed)
 		return;
-	if (!collector_link_finish(&recording->collector, &has_gaps, &error))
+	if (!collector_link_finish(&recording->collector, recording->program.pid, &answer, &error))
 		failure_note(recording, "recording-failed", error->message);
-	/* The trace says what they are, but one at a relay daemon cannot be read from here. */
-	else if (has_gaps && !recording->has_folder)
-		recording->summary->verdict = VERDICT_INCOMPLETE;
+	else if (!recording->summary->verdict)
+		recording->summary->verdict = verdict_adopt(&answer, recording->options->notify);
 }
 
 /** Ends the session, if it still runs. The program may go on. */
@@ -549,6 +548,7 @@ static void recording_finish(struct recording *recording)
 	recording->manifest->finished = true;
 	if (!manifest_save(recording->manifest, recording->folder.path, &error)) {
 		summary->failed = true;
+		summary->verdict = VERDICT_INCOMPLETE;
 		tell(recording, "cannot finish the trace: %s", error->message);
 	}
 	summary->trace_bytes = trace_folder_bytes(&recording->folder);

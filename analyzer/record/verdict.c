@@ -21,6 +21,14 @@ static void gap_tell(const char *gap, void (*notify)(const char *message))
 	notify(message);
 }
 
+enum verdict verdict_adopt(const struct control_verdict *answer,
+			   void (*notify)(const char *message))
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(answer->gaps) && *answer->gaps[i]; i++)
+		gap_tell(answer->gaps[i], notify);
+	return answer->is_complete ? VERDICT_COMPLETE : VERDICT_INCOMPLETE;
+}
+
 enum verdict verdict_reach(const char *folder, uint64_t bytes, void (*notify)(const char *message))
 {
 	if (bytes > (uint64_t)VERDICT_MAX_MIB << 20)

@@ -78,7 +78,7 @@ relay_start() {
 @test "--relay streams to a relay daemon, and says where the trace is" {
 	relay_start
 	run -0 ustack record --relay "${url#net://}" -- subject allocate=3000
-	[[ ${lines[0]} == *"to $url" ]]
+	contains "${lines[0]}" "to $url, no events lost"
 	same "$(find . -name 'ustack-subject*')" ''
 	cd relayed
 	# shellcheck disable=SC2086

@@ -164,6 +164,7 @@ between() {
 }
 
 @test "a flipped bit in a batch costs that batch, and is named" {
+	needs python3
 	copy ustack_packed
 	python3 "$USTACK_SOURCE/tests/trace/damage.py" flip "$STREAM" $((16384 + 1000))
 	between "$(allocations churn t)" 47000 49999

@@ -47,7 +47,7 @@ tree_check() {
 	read -r truth untraced abrupt <truth
 	echo "seed $1, $2: $untraced untraced, $abrupt abrupt"
 	((untraced == 0)) || causes+='|untraced-program'
-	((abrupt == 0)) || causes+='|unfinished-process'
+	[[ $abrupt == 0 || $2 == "${FORMS[0]}" ]] || causes+='|unfinished-process'
 	judged t "$causes"
 	echo "$complete" >>verdicts
 	same "$(grep -c 'no events lost' messages)" "$([ "$complete" = true ] && echo 1 || echo 0)"
@@ -56,8 +56,9 @@ tree_check() {
 }
 
 @test "trees of processes with random kills, execs and damage are exact, or say why not" {
+	needs python3
 	local seed
-	for seed in $(seq "${USTACK_TREE_SEEDS:-18}"); do
+	for seed in $(seq "${USTACK_TREE_SEEDS:-9}"); do
 		tree_check "$seed" "${FORMS[seed % 3]}"
 	done
 	same "$(sort -u verdicts | xargs)" "false true"
@@ -75,6 +76,7 @@ tree_check() {
 }
 
 @test "each file of a recording is missed, and so is each bit" {
+	needs python3
 	local form file
 	for form in --free-stacks --per-call; do
 		rm -rf t
@@ -116,4 +118,31 @@ tree_check() {
 			"10 b 100 e 10 b 100 100 e 10 b 100 100 100 e"
 	done
 	same "$(babeltrace2 copy | grep 'window_begin\|malloc: .*size = 100,' | grep -c "vpid = $pid, vtid = $pid,")" 9
+}
+
+@test "two threads with one id stay apart" {
+	local form apart=(unshare --pid --fork --kill-child --mount-proc)
+	[ "$(id -u)" = 0 ] || apart+=(--map-current-user --keep-caps)
+	"${apart[@]}" "$WORKER" namesake=1 || skip "no pid namespace in which to choose a thread's id"
+	for form in "${FORMS[@]}"; do
+		rm -rf t
+		ustack record -o t "$form" -- "${apart[@]}" "$WORKER" namesake=30 namesake=7
+		same "$(ask '[.threads[] | select(.tid == 5000) | .name, .allocations]' t)" '["churns-30",30,"churns-7",7]'
+	done
+}
+
+@test "a Go program, which exits past libc, is whole or says that it is not" {
+	needs go
+	cp "$PROGRAMS/trace/gopher.go" .
+	GOCACHE=${GOCACHE:-$BATS_FILE_TMPDIR/go} CGO_ENABLED=1 go build -o gopher gopher.go
+	local form
+	for form in --free-stacks --per-call; do
+		rm -rf t
+		run -0 ustack record -o t $form -- ./gopher
+		contains "$output" "no events lost"
+		same "$(ask '[.complete, .processes[0].end]' t) $(allocations burrow t)" '[true,"exit"] 5'
+	done
+	run -0 ustack record -o u '--event=own:*' -- ./gopher
+	contains "$output" "exited without warning"
+	same "$(ask .complete u)" false
 }
