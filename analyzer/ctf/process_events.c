@@ -196,11 +196,11 @@ struct process *process_event_take(struct reader *reader, struct process *proces
 		provider_module_take(trace, process, source, event);
 		break;
 	case EVENT_THREAD_NAME:
-		trace_state_name_thread(
-			trace,
-			process_thread_of_serial(process, (int32_t)event_integer(event, FIELD_TID),
-						 event_integer(event, FIELD_SERIAL)),
-			event_string(event, FIELD_NAME));
+		trace_state_name_thread(trace,
+					process_thread_of_serial(
+						process, (int32_t)event_integer(event, FIELD_TID),
+						event_integer(event, FIELD_SERIAL), event->time_ns),
+					event_string(event, FIELD_NAME));
 		break;
 	case EVENT_REPLAY:
 		process_thread(process, event_tid(event))->replayed_tid =

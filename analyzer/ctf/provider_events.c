@@ -109,7 +109,8 @@ static void batch_take(struct reader *reader, struct process *process,
 		batch.count = count;
 	}
 	operations_take_batch(&reader->trace,
-			      process_thread(process, (int32_t)event_integer(event, FIELD_TID)),
+			      process_thread_at(process, (int32_t)event_integer(event, FIELD_TID),
+						trace_clock_ns(&process->clock, batch.begin)),
 			      event_integer(event, FIELD_SEQUENCE), &batch);
 }
 

@@ -146,12 +146,30 @@ struct thread *process_thread(struct process *process, int32_t tid)
 		       ?: thread_add(process, tid);
 }
 
-struct thread *process_thread_of_serial(struct process *process, int32_t tid, uint32_t serial)
+struct thread *process_thread_at(struct process *process, int32_t tid, int64_t time_ns)
 {
 	struct thread *thread = process_thread(process, tid);
 
-	if (serial && thread->serial && thread->serial != serial)
-		thread = thread_add(process, tid);
-	thread->serial = serial ?: thread->serial;
+	while (thread->namesake && time_ns < thread->since_ns)
+		thread = thread->namesake;
+	return thread;
+}
+
+struct thread *process_thread_of_serial(struct process *process, int32_t tid, uint32_t serial,
+					int64_t time_ns)
+{
+	struct thread *newest = process_thread(process, tid);
+
+	if (!newest->serial)
+		newest->serial = serial;
+	for (struct thread *known = newest; known; known = known->namesake)
+		if (!serial || known->serial == serial)
+			return known;
+
+	struct thread *thread = thread_add(process, tid);
+
+	thread->serial = serial;
+	thread->namesake = newest;
+	thread->since_ns = time_ns;
 	return thread;
 }

@@ -26,6 +26,9 @@ struct thread {
 	struct trace_thread shown;
 	/** Tells it from the other threads that have had its id, or is 0. */
 	uint32_t serial;
+	/** The one that had its id before, or NULL, and when this one took it over. */
+	struct thread *namesake;
+	int64_t since_ns;
 	/** Its name as of the newest message, where `shown` has it as of the newest record. */
 	const char *newest_name;
 	/** The thread whose early operations this one is replaying, or 0. */
@@ -216,8 +219,12 @@ static inline void process_set_show(struct process_set *set, struct trace_proces
 /** Finds or adds a thread. */
 struct thread *process_thread(struct process *process, int32_t tid);
 
-/** The same, but a thread whose @serial is another makes way for a new one. 0 matches any. */
-struct thread *process_thread_of_serial(struct process *process, int32_t tid, uint32_t serial);
+/** The same, but a new @serial is a new thread, which has the id from @time_ns. 0 matches any. */
+struct thread *process_thread_of_serial(struct process *process, int32_t tid, uint32_t serial,
+					int64_t time_ns);
+
+/** The thread that had @tid at @time_ns. Its last batch can follow the next one's name. */
+struct thread *process_thread_at(struct process *process, int32_t tid, int64_t time_ns);
 
 /** Frees what only the stacks of further events would need. */
 void process_release(struct process *process);

@@ -266,12 +266,14 @@ static void test_reused_thread_id(void)
 {
 	g_autoptr(Stage) stage = stage_create();
 	struct process *process = start(stage, 1, packed);
-	struct thread *first = process_thread_of_serial(process, 5, 7);
+	struct thread *first = process_thread_of_serial(process, 5, 7, 100);
 
-	g_assert_true(process_thread_of_serial(process, 5, 7) == first);
-	g_assert_true(process_thread_of_serial(process, 5, 0) == first);
-	g_assert_true(process_thread_of_serial(process, 5, 8) != first);
-	g_assert_true(process_thread(process, 5) != first);
+	g_assert_true(process_thread_of_serial(process, 5, 7, 100) == first);
+	g_assert_true(process_thread_of_serial(process, 5, 0, 100) == first);
+	g_assert_true(process_thread_of_serial(process, 5, 8, 100) != first);
+	g_assert_true(process_thread_at(process, 5, 100) != first);
+	g_assert_true(process_thread_at(process, 5, 99) == first);
+	g_assert_true(process_thread_of_serial(process, 5, 7, 200) == first);
 }
 
 int main(int argc, char **argv)

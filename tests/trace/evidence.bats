@@ -127,7 +127,7 @@ tree_check() {
 	for form in "${FORMS[@]}"; do
 		rm -rf t
 		ustack record -o t "$form" -- "${apart[@]}" "$WORKER" namesake=30 namesake=7
-		same "$(ask '[.threads[] | select(.tid == 5000) | .name, .allocations]' t)" '["churns-30",30,"churns-7",7]'
+		same "$form $(ask '[.threads[] | select(.tid == 5000) | .name, .allocations]' t)" "$form "'["churns-30",30,"churns-7",7]'
 	done
 }
 
