@@ -117,7 +117,10 @@ These are named *ustack_packed:*_NAME_.
 	Resident memory, when it has changed.
 
 *window_begin* (name), *window_end* (name)
-	Marks from *ustack*(3).
+	Marks from *ustack*(3). The window *ustack:setup* is one-time set-up.
+
+*test_begin* (name), *test_end* (name)
+	The bounds of a test, from *ustack*(3). An end's name is empty.
 
 *notice* (kind, lossy, message)
 	Something that the provider could not do.

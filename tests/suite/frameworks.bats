@@ -64,3 +64,15 @@ build() {
 	record trace ./tests
 	same "$(figures trace allocated_bytes)" 'only checks=0 shelf.has two parts=200'
 }
+
+@test "a C test program may load C++ that has local statics" {
+	echo 'int next(); extern "C" int count() { static int first = next(); return first; }
+		int next() { static int n; return ++n; }' | g++ -x c++ -g -shared -fPIC -o libcount.so -
+	printf '%s\n' '#include <dlfcn.h>' '#include <ustack/ustack.h>' 'int main(void) {' \
+		'ustack_test_begin("loads");' \
+		'int (*count)(void) = dlsym(dlopen("./libcount.so", RTLD_LAZY), "count");' \
+		'int sum = count() + count(); ustack_test_end(); return sum != 2; }' |
+		cc -x c -g -I"$USTACK_SOURCE/provider" -o tests -
+	record trace ./tests
+	same "$(figures trace allocations)" loads=0
+}

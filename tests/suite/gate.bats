@@ -160,12 +160,13 @@ gate() {
 
 @test "a test's name is text in every output" {
 	needs python3
-	names=('a "b" \ # c allocations=1' $'line\n::error::x%0A' '<i>&amp;</i> `|` *@me*' $'\xff\xc2\xa0é\xef\xbf\xbf' '' ':x')
+	names=('a "b" \ # c allocations=1' $'line\n::error::x%0A' '<i>&amp;</i> `|` *@me*' $'\xff\xc2\xa0é\xef\xbf\xbf' '' ':x'
+		"$(printf '%0900d' 1)" "$(printf '%0900d' 2)")
 	record named ./shelf "${names[@]}"
 	ustack baseline -o named.baseline named
 	same "$(grep -c '^test "' named.baseline)" 6
 	BASELINE=named.baseline gate 0 ./shelf "${names[@]}"
-	same "$output" $'ok    6 tests within the baseline\nPASSED'
+	same "$output" $'ok    8 tests within the baseline\nPASSED'
 	BASELINE=named.baseline CHANGE=extra gate 1 ./shelf "${names[@]}"
 	GITHUB_WORKSPACE=$USTACK_SOURCE run -1 ustack check --baseline named.baseline --format github \
 		--junit junit.xml --markdown summary.md trace
@@ -178,7 +179,7 @@ gate() {
 		import xml.etree.ElementTree as tree
 		suite = tree.parse("junit.xml").getroot()
 		names = [case.get("name") for case in suite if case.find("failure") is not None]
-		assert len(names) == int(suite.get("tests")) == int(suite.get("failures")) == 6
+		assert len(names) == int(suite.get("tests")) == int(suite.get("failures")) == 8
 		assert '<i>&amp;</i> `|` *@me*' in names and 'a "b" \\ # c allocations=1' in names
 	END
 	run -3 ustack check --baseline baseline --format github named
