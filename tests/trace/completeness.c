@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "analyzer/trace/completeness.h"
 #include "analyzer/trace/manifest.h"
 #include "analyzer/trace/operations.h"
 #include "analyzer/trace/spawns.h"
@@ -217,6 +218,61 @@ static void test_notices(void)
 	}
 }
 
+static void test_unreviewed_is_not_whole(void)
+{
+	g_autoptr(Stage) stage = stage_create();
+	g_autoptr(GPtrArray) manifests = g_ptr_array_new();
+
+	run(stage, 1, packed);
+	g_assert_false(completeness_decide(&stage->state, manifests));
+}
+
+static void test_missing_stacks(void)
+{
+	g_autoptr(Stage) stage = stage_create();
+
+	run(stage, 1, packed)->tally.ops_without_stack = 1;
+	assert_verdict(stage, "missing-stacks");
+}
+
+static void test_exec_with_successor(void)
+{
+	for (int i = 0; i < 4; i++) {
+		g_autoptr(Stage) stage = stage_create();
+		struct announcement image = i & 1 ? packed : per_call;
+		struct process *old = start(stage, 1, image);
+
+		/* An exec by a raw system call is not announced, and strands the last batches. */
+		if (i & 2)
+			stage_end(stage, old, WIRE_END_EXEC, 0);
+		image.instance = 2;
+		run(stage, 1, image);
+		assert_verdict(stage, i == 1 ? "unfinished-process" : "complete");
+		g_assert_cmpint(old->shown.end, ==, PROCESS_EXECED);
+	}
+}
+
+static void test_manifest_explains_a_vanishing(void)
+{
+	g_autoptr(Stage) stage = recording_create();
+	struct process *process = collected_start(stage);
+
+	command_end_note(stage, false, 3);
+	stage_end(stage, process, WIRE_END_GONE, 0);
+	assert_verdict(stage, "complete");
+	g_assert_cmpint(process->shown.end, ==, PROCESS_EXITED);
+}
+
+static void test_general_loss_hits_all(void)
+{
+	g_autoptr(Stage) stage = stage_create();
+	struct process *process = run(stage, 1, packed);
+
+	trace_state_notice(&stage->state, NULL, "disk-full", true, "");
+	assert_verdict(stage, "disk-full");
+	g_assert_true(process->shown.may_lack_operations);
+}
+
 static void test_command_is_absent(void)
 {
 	g_autoptr(Stage) stage = recording_create();
@@ -296,5 +352,11 @@ int main(int argc, char **argv)
 	g_test_add_func("/completeness/command-is-absent", test_command_is_absent);
 	g_test_add_func("/completeness/spawns", test_spawns);
 	g_test_add_func("/completeness/reused-thread-id", test_reused_thread_id);
+	g_test_add_func("/completeness/unreviewed-is-not-whole", test_unreviewed_is_not_whole);
+	g_test_add_func("/completeness/missing-stacks", test_missing_stacks);
+	g_test_add_func("/completeness/exec-with-successor", test_exec_with_successor);
+	g_test_add_func("/completeness/manifest-explains-a-vanishing",
+			test_manifest_explains_a_vanishing);
+	g_test_add_func("/completeness/general-loss-hits-all", test_general_loss_hits_all);
 	return g_test_run();
 }
