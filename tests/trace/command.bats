@@ -77,6 +77,7 @@ teardown() {
 		cp -r "$TRACE" t
 		chmod -R u+w t
 		truncate -s $size t/ust/uid/0/64-bit/ustack_1
-		contains "$size $(kinds t)" "$size [false,\"damaged-trace\""
+		# On another system the sample's libraries differ, which adds warnings.
+		same "$size $(kinds t | jq -c '[.[0], any(. == "damaged-trace")]')" "$size [false,true]"
 	done
 }
