@@ -179,7 +179,7 @@ setup() {
 }
 
 @test "a Rust debug build gets a baseline, without rustc's own main" {
-	rustc
+	needs rustc
 	echo 'fn main() { let v = vec![0u8; 77]; std::thread::spawn(move || drop(v)).join().unwrap() }' >tiny.rs
 	rustc -g tiny.rs
 	ustack record -o tiny.trace -- ./tiny

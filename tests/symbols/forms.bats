@@ -131,10 +131,11 @@ agrees_with_gnu() {
 }
 
 @test "Rust, with both manglings" {
-	rustc
+	needs rustc llvm-addr2line /usr/bin/python3
 	for mangling in '' -Csymbol-mangling-version=v0; do
 		rustc -O -g $mangling -Cprefer-dynamic -o grove "$SOURCES/grove.rs"
-		LINES_ONLY=1 agrees grove
+		# Some builds of the standard library add code without debug data, which is rightly reported.
+		LINES_ONLY=1 "$BATS_TEST_DIRNAME/compare-lines" llvm-addr2line grove grove
 		names=$("$LOOKUP" functions grove)
 		grep -x 'grove::grove::grow' <<<"$names"
 		grep -E '^<?grove::grove::Tree<.*>::graft$' <<<"$names"
