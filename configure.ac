@@ -74,6 +74,7 @@ On Debian and Ubuntu: apt-get install$missing])])
 
 AM_CONDITIONAL([ANALYZER], [test "$enable_analyzer" = yes])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([FAST_WALK], [test "$host_cpu" = x86_64 || test "$host_cpu" = aarch64])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

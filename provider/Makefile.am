@@ -44,31 +44,51 @@ provider_libunwinder_la_SOURCES = \
 	provider/base/trace_clock.h \
 	provider/loader/elf_image.c \
 	provider/loader/elf_image.h \
+	provider/loader/keeper_link.c \
+	provider/loader/keeper_link.h \
 	provider/loader/mapped_path.c \
 	provider/loader/mapped_path.h \
 	provider/loader/modules.c \
 	provider/loader/modules.h \
 	provider/loader/operators.h \
-	provider/unwind/cfi.c \
-	provider/unwind/cfi.h \
-	provider/unwind/cfi_entry.c \
-	provider/unwind/cfi_entry.h \
-	provider/unwind/dwarf_reader.h \
-	provider/unwind/module_tables.h \
+	provider/unwind/machine.h \
 	provider/unwind/shortcuts.h \
 	provider/unwind/stack_bounds.h \
 	provider/unwind/walker.c \
 	provider/unwind/walker.h
-if X86_64
+if FAST_WALK
 provider_libunwinder_la_SOURCES += \
+	provider/unwind/call_site.c \
+	provider/unwind/call_site.h \
+	provider/unwind/cfi.c \
+	provider/unwind/cfi.h \
+	provider/unwind/cfi_entry.c \
+	provider/unwind/cfi_entry.h \
+	provider/unwind/cfi_index.c \
+	provider/unwind/cfi_index.h \
 	provider/unwind/cfi_step.c \
 	provider/unwind/cfi_step.h \
+	provider/unwind/dwarf_reader.h \
+	provider/unwind/extra_tables.c \
+	provider/unwind/extra_tables.h \
+	provider/unwind/file_tables.c \
+	provider/unwind/file_tables.h \
+	provider/unwind/frame_pointer.c \
+	provider/unwind/frame_pointer.h \
+	provider/unwind/instructions.h \
+	provider/unwind/registers.h \
+	provider/unwind/rule.h \
 	provider/unwind/rule_cache.c \
 	provider/unwind/rule_cache.h \
 	provider/unwind/stack_bounds.c \
 	provider/unwind/walk_fast.c \
 	provider/unwind/walk_full.c \
 	provider/unwind/walk_full.h
+if X86_64
+provider_libunwinder_la_SOURCES += provider/unwind/instructions_x86_64.c
+else
+provider_libunwinder_la_SOURCES += provider/unwind/instructions_aarch64.c
+endif
 else
 provider_libunwinder_la_SOURCES += \
 	provider/unwind/walk_library.c \
@@ -87,6 +107,7 @@ provider_libtracer_la_SOURCES = \
 	provider/wire/cycles.h \
 	provider/wire/event.h \
 	provider/wire/gaps.h \
+	provider/wire/keeper_protocol.h \
 	provider/wire/packed_encoder.h \
 	provider/wire/packed_model.h \
 	provider/wire/perf_events.h \
@@ -121,6 +142,7 @@ provider_libtracer_la_SOURCES = \
 	provider/process/unload.h \
 	provider/hooks/exec.c \
 	provider/hooks/exit.c \
+	provider/hooks/frames.c \
 	provider/hooks/guards.c \
 	provider/hooks/guards.h \
 	provider/hooks/hook.h \

@@ -13,6 +13,7 @@ include tests/docs/Makefile.am
 include tests/design/Makefile.am
 include tests/install/Makefile.am
 include tests/provider/Makefile.am
+include tests/unwind/Makefile.am
 include tests/symbols/Makefile.am
 include tests/trace/Makefile.am
 include tests/heap/Makefile.am

@@ -131,8 +131,9 @@ void text_append_through(GString *text, const struct blame *blame, enum wire_op_
 				allocator_name(op_type, blame->line && frame_is_cxx(blame->line)));
 	else if (blame->through->name)
 		api_append(text, blame->through->name);
-	else if (blame->through->symbol.module &&
-		 blame->through->symbol.module != blame->line->symbol.module)
+	else if (!blame->through->symbol.module)
+		g_string_append(text, "generated code");
+	else if (blame->through->symbol.module != blame->line->symbol.module)
 		printable_append(text, path_base(blame->through->symbol.module));
 	else
 		text_append_place(text, blame->through);

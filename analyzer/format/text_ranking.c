@@ -10,6 +10,7 @@
 #define MIN_TOP 3
 #define MAX_BRANCHES 3
 #define MAX_CALLEES 3
+#define CALLEES_WIDTH 48
 #define MAX_CALLER_DEPTH 24
 /* The width of the columns before an entry's line. */
 #define ENTRY_INDENT 18
@@ -320,17 +321,21 @@ static void callees_append(const struct ranking *ranking, const struct line *lin
 		}
 	}
 	g_array_sort(callees, ranked_compare);
-	for (guint i = 0; i < MIN(callees->len, MAX_CALLEES); i++) {
-		const struct ranked *callee = ranked_at(callees, i);
 
-		g_string_append_printf(text, "%s%s", i ? ", " : "",
+	size_t end = text->len + CALLEES_WIDTH;
+	guint shown = 0;
+
+	for (; shown < MIN(callees->len, MAX_CALLEES) && text->len < end; shown++) {
+		const struct ranked *callee = ranked_at(callees, shown);
+
+		g_string_append_printf(text, "%s%s", shown ? ", " : "",
 				       (char *)names->pdata[callee->index]);
 		if (callees->len > 1)
 			g_string_append_printf(text, " %s",
 					       SHARE(callee->value, ranked_sum(callees, 0)));
 	}
-	if (callees->len > MAX_CALLEES)
-		g_string_append_printf(text, " and %s more", COUNT(callees->len - MAX_CALLEES));
+	if (shown < callees->len)
+		g_string_append_printf(text, " and %s more", COUNT(callees->len - shown));
 }
 
 /* Prints @line after the columns in @text, and @remark after it. */

@@ -162,6 +162,26 @@ static void modules_warn(struct report *report)
 	g_free(flaw_of_location);
 }
 
+static void replacements_note(struct report *report)
+{
+	const struct resolver *resolver = report->resolver;
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+	for (uint32_t i = 0; i < stack_table_location_count(resolver->stacks); i++) {
+		const struct module *module = stack_table_location(resolver->stacks, i)->module;
+		const char *kind = module && g_hash_table_add(seen, (void *)module)
+					   ? symbolizer_replacement(resolver->symbolizer, module)
+					   : NULL;
+
+		if (kind)
+			warning_list_add(
+				&report->notes, kind,
+				"%s has been replaced since the recording; names and lines are "
+				"those of the copy in the trace",
+				module->path);
+	}
+}
+
 /* Stacks that end for one reason in one module. */
 struct cut {
 	enum wire_stop stop;
@@ -284,6 +304,7 @@ static void perf_maps_warn(struct report *report)
 void report_warn_of_stacks(struct report *report)
 {
 	modules_warn(report);
+	replacements_note(report);
 	perf_maps_warn(report);
 	cuts_warn(report);
 }

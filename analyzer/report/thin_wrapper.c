@@ -6,7 +6,7 @@
 #include "analyzer/report/function_name.h"
 
 /* Globs for the last part of a name, in any case. */
-#define ALLOCATOR "@(malloc|calloc|realloc|memalign|strdup|strndup|memdup)"
+#define ALLOCATOR "@(malloc|calloc|zalloc|realloc|memalign|strdup|strndup|memdup)"
 #define NAMED_AS_ALLOCATOR "*" ALLOCATOR "?([0-9nz]|_n|_usable|_internal|array|array_n)"
 #define NAMED_FOR_A_PURPOSE \
 	"?(*_)@(create|open|init|load|read|parse|build|insert|push|append|add|lookup|find|test)*"

@@ -5,6 +5,8 @@
 
 /** The folder of a trace that `ustack bundle` fills. */
 #define BUNDLE_FOLDER "debug"
+/** Inside it, and laid out alike: the copies that `ustack record` keeps unasked. */
+#define BUNDLE_KEPT_FOLDER "kept"
 
 /** These return paths within a bundle, which the caller frees. @suffix may be "". */
 char *bundle_path_of_module(const struct module *module, const char *suffix);

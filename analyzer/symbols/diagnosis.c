@@ -46,14 +46,20 @@ static void debug_advice_append(GString *out, const struct module_image *image)
 				"with its debug file");
 }
 
-static const char *binary_diagnose(const struct module_image *image, GString *cause,
-				   GString *advice)
+const char *diagnosis_kind_of(enum binary_state state)
 {
 	static const char *const kinds[] = {
 		[BINARY_MISSING] = "missing-file",
 		[BINARY_OTHER_BUILD] = "build-id-mismatch",
 		[BINARY_CHANGED] = "file-changed",
 	};
+
+	return kinds[state];
+}
+
+static const char *binary_diagnose(const struct module_image *image, GString *cause,
+				   GString *advice)
+{
 	enum binary_state state = image->log.binary_state;
 
 	g_string_printf(cause, "%s, so its frames have no names: %s",
@@ -74,7 +80,7 @@ static const char *binary_diagnose(const struct module_image *image, GString *ca
 	g_string_append(advice,
 			", or --sysroot DIR with the traced machine's files\n"
 			"`ustack record --bundle` and `ustack bundle` keep them with a trace");
-	return kinds[state];
+	return diagnosis_kind_of(state);
 }
 
 static const char *dwarf_diagnose(const struct module_image *image, GString *cause, GString *advice)

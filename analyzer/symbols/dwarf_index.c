@@ -225,7 +225,7 @@ static struct function *function_find(struct dwarf_index *index, struct unit *un
 				      uint64_t address)
 {
 	do {
-		const struct range *range = range_map_find(&unit->function_ranges, address);
+		const struct range_entry *range = range_map_find(&unit->function_ranges, address);
 
 		if (range)
 			return function_open(index, unit, range->value);
@@ -252,7 +252,7 @@ static const struct dwarf_name *innermost_name(struct dwarf_index *index, struct
 					       uint64_t address)
 {
 	struct function *function = function_find(index, unit, address);
-	const struct range *call =
+	const struct range_entry *call =
 		function ? range_map_find(&function->call_ranges, address) : NULL;
 
 	if (!function)
@@ -336,7 +336,7 @@ static bool unit_resolve(struct dwarf_index *index, struct unit *unit, uint64_t 
 		return false;
 
 	/* Naming a region may read more of the unit, which moves @function. */
-	const struct range *innermost = range_map_find(&function->call_ranges, address);
+	const struct range_entry *innermost = range_map_find(&function->call_ranges, address);
 	GArray *calls = function->calls;
 	Dwarf_Die outermost = function->die;
 	bool is_in_region = false;
@@ -365,7 +365,7 @@ static bool unit_resolve(struct dwarf_index *index, struct unit *unit, uint64_t 
 
 bool dwarf_index_resolve(struct dwarf_index *index, uint64_t address, GArray *frames)
 {
-	const struct range *range = range_map_find(&index->unit_ranges, address);
+	const struct range_entry *range = range_map_find(&index->unit_ranges, address);
 	struct frame outermost = {0};
 	bool is_demangled =
 		range &&

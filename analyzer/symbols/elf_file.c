@@ -116,6 +116,19 @@ struct elf_file *elf_file_open(const char *path, GError **error)
 	return file;
 }
 
+char *elf_build_id_read(int fd)
+{
+	elf_version(EV_CURRENT);
+
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	const void *id;
+	ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+	char *build_id = size > 0 ? hex_encode(id, size) : NULL;
+
+	elf_end(elf);
+	return build_id;
+}
+
 struct elf_file *elf_file_open_vdso(void)
 {
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);

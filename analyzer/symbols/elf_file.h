@@ -23,6 +23,9 @@ typedef struct elf_file ElfFile;
  */
 struct elf_file *elf_file_open(const char *path, GError **error);
 
+/** Returns the build ID of a file that may be changing, and so must not be mapped, or NULL. */
+char *elf_build_id_read(int fd);
+
 /** Returns a copy of this process's vDSO, or NULL. */
 struct elf_file *elf_file_open_vdso(void);
 

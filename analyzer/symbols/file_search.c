@@ -230,6 +230,29 @@ static struct elf_file *binary_at_own_path(struct file_search *search, const str
 	return NULL;
 }
 
+/*
+ * Takes @own, the file at the module's path if that passed for it, and returns it or record's copy.
+ * Without a build ID only the copy shows that a file of the same size and time is another.
+ */
+static struct elf_file *binary_kept_or_own(struct file_search *search, const struct module *module,
+					   struct elf_file *own, struct search_log *log)
+{
+	if (own && module->build_id)
+		return own;
+
+	g_autofree char *relative = bundle_path_of_module(module, "");
+	g_autoptr(GPtrArray) paths =
+		paths_in_bundles(search, g_build_filename(BUNDLE_KEPT_FOLDER, relative, NULL));
+	g_autoptr(ElfFile) kept = binary_pick(paths, module, true);
+
+	if (!kept || (own && g_bytes_equal(own->content, kept->content)))
+		return own;
+	if (own || log->binary_state != BINARY_MISSING)
+		log->replacement = own ? BINARY_CHANGED : log->binary_state;
+	elf_file_close(own);
+	return g_steal_pointer(&kept);
+}
+
 struct elf_file *file_search_binary(struct file_search *search, const struct module *module,
 				    struct search_log *log)
 {
@@ -237,7 +260,8 @@ struct elf_file *file_search_binary(struct file_search *search, const struct mod
 	struct elf_file *file = binary_pick(paths, module, true);
 
 	if (!file)
-		file = binary_at_own_path(search, module, log);
+		file = binary_kept_or_own(search, module, binary_at_own_path(search, module, log),
+					  log);
 	/* A file from elsewhere needs better proof than its name. */
 	if (!file && (module->build_id || module->file_mtime_ns)) {
 		g_ptr_array_set_size(paths, 0);

@@ -16,6 +16,8 @@ enum binary_state {
 /** What the searches for one module came across, for the message about it. Owns its strings. */
 struct search_log {
 	enum binary_state binary_state;
+	/** Where a kept copy stands in for another file at its path: how that differs. */
+	enum binary_state replacement;
 	/** Why the file at the module's own path is of no use, or NULL. */
 	char *binary_cause;
 	/** A line for each other place that was tried: "PATH: CAUSE". */

@@ -261,7 +261,7 @@ void line_table_destroy(struct line_table *table)
 
 const struct line_row *line_table_find(struct line_table *table, uint64_t address)
 {
-	const struct range *sequence = range_map_find(&table->sequences, address);
+	const struct range_entry *sequence = range_map_find(&table->sequences, address);
 
 	if (!sequence)
 		return NULL;

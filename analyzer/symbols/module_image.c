@@ -142,14 +142,20 @@ static bool is_better_name(struct module_image *image, const struct symbol *symb
 	return dwarf_name[0] == '_' && !symbol->is_local;
 }
 
+/* Link-time optimization inlines `lang_start`, but leaves the crate's `main`, in either mangling.
+ */
 static bool image_has_rust_main(const struct module_image *image)
 {
 	size_t count;
 	const struct symbol *symbols = symbol_table_all(image->symbols, &count);
 
-	for (size_t i = 0; i < count; i++)
-		if (strstr(symbols[i].name, "2rt10lang_start"))
+	for (size_t i = 0; i < count; i++) {
+		const char *name = symbols[i].name;
+
+		if (strstr(name, "2rt10lang_start") || strstr(name, "4main17h") ||
+		    (g_str_has_prefix(name, "_RNvC") && g_str_has_suffix(name, "4main")))
 			return true;
+	}
 	return false;
 }
 

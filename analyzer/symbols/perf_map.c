@@ -163,7 +163,7 @@ void perf_maps_resolve(struct perf_maps *maps, const struct location *location, 
 	uint64_t address = location->address - !location->is_instruction;
 	struct frame found = {0};
 
-	for (const struct range *range = NULL;
+	for (const struct range_entry *range = NULL;
 	     (range = range_map_next_around(&map->code, address, range));) {
 		struct frame entry = entry_parse(maps, map->names->pdata[range->value]);
 

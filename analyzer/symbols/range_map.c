@@ -7,7 +7,7 @@ void range_map_deinit(struct range_map *map)
 
 void range_map_add(struct range_map *map, uint64_t low, uint64_t high, uint32_t value)
 {
-	struct range range = {.low = low, .high = high, .value = value};
+	struct range_entry range = {.low = low, .high = high, .value = value};
 
 	if (low >= high)
 		return;
@@ -19,7 +19,7 @@ void range_map_add(struct range_map *map, uint64_t low, uint64_t high, uint32_t 
 
 static int range_compare(const void *left, const void *right)
 {
-	const struct range *a = left, *b = right;
+	const struct range_entry *a = left, *b = right;
 
 	return (a->low > b->low) - (a->low < b->low);
 }
@@ -30,7 +30,7 @@ static void range_map_sort(struct range_map *map)
 
 	g_array_sort(map->ranges, range_compare);
 	for (guint i = 0; i < map->ranges->len; i++) {
-		struct range *range = &g_array_index(map->ranges, struct range, i);
+		struct range_entry *range = &g_array_index(map->ranges, struct range_entry, i);
 
 		reach = MAX(reach, range->high);
 		range->reach = reach;
@@ -48,7 +48,7 @@ static size_t ranges_up_to(struct range_map *map, uint64_t address)
 	while (begin < end) {
 		size_t middle = begin + (end - begin) / 2;
 
-		if (g_array_index(map->ranges, struct range, middle).low <= address)
+		if (g_array_index(map->ranges, struct range_entry, middle).low <= address)
 			begin = middle + 1;
 		else
 			end = middle;
@@ -56,13 +56,13 @@ static size_t ranges_up_to(struct range_map *map, uint64_t address)
 	return end;
 }
 
-const struct range *range_map_next_around(struct range_map *map, uint64_t address,
-					  const struct range *previous)
+const struct range_entry *range_map_next_around(struct range_map *map, uint64_t address,
+					  const struct range_entry *previous)
 {
 	if (!map->ranges)
 		return NULL;
 
-	const struct range *ranges = &g_array_index(map->ranges, struct range, 0);
+	const struct range_entry *ranges = &g_array_index(map->ranges, struct range_entry, 0);
 	size_t end = previous ? (size_t)(previous - ranges) : ranges_up_to(map, address);
 
 	while (end-- > 0 && ranges[end].reach > address)
@@ -71,18 +71,18 @@ const struct range *range_map_next_around(struct range_map *map, uint64_t addres
 	return NULL;
 }
 
-const struct range *range_map_find(struct range_map *map, uint64_t address)
+const struct range_entry *range_map_find(struct range_map *map, uint64_t address)
 {
 	if (!map->ranges)
 		return NULL;
 
-	const struct range *ranges = &g_array_index(map->ranges, struct range, 0);
-	const struct range *best = NULL;
+	const struct range_entry *ranges = &g_array_index(map->ranges, struct range_entry, 0);
+	const struct range_entry *best = NULL;
 	uint64_t best_width = UINT64_MAX;
 	size_t end = ranges_up_to(map, address);
 
 	while (end-- > 0) {
-		const struct range *range = &ranges[end];
+		const struct range_entry *range = &ranges[end];
 		uint64_t width = range->high - range->low;
 
 		if (range->reach <= address || address - range->low >= best_width)

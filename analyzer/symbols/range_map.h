@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct range {
+struct range_entry {
 	uint64_t low;
 	/** One past the last address. */
 	uint64_t high;
@@ -27,8 +27,8 @@ void range_map_add(struct range_map *map, uint64_t low, uint64_t high, uint32_t 
  * Returns the narrowest range that holds @address, or NULL. Of equals, that with the highest value.
  * The result is valid until the next range is added.
  */
-const struct range *range_map_find(struct range_map *map, uint64_t address);
+const struct range_entry *range_map_find(struct range_map *map, uint64_t address);
 
 /** Returns each range that holds @address in turn, and then NULL. @previous is NULL at first. */
-const struct range *range_map_next_around(struct range_map *map, uint64_t address,
-					  const struct range *previous);
+const struct range_entry *range_map_next_around(struct range_map *map, uint64_t address,
+					  const struct range_entry *previous);

@@ -144,7 +144,7 @@ const struct symbol *symbol_table_aliases(struct symbol_table *table, uint64_t a
 		table->is_indexed = true;
 	}
 
-	const struct range *range = range_map_find(&table->by_address, address);
+	const struct range_entry *range = range_map_find(&table->by_address, address);
 
 	*count = 0;
 	if (!range)

@@ -192,6 +192,13 @@ const struct module_problem *symbolizer_problem(struct symbolizer *symbolizer,
 	return has_problem ? &known->problem : NULL;
 }
 
+const char *symbolizer_replacement(struct symbolizer *symbolizer, const struct module *module)
+{
+	const struct known_module *known = g_hash_table_lookup(symbolizer->modules, module);
+
+	return known && known->image ? diagnosis_kind_of(known->image->log.replacement) : NULL;
+}
+
 const struct perf_map_gaps *symbolizer_perf_map_gaps(const struct symbolizer *symbolizer)
 {
 	return perf_maps_gaps(symbolizer->perf_maps);

@@ -22,6 +22,12 @@ const struct frame *symbolizer_resolve(struct symbolizer *symbolizer,
 const struct module_problem *symbolizer_problem(struct symbolizer *symbolizer,
 						const struct module *module);
 
+/**
+ * Returns "build-id-mismatch" or "file-changed" if @module was named from the copy that `record`
+ * kept, because another file is at its path now. Otherwise NULL.
+ */
+const char *symbolizer_replacement(struct symbolizer *symbolizer, const struct module *module);
+
 /** Why perf maps have left addresses without names so far. */
 const struct perf_map_gaps *symbolizer_perf_map_gaps(const struct symbolizer *symbolizer);
 

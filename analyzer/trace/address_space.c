@@ -62,6 +62,7 @@ void address_space_recall(struct address_space *space, const struct mapping *map
 void address_space_map(struct address_space *space, const struct mapping *mapping, int64_t since_ns)
 {
 	address_space_recall(space, mapping, since_ns, TIME_MAX_NS);
+	space->has_provider_modules |= mapping->source == MAPPING_FROM_PROVIDER;
 	if (module_map_add(&space->map, mapping))
 		caches_clear(space);
 }

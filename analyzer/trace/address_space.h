@@ -23,6 +23,8 @@ struct address_space {
 	GHashTable *orphans;
 	/** The orphans that can no longer get a module. */
 	uint64_t abandoned;
+	/** Whether the provider has told of a module, as it does of each before its first frame. */
+	bool has_provider_modules;
 	/** When the newest orphan was first seen. */
 	int64_t last_orphan_ns;
 

@@ -152,7 +152,10 @@ static bool operations_are_seen(struct findings *findings, struct process *proce
 
 static void names_review(struct findings *findings, struct process *process)
 {
-	uint64_t unknown = address_space_unknown_count(process->code.space);
+	/* Where the provider was heard from the start, what is in no module is generated code. */
+	bool knows_all = process->life.is_announced && !process->life.is_late &&
+			 process->code.space->has_provider_modules;
+	uint64_t unknown = knows_all ? 0 : address_space_unknown_count(process->code.space);
 
 	if (process->tally.ops_without_stack)
 		findings_add(findings, FINDING_MISSING_STACKS, &process->shown,

@@ -54,6 +54,11 @@ It starts a session daemon if none runs, and needs no privilege.
 *--no-block*
 	Lose events when a buffer is full, rather than make the program wait.
 
+*--keep-size* _SIZE_
+	Keep copies of the binaries that are not the system's in the trace, up to
+	this size in all, so that names outlast a rebuild. The default is 256M, and
+	0 keeps none.
+
 *--bundle*
 	Run *ustack bundle* on the finished trace.
 
@@ -306,7 +311,7 @@ _TRACE_/ustack-manifest
 	The command, and any problem that *record* met.
 
 _TRACE_/debug, _TRACE_/kallsyms
-	Bundled files and kernel symbols. Readers use them unasked.
+	Kept and bundled files, perf maps and kernel symbols. Readers use them unasked.
 
 # EXAMPLES
 

@@ -10,6 +10,8 @@
 
 #define NS_PER_S (1000 * NS_PER_MS)
 
+bool is_sandboxed;
+
 #if defined(__x86_64__)
 long system_call(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -10,12 +10,17 @@
 #include <sys/syscall.h>
 #include <sys/types.h>
 
+#include "compiler.h"
+
 #define NS_PER_MS 1000000LL
 
 /** Takes a call's number and up to six arguments. */
 #define SYSTEM_CALL(...) SYSTEM_CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYSTEM_CALL_PADDED(number, a, b, c, d, e, f, ...) \
 	system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/** The program has asked for a seccomp filter, so make no system call that can be done without. */
+extern bool is_sandboxed HIDDEN;
 
 long system_call(long number, long a, long b, long c, long d, long e, long f);
 

@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "hooks/hook.h"
+#include "loader/keeper_link.h"
 #include "process/unload.h"
 
 #define ALLOCATION(kind, block, bytes, extra) \
@@ -38,8 +39,18 @@ static NOINLINE void *calloc_traced(size_t count, size_t size)
 		ALLOCATION(WIRE_OP_CALLOC, next.calloc(count, size), size, count), CALLER_FRAME());
 }
 
+static NOINLINE void *calloc_for_loader(size_t count, size_t size)
+{
+	keeper_link_offer_loading();
+	if (hook_skips_allocation(WIRE_OP_CALLOC, count * size))
+		return next.calloc(count, size);
+	return calloc_traced(count, size);
+}
+
 USTACK_EXPORT void *calloc(size_t count, size_t size)
 {
+	if (UNLIKELY(range_has(next.loader, (uintptr_t)__builtin_return_address(0))))
+		return calloc_for_loader(count, size);
 	if (hook_skips_allocation(WIRE_OP_CALLOC, count * size))
 		return next.calloc(count, size);
 	return calloc_traced(count, size);

@@ -9,12 +9,12 @@
 #define DELETED_SUFFIX " (deleted)"
 
 /* A line reads "START-END PERMISSIONS OFFSET DEVICE INODE   PATH". */
-static bool line_holds(const char *line, uintptr_t address)
+static struct range line_range(const char *line)
 {
 	char *rest;
 	uintptr_t start = strtoul(line, &rest, 16);
 
-	return *rest == '-' && start <= address && address < strtoul(rest + 1, NULL, 16);
+	return (struct range){start, *rest == '-' ? strtoul(rest + 1, NULL, 16) : start};
 }
 
 static bool line_copy_path(const char *line, char *path, size_t size)
@@ -32,7 +32,8 @@ static bool line_copy_path(const char *line, char *path, size_t size)
 	return true;
 }
 
-bool mapped_path_find(uintptr_t address, char *path, size_t size)
+/* Returns the line for @address, which lasts until the next call, or NULL. */
+static const char *line_find(uintptr_t address)
 {
 	/* Not on the stack, which may be small. */
 	static char text[2 * PATH_MAX];
@@ -43,21 +44,39 @@ bool mapped_path_find(uintptr_t address, char *path, size_t size)
 	ssize_t length;
 
 	if (fd < 0)
-		return false;
+		return NULL;
 	while ((length = file_read_text(fd, text + kept, sizeof(text) - kept, offset)) > 0) {
 		char *line = text;
 
 		offset += length;
 		for (char *end; (end = strchr(line, '\n')); line = end + 1) {
 			*end = '\0';
-			if (line_holds(line, address)) {
+			if (range_has(line_range(line), address)) {
 				file_close(fd);
-				return line_copy_path(line, path, size);
+				return line;
 			}
 		}
 		kept = strlen(line);
 		memmove(text, line, kept);
 	}
 	file_close(fd);
-	return false;
+	return NULL;
+}
+
+bool mapped_path_find(uintptr_t address, char *path, size_t size)
+{
+	const char *line = line_find(address);
+
+	return line && line_copy_path(line, path, size);
+}
+
+bool mapped_code_find(uintptr_t address, struct range *code)
+{
+	const char *line = line_find(address);
+	const char *permissions = line ? strchr(line, ' ') : NULL;
+
+	if (!permissions || strnlen(permissions, 4) < 4 || permissions[3] != 'x')
+		return false;
+	*code = line_range(line);
+	return true;
 }

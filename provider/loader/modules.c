@@ -143,7 +143,7 @@ static struct loaded_module *module_add(const struct elf_image *image)
 	module_identify(module);
 
 	module->next_loaded = loaded;
-	loaded = module;
+	STORE_RELEASE(loaded, module);
 	if (last)
 		STORE_RELEASE(last->next, module);
 	else
@@ -153,18 +153,25 @@ static struct loaded_module *module_add(const struct elf_image *image)
 	return module;
 }
 
-struct loaded_module *module_at(uintptr_t address)
+/* Needs no lock: a record that leaves the list is not freed, and still leads back into it. */
+static struct loaded_module *module_find(uintptr_t address)
 {
-	struct elf_image image;
-
-	lock_take(&tables_lock);
-
-	struct loaded_module *module = loaded;
+	struct loaded_module *module = LOAD_ACQUIRE(loaded);
 
 	while (module && !range_has(module->image.range, address))
-		module = module->next_loaded;
-	if (!module && elf_image_at(address, &image))
-		module = module_add(&image);
+		module = LOAD_ACQUIRE(module->next_loaded);
+	return module;
+}
+
+struct loaded_module *module_at(uintptr_t address)
+{
+	struct loaded_module *module = module_find(address);
+	struct elf_image image;
+
+	if (module || !elf_image_at(address, &image))
+		return module;
+	lock_take(&tables_lock);
+	module = module_find(address) ?: module_add(&image);
 	lock_release(&tables_lock);
 	return module;
 }
@@ -191,7 +198,7 @@ struct loaded_module *module_unload(const void *link_map)
 
 		if (module->image.link_map != link_map)
 			continue;
-		*link = module->next_loaded;
+		STORE_RELEASE(*link, module->next_loaded);
 		module->until = trace_clock_now();
 		STORE_RELEASE(modules_generation, modules_generation + 1);
 		return module;

@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/self.h"
 #include "base/settings.h"
+#include "loader/keeper_link.h"
 #include "loader/modules.h"
 #include "loader/next.h"
 #include "process/fork.h"
@@ -38,6 +39,7 @@ __attribute__((constructor)) static void library_start(void)
 			   " could not be read, and was ignored");
 	if (outlet_is_wanted()) {
 		modules_survey();
+		keeper_link_start();
 		if (next_malloc_is_overridden())
 			notice_add("allocator-not-traced", true,
 				   "the program has a malloc of its own, or one is preloaded ahead "

@@ -13,7 +13,6 @@
 #include "record/ring_writer.h"
 
 static struct wire_process process;
-static bool is_sandboxed;
 
 /* What the audience has been told. Each moves only after its events, under tables_lock. */
 static uint64_t told_audience;

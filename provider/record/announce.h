@@ -34,5 +34,5 @@ void announce_mark(enum wire_event_type type, const char *name, const void *call
 
 void announce_thread_name(int32_t tid, const char *name);
 
-/** The program has asked for a seccomp filter, so make no system call that can be done without. */
+/** Call it when the program asks for a seccomp filter: see `is_sandboxed`. */
 void announce_expect_sandbox(void);

@@ -1,8 +1,6 @@
 /* Runs an entry's call frame instructions (DWARF 5, section 6.4.2) up to one address. */
 #include "unwind/cfi.h"
 
-#include "unwind/cfi_entry.h"
-
 enum cfa_opcode {
 	CFA_NOP = 0x00,
 	CFA_SET_LOC = 0x01,
@@ -27,6 +25,8 @@ enum cfa_opcode {
 	CFA_VAL_OFFSET = 0x14,
 	CFA_VAL_OFFSET_SF = 0x15,
 	CFA_VAL_EXPRESSION = 0x16,
+	CFA_AARCH64_NEGATE_RA_STATE_WITH_PC = 0x2c,
+	CFA_AARCH64_NEGATE_RA_STATE = 0x2d,
 	CFA_GNU_ARGS_SIZE = 0x2e,
 	/* These three carry an operand in their low six bits. */
 	CFA_ADVANCE_LOC = 0x40,
@@ -145,13 +145,16 @@ static void machine_step(struct machine *machine)
 	uint64_t source = machine->row->cfa.source;
 
 	switch (opcode) {
+	/* Every return address is stripped, so it does not matter which ones are signed. */
+	case CFA_AARCH64_NEGATE_RA_STATE_WITH_PC:
+	case CFA_AARCH64_NEGATE_RA_STATE:
 	case CFA_NOP:
 		break;
 	case CFA_GNU_ARGS_SIZE:
 		dwarf_uleb(code);
 		break;
 	case CFA_SET_LOC:
-		machine->location = cfi_read_pointer(code, entry->pointer_encoding);
+		machine->location = entry->bias + cfi_read_pointer(code, entry->pointer_encoding);
 		break;
 	case CFA_ADVANCE_LOC:
 		machine->location += (byte - opcode) * entry->code_factor;

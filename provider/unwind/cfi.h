@@ -1,27 +1,11 @@
 /*
- * Finds the row of a module's `.eh_frame` that covers an instruction: how to get the caller's
+ * Finds the row of unwind data that covers an instruction: how to get the caller's
  * registers. It reads nothing outside the ranges that it is given, whatever they hold.
  */
 #pragma once
 
-#include "loader/elf_image.h"
-
-struct cfi_tables {
-	/** `.eh_frame_hdr`. */
-	struct range index;
-	/** Readable memory that holds `.eh_frame`. */
-	struct range frames;
-};
-
-/** DWARF's numbers for the x86-64 registers that a walk needs by name. */
-enum cfi_register {
-	CFI_RBX = 3,
-	CFI_RBP = 6,
-	CFI_RSP = 7,
-	CFI_R12 = 12,
-	CFI_RETURN = 16,
-	CFI_REGISTERS,
-};
+#include "unwind/cfi_entry.h"
+#include "unwind/machine.h"
 
 /** The CFA, or canonical frame address, is the caller's stack pointer. */
 enum cfi_how {
@@ -52,13 +36,7 @@ struct cfi_row {
 	bool is_signal_frame;
 };
 
-/** Where @index says that `.eh_frame` starts, or 0. */
-uintptr_t cfi_frames_address(struct range index);
-
 bool cfi_find_row(const struct cfi_tables *tables, uintptr_t instruction, struct cfi_row *row);
-
-/** Whether a function with unwind data starts exactly at @address. */
-bool cfi_starts_function(const struct cfi_tables *tables, uintptr_t address);
 
 /** The bytes of @rule's expression, or an empty range. */
 struct range cfi_expression(const struct cfi_tables *tables, struct cfi_rule rule);

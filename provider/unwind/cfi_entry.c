@@ -1,5 +1,7 @@
 #include "unwind/cfi_entry.h"
 
+#include "unwind/machine.h"
+
 enum pointer_encoding {
 	POINTER_NATIVE = 0x00,
 	POINTER_ULEB = 0x01,
@@ -134,13 +136,16 @@ static bool augmentation_parse(struct dwarf_reader data, const char *letters,
 			dwarf_skip(&data, 1);
 		else if (*letters == 'S')
 			entry->is_signal_frame = true;
-		else
+		/* aarch64's marks for the key that signs return addresses, and for tagged frames.
+		 */
+		else if (*letters != 'B' && *letters != 'G')
 			return false;
 	}
 	return !data.failed;
 }
 
-static bool common_parse(struct dwarf_reader reader, struct cfi_entry *entry, bool *is_augmented)
+static bool common_parse(struct dwarf_reader reader, uint32_t wanted_id, struct cfi_entry *entry,
+			 bool *is_augmented)
 {
 	char letters[MAX_AUGMENTATION + 1] = {0};
 	uint32_t id = dwarf_unsigned(&reader, 4);
@@ -149,12 +154,16 @@ static bool common_parse(struct dwarf_reader reader, struct cfi_entry *entry, bo
 	for (int i = 0; (letters[i] = dwarf_unsigned(&reader, 1)); i++)
 		if (i == MAX_AUGMENTATION)
 			return false;
+	/* Version 4 tells the sizes of an address and of a segment selector. */
+	if (version == 4 && dwarf_unsigned(&reader, 2) != sizeof(uintptr_t))
+		return false;
 	entry->code_factor = dwarf_uleb(&reader);
 	entry->data_factor = dwarf_sleb(&reader);
 
 	uint64_t return_column = version == 1 ? dwarf_unsigned(&reader, 1) : dwarf_uleb(&reader);
 
-	if (id != 0 || (version != 1 && version != 3) || return_column != CFI_RETURN)
+	if (id != wanted_id || (version != 1 && version != 3 && version != 4) ||
+	    return_column != CFI_RETURN)
 		return false;
 	*is_augmented = letters[0] != '\0';
 	if (*is_augmented) {
@@ -168,25 +177,81 @@ static bool common_parse(struct dwarf_reader reader, struct cfi_entry *entry, bo
 	return !reader.failed;
 }
 
-bool cfi_entry_find(const struct cfi_tables *tables, uintptr_t instruction, struct cfi_entry *entry)
+/* Fails for a CIE, and for an FDE of a function that the linker dropped. */
+static bool entry_parse(const struct cfi_tables *tables, uintptr_t address, struct cfi_entry *entry)
 {
-	struct dwarf_reader reader =
-		record_open(tables->frames, index_search(tables->index, instruction));
-	uintptr_t common = reader.at;
+	struct dwarf_reader reader = record_open(tables->frames, address);
+	uint32_t common_id = tables->is_debug_frame ? UINT32_MAX : 0;
+	uintptr_t here = reader.at;
+	uint32_t link = dwarf_unsigned(&reader, 4);
+	uintptr_t common = tables->is_debug_frame ? tables->frames.start + link : here - link;
 	bool is_augmented = false;
 
-	common -= dwarf_unsigned(&reader, 4);
-	*entry = (struct cfi_entry){0};
-	if (reader.failed ||
-	    !common_parse(record_open(tables->frames, common), entry, &is_augmented))
+	*entry = (struct cfi_entry){.address = address, .bias = tables->bias};
+	if (reader.failed || link == common_id ||
+	    !common_parse(record_open(tables->frames, common), common_id, entry, &is_augmented))
 		return false;
-	entry->code.start = cfi_read_pointer(&reader, entry->pointer_encoding);
+
+	uintptr_t start = cfi_read_pointer(&reader, entry->pointer_encoding);
+
+	entry->code.start = tables->bias + start;
 	entry->code.end = entry->code.start +
 			  cfi_read_pointer(&reader, entry->pointer_encoding & POINTER_FORMAT);
 	if (is_augmented)
 		dwarf_skip(&reader, dwarf_uleb(&reader));
 	entry->program = reader;
-	return !reader.failed && range_has(entry->code, instruction);
+	return !reader.failed && (intptr_t)start > 0 && entry->code.start < entry->code.end;
+}
+
+bool cfi_entry_next(const struct cfi_tables *tables, uintptr_t *at, struct cfi_entry *entry)
+{
+	for (;;) {
+		uintptr_t address = *at;
+		struct dwarf_reader record = record_open(tables->frames, address);
+
+		if (record.failed)
+			return false;
+		*at = record.end;
+		if (entry_parse(tables, address, entry))
+			return true;
+	}
+}
+
+static uintptr_t sorted_search(const struct cfi_tables *tables, uintptr_t instruction)
+{
+	size_t low = 0;
+
+	for (size_t high = tables->sorted_count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (tables->sorted[middle].function <= instruction)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? tables->sorted[low - 1].entry : 0;
+}
+
+bool cfi_entry_find(const struct cfi_tables *tables, uintptr_t instruction, struct cfi_entry *entry)
+{
+	if (tables->first && !tables->sorted) {
+		for (uintptr_t at = tables->first; cfi_entry_next(tables, &at, entry);)
+			if (range_has(entry->code, instruction))
+				return true;
+		return false;
+	}
+
+	uintptr_t address = tables->sorted ? sorted_search(tables, instruction)
+					   : index_search(tables->index, instruction);
+
+	return entry_parse(tables, address, entry) && range_has(entry->code, instruction);
+}
+
+bool cfi_covers(const struct cfi_tables *tables, uintptr_t instruction)
+{
+	struct cfi_entry entry;
+
+	return cfi_entry_find(tables, instruction, &entry);
 }
 
 bool cfi_starts_function(const struct cfi_tables *tables, uintptr_t address)

@@ -181,15 +181,22 @@ bool cfi_step(const struct cfi_tables *tables, const struct cfi_row *row,
 	struct stepped_frame frame = {tables, registers, memory, false, 0};
 	struct registers caller = {0};
 
-	if (row->registers[CFI_RETURN].how == CFI_SAME ||
-	    !rule_apply(&frame, row->cfa, CFI_RSP, &frame.cfa))
+	if ((!HAS_LINK_REGISTER && row->registers[CFI_RETURN].how == CFI_SAME) ||
+	    !rule_apply(&frame, row->cfa, CFI_SP, &frame.cfa))
 		return false;
 	frame.has_cfa = true;
 	for (unsigned i = 0; i < CFI_REGISTERS; i++)
 		if (rule_apply(&frame, row->registers[i], i, &caller.values[i]))
 			caller.known |= 1U << i;
-	if (row->registers[CFI_RSP].how == CFI_SAME)
-		caller.values[CFI_RSP] = frame.cfa;
+	if (row->registers[CFI_SP].how == CFI_SAME)
+		caller.values[CFI_SP] = frame.cfa;
+	caller.address = return_address_strip(caller.values[CFI_RETURN]) + row->is_signal_frame;
+
+	bool is_whole = (caller.known >> CFI_SP & 1) && (caller.known >> CFI_RETURN & 1);
+
+	/* The call overwrote the caller's own link register. */
+	if (HAS_LINK_REGISTER)
+		caller.known &= ~(1U << CFI_RETURN);
 	*registers = caller;
-	return (caller.known >> CFI_RSP & 1) && (caller.known >> CFI_RETURN & 1);
+	return is_whole;
 }

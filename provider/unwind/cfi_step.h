@@ -2,12 +2,7 @@
 #pragma once
 
 #include "unwind/cfi.h"
-
-struct registers {
-	uint64_t values[CFI_REGISTERS];
-	/** Bit N is set where register N's value is known. */
-	uint32_t known;
-};
+#include "unwind/registers.h"
 
 /** Reads the word at @address, or returns false where that would not be safe. */
 typedef bool (*word_reader)(uintptr_t address, uint64_t *word, void *data);

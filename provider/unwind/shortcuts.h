@@ -11,9 +11,8 @@
 
 ALWAYS_INLINE struct shortcut *shortcut_for(struct walker *walker, const void *frame)
 {
-	const uintptr_t *record = frame;
-	uint64_t key =
-		(uintptr_t)frame + (record[1] << 8) + ((uint64_t)walker->last_stack_id << 20);
+	uint64_t key = (uintptr_t)frame + (caller_frame_return_address(frame) << 8) +
+		       ((uint64_t)walker->last_stack_id << 20);
 
 	return &walker->shortcuts[(key * 0x9e3779b97f4a7c15ULL >> 32) * SHORTCUTS >> 32];
 }
@@ -27,17 +26,18 @@ ALWAYS_INLINE uint32_t shortcut_generation(const struct walker *walker)
 ALWAYS_INLINE uint32_t shortcut_take(const struct walker *walker, const struct shortcut *shortcut,
 				     const void *frame)
 {
-	const uintptr_t *record = frame;
-	const uintptr_t *sp = record + 2;
+	const uintptr_t *sp = (const uintptr_t *)caller_frame_sp(frame);
 
-	if ((shortcut->sp ^ (uintptr_t)sp) | (shortcut->return_address ^ record[1]) |
-	    ((shortcut->bp ^ record[0]) & shortcut->bp_mask) |
+	if ((shortcut->sp ^ (uintptr_t)sp) |
+	    (shortcut->return_address ^ caller_frame_return_address(frame)) |
+	    ((shortcut->bp ^ caller_frame_bp(frame)) & shortcut->bp_mask) |
 	    (shortcut->generation ^ shortcut_generation(walker)))
 		return 0;
 	for (uint32_t i = 0; i < shortcut->word_count; i++) {
 		uint64_t word = shortcut->words[i];
 
-		if (sp[word >> SHORTCUT_VALUE_BITS] != word % (1ULL << SHORTCUT_VALUE_BITS))
+		if (return_address_strip(sp[word >> SHORTCUT_VALUE_BITS]) !=
+		    word % (1ULL << SHORTCUT_VALUE_BITS))
 			return 0;
 	}
 	return shortcut->stack_id;

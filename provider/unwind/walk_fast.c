@@ -1,5 +1,6 @@
 /*
- * The x86-64 walk: cached rules for rsp and rbp, until it meets the thread's last stack.
+ * The fast walk: cached rules for the stack and frame pointers, until it meets the thread's last
+ * stack.
  *
  * Meeting a frame with the same return address and stack pointer proves little, since stale slots
  * survive alloca and longjmp. So each word that the last walk read beyond that frame is read
@@ -7,6 +8,8 @@
  */
 #include <string.h>
 
+#include "unwind/frame_pointer.h"
+#include "unwind/registers.h"
 #include "unwind/rule_cache.h"
 #include "unwind/shortcuts.h"
 #include "unwind/walk_full.h"
@@ -39,7 +42,8 @@ ALWAYS_INLINE bool cursor_step(struct walk_cursor *cursor, rule_t rule, uintptr_
 
 	if (rule_kind(rule) == RULE_BP) {
 		cfa = cursor->bp + size;
-		if (UNLIKELY(cfa < cursor->sp + 8 || cfa - rule_bp_offset(rule) < cursor->sp))
+		if (UNLIKELY(cfa < cursor->sp + rule_return_offset(rule) ||
+			     cfa - rule_bp_offset(rule) < cursor->sp))
 			return false;
 	} else if (UNLIKELY(rule_kind(rule) == RULE_REALIGNED)) {
 		if (cursor->bp < cursor->sp + size || cursor->bp > UINTPTR_MAX - 8 ||
@@ -52,10 +56,10 @@ ALWAYS_INLINE bool cursor_step(struct walk_cursor *cursor, rule_t rule, uintptr_
 	}
 	if (UNLIKELY(!cursor_can_read(cursor, cfa)))
 		return false;
-	cursor->return_address = WORD(cfa - 8);
+	cursor->return_address = return_address_strip(WORD(cfa - rule_return_offset(rule)));
 	cursor->sp = cfa;
 
-	/* Always a load, and no branch: whether a function saves rbp cannot be predicted. */
+	/* Always a load, and no branch: whether a function saves bp cannot be predicted. */
 	uintptr_t keeps_bp = -(uintptr_t)!rule_bp_offset(rule);
 	uintptr_t saved_bp = WORD(cfa - rule_bp_offset(rule) - (keeps_bp & 8));
 
@@ -63,7 +67,7 @@ ALWAYS_INLINE bool cursor_step(struct walk_cursor *cursor, rule_t rule, uintptr_
 	return true;
 }
 
-/* Whether what the last walk read at @frame to do with rbp is still there. */
+/* Whether what the last walk read at @frame to do with bp is still there. */
 static bool bp_is_unchanged(const struct walker *walker, const struct walked_frame *frame)
 {
 	const struct walked_frame *caller = frame - 1;
@@ -88,7 +92,9 @@ ALWAYS_INLINE struct walked_frame *callers_check(struct walker *walker, struct w
 	for (; caller != walker->frames; frame = caller--)
 		if (UNLIKELY(((frame->rule | caller->rule) & BP_MATTERS) &&
 			     !bp_is_unchanged(walker, frame)) ||
-		    UNLIKELY(WORD(caller->sp - 8) != caller->return_address))
+		    UNLIKELY(return_address_strip(
+				     WORD(caller->sp - rule_return_offset(frame->rule))) !=
+			     caller->return_address))
 			break;
 	return caller;
 }
@@ -123,7 +129,7 @@ static NOINLINE void near_rule_fill(struct near_rule *near, uintptr_t return_add
 	rule_t rule = rule_find(return_address);
 
 	/* Nothing tells us when generated code gives way to a library. */
-	near->return_address = rule_kind(rule) == RULE_NO_DATA ? 0 : return_address;
+	near->return_address = rule_kind(rule) == RULE_UNCHECKED ? 0 : return_address;
 	near->size = rule_size(rule);
 	near->rule = rule;
 }
@@ -179,12 +185,14 @@ ALWAYS_INLINE bool walk(struct walker *walker, struct walk_cursor cursor, const 
 				walker, step,
 				cursor.return_address ? WIRE_STOP_BAD_STACK : WIRE_STOP_WHOLE, 0);
 
-		struct near_rule *near = &walker->near_rules[cursor.return_address % NEAR_RULES];
+		struct near_rule *near =
+			&walker->near_rules[rule_key(cursor.return_address) % NEAR_RULES];
 
 		if (UNLIKELY(near->return_address != cursor.return_address))
 			near_rule_fill(near, cursor.return_address);
 
 		rule_t rule = near->rule;
+		uintptr_t size = near->size;
 		bool is_kept = true;
 
 		if (UNLIKELY((rule & RULE_KIND_AND_ROLE) > RULE_REALIGNED)) {
@@ -193,6 +201,11 @@ ALWAYS_INLINE bool walk(struct walker *walker, struct walk_cursor cursor, const 
 
 			if (role == FRAME_TRACER)
 				return false;
+			if (rule_kind(rule) == RULE_UNCHECKED) {
+				rule = frame_pointer_rule(&walker->bounds, cursor.return_address,
+							  cursor.sp, cursor.bp);
+				size = rule_size(rule);
+			}
 			/* The frame below a fiber, which is no caller. */
 			if (role == FRAME_PROVIDER && rule_kind(rule) == RULE_OUTERMOST)
 				return walk_end(walker, step, WIRE_STOP_WHOLE, generation);
@@ -208,7 +221,7 @@ ALWAYS_INLINE bool walk(struct walker *walker, struct walk_cursor cursor, const 
 			return walk_end(walker, step, WIRE_STOP_WHOLE, generation);
 		if (UNLIKELY(rule_kind(rule) == RULE_NO_DATA))
 			return walk_end(walker, step, WIRE_STOP_NO_UNWIND_INFO, 0);
-		if (UNLIKELY(!cursor_step(&cursor, rule, near->size)))
+		if (UNLIKELY(!cursor_step(&cursor, rule, size)))
 			return walk_end(walker, step, WIRE_STOP_BAD_STACK, 0);
 	}
 }
@@ -240,7 +253,8 @@ void shortcut_learn(const struct walker *walker, struct shortcut *shortcut, uint
 	for (const struct walked_frame *caller = frame - 1; fits && caller != walker->frames;
 	     frame = caller--) {
 		fits = rule_kind(frame->rule) != RULE_REALIGNED &&
-		       shortcut_add_word(shortcut, caller->sp - 8, caller->return_address);
+		       shortcut_add_word(shortcut, caller->sp - rule_return_offset(frame->rule),
+					 caller->return_address);
 		if (fits && (caller->rule & BP_MATTERS) && rule_bp_offset(frame->rule))
 			fits = shortcut_add_word(shortcut, caller->sp - rule_bp_offset(frame->rule),
 						 walker->bps[caller - walker->frames]);
@@ -250,18 +264,20 @@ void shortcut_learn(const struct walker *walker, struct shortcut *shortcut, uint
 
 bool walker_capture(struct walker *walker, const void *frame, uint32_t max_depth)
 {
-	/* A frame record is the caller's rbp, then the return address. */
-	const uintptr_t *record = frame;
-	struct walk_cursor cursor = {record[1], (uintptr_t)(record + 2), record[0], 0};
+	struct walk_cursor cursor = {caller_frame_return_address(frame), caller_frame_sp(frame),
+				     caller_frame_bp(frame), 0};
 
 	return walk(walker, cursor, NULL, max_depth);
 }
 
 bool walker_capture_context(struct walker *walker, const ucontext_t *context, uint32_t max_depth)
 {
-	const greg_t *registers = context->uc_mcontext.gregs;
-	struct walk_cursor cursor = {registers[REG_RIP] + 1, registers[REG_RSP], registers[REG_RBP],
-				     0};
+	struct registers registers;
+
+	registers_from_context(&registers, context);
+
+	struct walk_cursor cursor = {registers.address, registers.values[CFI_SP],
+				     registers.values[CFI_BP], 0};
 
 	return walk(walker, cursor, context, max_depth);
 }

@@ -1,8 +1,12 @@
 #include "unwind/walk_full.h"
 
+#include <signal.h>
+
 #include "base/system.h"
+#include "unwind/call_site.h"
 #include "unwind/cfi_step.h"
-#include "unwind/module_tables.h"
+#include "unwind/extra_tables.h"
+#include "unwind/frame_pointer.h"
 #include "unwind/rule_cache.h"
 
 #define PAGE_BYTES ((uintptr_t)4096)
@@ -28,47 +32,63 @@ static bool word_read(uintptr_t address, uint64_t *word, void *data)
 	return true;
 }
 
-static void registers_from_context(struct registers *registers, const ucontext_t *context)
+/* The kernel's frame starts with the signal's details, and then has the interrupted context. */
+static bool signal_frame_leave(struct walk_list *list, struct registers *registers)
 {
-	static const uint8_t saved_as[CFI_REGISTERS] = {
-		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-		REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
-	};
+	const ucontext_t *context =
+		(const ucontext_t *)(registers->values[CFI_SP] + sizeof(siginfo_t));
+	uintptr_t saved = (uintptr_t)&context->uc_mcontext;
 
-	for (unsigned i = 0; i < CFI_REGISTERS; i++)
-		registers->values[i] = context->uc_mcontext.gregs[saved_as[i]];
-	registers->known = (1U << CFI_REGISTERS) - 1;
+	if (!address_is_readable(saved) ||
+	    !address_is_readable(saved + sizeof(registers->values) + 8)) {
+		list->stop = WIRE_STOP_BAD_STACK;
+		return false;
+	}
+	registers_from_context(registers, context);
+	list->interrupted = true;
+	return true;
 }
 
-/* The registers that a callee preserves, as they are inside the function that this is part of. */
-ALWAYS_INLINE void registers_from_here(struct registers *registers)
+/* Makes @row say what the frame pointer does, if it can be trusted. */
+static bool row_from_frame_pointer(struct walker *walker, const struct registers *registers,
+				   struct cfi_row *row)
 {
-	__asm__ volatile("mov %%rbx, 8*3(%0)\n"
-			 "mov %%rbp, 8*6(%0)\n"
-			 "mov %%rsp, 8*7(%0)\n"
-			 "mov %%r12, 8*12(%0)\n"
-			 "mov %%r13, 8*13(%0)\n"
-			 "mov %%r14, 8*14(%0)\n"
-			 "mov %%r15, 8*15(%0)\n"
-			 "0: lea 0b(%%rip), %%rax\n"
-			 "mov %%rax, 8*16(%0)\n"
-			 :
-			 : "D"(registers->values)
-			 : "rax", "memory");
-	registers->known =
-		1U << CFI_RBX | 1U << CFI_RBP | 1U << CFI_RSP | 0xfU << CFI_R12 | 1U << CFI_RETURN;
+	rule_t rule =
+		frame_pointer_rule(&walker->bounds, registers->address, registers->values[CFI_SP],
+				   registers->known >> CFI_BP & 1 ? registers->values[CFI_BP] : 0);
+
+	*row = (struct cfi_row){.cfa = {CFI_IS_REGISTER,
+					rule_kind(rule) == RULE_BP ? CFI_BP : CFI_SP,
+					rule_size(rule)}};
+	/* Nothing says where such a function has saved the other registers. */
+	for (unsigned i = 0; i < CFI_REGISTERS && rule_kind(rule) == RULE_BP; i++)
+		row->registers[i].how = i == CFI_SP ? CFI_SAME : CFI_UNDEFINED;
+	row->registers[CFI_RETURN] = (struct cfi_rule){CFI_AT_OFFSET, 0, -rule_return_offset(rule)};
+	if (rule_bp_offset(rule))
+		row->registers[CFI_BP] = (struct cfi_rule){CFI_AT_OFFSET, 0, -rule_bp_offset(rule)};
+	return rule_kind(rule) == RULE_BP || rule_kind(rule) == RULE_SP;
 }
 
-/* Moves @registers to the caller of the frame at @return_address, or says why it cannot. */
-static bool frame_leave(struct walk_list *list, uintptr_t return_address, struct readable *readable,
+/* Moves @registers to the caller of their frame, which has @rule, or says why it cannot. */
+static bool frame_leave(struct walk_list *list, rule_t rule, struct readable *readable,
 			struct registers *registers)
 {
-	const struct loaded_module *module = module_at(return_address - 1);
-	struct cfi_tables tables = module ? module_tables(module) : (struct cfi_tables){0};
+	uintptr_t call = registers->address - 1;
 	struct cfi_memory memory = {word_read, readable};
+	struct cfi_tables tables = {0};
 	struct cfi_row row;
 
-	if (!module || !cfi_find_row(&tables, return_address - 1, &row)) {
+	if (HAS_LINK_REGISTER &&
+	    (rule_kind(rule) == RULE_COMPLEX || rule_kind(rule) == RULE_UNCHECKED) &&
+	    call_site_anywhere(registers->address).kind == CALL_FROM_KERNEL)
+		return signal_frame_leave(list, registers);
+
+	bool has_row = rule_kind(rule) == RULE_UNCHECKED
+			       ? row_from_frame_pointer(list->walker, registers, &row)
+			       : tables_find(module_at(call), call, &tables) &&
+					 cfi_find_row(&tables, call, &row);
+
+	if (!has_row) {
 		list->stop = WIRE_STOP_NO_UNWIND_INFO;
 		return false;
 	}
@@ -76,10 +96,7 @@ static bool frame_leave(struct walk_list *list, uintptr_t return_address, struct
 		list->stop = WIRE_STOP_BAD_STACK;
 		return false;
 	}
-	if (row.is_signal_frame) {
-		registers->values[CFI_RETURN]++;
-		list->interrupted = true;
-	}
+	list->interrupted |= row.is_signal_frame;
 	return true;
 }
 
@@ -92,13 +109,11 @@ NOINLINE bool walk_full(struct walker *walker, const ucontext_t *context, uint32
 		registers_from_context(&registers, context);
 	else
 		registers_from_here(&registers);
-	/* From an instruction's address to the return address of a call there. */
-	registers.values[CFI_RETURN]++;
 
-	uintptr_t sp = registers.values[CFI_RSP];
+	uintptr_t sp = registers.values[CFI_SP];
 	struct readable readable = {{sp, stack_bounds_limit(&walker->bounds, sp)}, 1};
 
-	for (uintptr_t address; (address = registers.values[CFI_RETURN]);) {
+	for (uintptr_t address; (address = registers.address);) {
 		if (!rule_tag(address)) {
 			list.stop = WIRE_STOP_BAD_STACK;
 			break;
@@ -108,7 +123,7 @@ NOINLINE bool walk_full(struct walker *walker, const ucontext_t *context, uint32
 
 		if (!walk_list_add(&list, address, rule_role(rule)) ||
 		    rule_kind(rule) == RULE_OUTERMOST ||
-		    !frame_leave(&list, address, &readable, &registers))
+		    !frame_leave(&list, rule, &readable, &registers))
 			break;
 	}
 	return walk_list_finish(&list);

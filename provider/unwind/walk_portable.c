@@ -33,3 +33,14 @@ void walker_forget(struct range code)
 	/* This walk caches nothing. */
 	(void)code;
 }
+
+/* The compiler's unwinder has been told of these itself. */
+void walker_register_frames(const void *frames)
+{
+	(void)frames;
+}
+
+void walker_deregister_frames(const void *frames)
+{
+	(void)frames;
+}

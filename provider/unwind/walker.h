@@ -9,11 +9,9 @@
 
 #include "compiler.h"
 #include "loader/modules.h"
+#include "unwind/machine.h"
 #include "unwind/stack_bounds.h"
 #include "wire/wire.h"
-
-/** Where a walk starts: the frame record of the function that names this. */
-#define CALLER_FRAME() __builtin_frame_address(0)
 
 struct walked_frame {
 	uintptr_t return_address;
@@ -22,7 +20,7 @@ struct walked_frame {
 	uint64_t hash;
 	/** Free for the walker's owner, and 0 whenever the frame is new. */
 	uint32_t stack_id;
-	/** The rule that leads to its caller, and whether the way outwards depends on rbp. */
+	/** The rule that leads to its caller, and whether the way outwards depends on bp. */
 	uint32_t rule;
 };
 
@@ -50,7 +48,7 @@ struct walk_step {
 struct shortcut {
 	uintptr_t return_address;
 	uintptr_t sp;
-	/** What rbp must be, in the bits of @bp_mask. */
+	/** What bp must be, in the bits of @bp_mask. */
 	uintptr_t bp, bp_mask;
 	uint32_t generation;
 	uint32_t stack_id;
@@ -78,7 +76,7 @@ struct walker {
 	uint32_t near_rules_generation;
 	struct walked_frame frames[1 + WIRE_MAX_DEPTH] __attribute__((aligned(32)));
 	struct walk_step steps[WIRE_MAX_DEPTH];
-	/** The rbp of each of @frames for which it matters. */
+	/** The bp of each of @frames for which it matters. */
 	uintptr_t bps[1 + WIRE_MAX_DEPTH];
 	/** The shared cache is too spread out for the processor's own. */
 	struct near_rule near_rules[NEAR_RULES] __attribute__((aligned(16)));
@@ -102,6 +100,10 @@ bool walker_may_be_below_hook(struct walker *walker);
 
 /** Drops what all walkers know of @code, which has been unloaded. */
 void walker_forget(struct range code);
+
+/** Tell of the unwind data for generated code that __register_frame() is given, and its end. */
+void walker_register_frames(const void *frames);
+void walker_deregister_frames(const void *frames);
 
 /** The result's frame @index, counted from the innermost. */
 ALWAYS_INLINE uintptr_t walker_address(const struct walker *walker, uint32_t index)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/trace/packed_decoder.h"
+#include "unwind/cfi_entry.h"
 #include "unwind/cfi_step.h"
 
 #define MAX_FUNCTIONS 16
@@ -63,7 +64,7 @@ static bool instruction_try(const struct cfi_tables *tables, uintptr_t instructi
 bool fuzz_unwind_tables(const uint8_t *input, size_t size)
 {
 	struct range all = {(uintptr_t)input, (uintptr_t)input + size};
-	struct cfi_tables tables = {all, all};
+	struct cfi_tables tables = {.index = all, .frames = all};
 	bool is_accepted = false;
 
 	/* Asks about the functions that the index lists, if it is laid out as linkers do. */
@@ -73,6 +74,16 @@ bool fuzz_unwind_tables(const uint8_t *input, size_t size)
 		memcpy(&offset, input + INDEX_HEADER_BYTES + 8 * i, sizeof(offset));
 		for (uintptr_t into = 0; into < 200; into = 3 * into + 1)
 			is_accepted |= instruction_try(&tables, all.start + offset + into);
+	}
+	/* The same bytes as tables without an index, of either layout. */
+	for (int is_debug_frame = 0; is_debug_frame <= 1; is_debug_frame++) {
+		struct cfi_entry entry;
+		uintptr_t first = cfi_frames_address(all) ?: all.start;
+
+		tables = (struct cfi_tables){
+			.frames = all, .first = first, .is_debug_frame = is_debug_frame};
+		for (int i = 0; i < MAX_FUNCTIONS && cfi_entry_next(&tables, &first, &entry); i++)
+			instruction_try(&tables, entry.code.end - 1);
 	}
 	return is_accepted;
 }

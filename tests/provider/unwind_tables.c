@@ -15,7 +15,8 @@ static struct cfi_tables own_tables(void)
 
 	struct range index = elf_image_segment(&image, PT_GNU_EH_FRAME);
 
-	return (struct cfi_tables){index, elf_image_segment_at(&image, cfi_frames_address(index))};
+	return (struct cfi_tables){
+		.index = index, .frames = elf_image_segment_at(&image, cfi_frames_address(index))};
 }
 
 static void test_row_at_entry(void)
@@ -25,7 +26,7 @@ static void test_row_at_entry(void)
 
 	g_assert_true(cfi_starts_function(&tables, (uintptr_t)own_tables));
 	g_assert_true(cfi_find_row(&tables, (uintptr_t)own_tables, &row));
-	g_assert_cmpint(row.cfa.source, ==, CFI_RSP);
+	g_assert_cmpint(row.cfa.source, ==, CFI_SP);
 	g_assert_cmpint(row.cfa.value, ==, 8);
 	g_assert_cmpint(row.registers[CFI_RETURN].value, ==, -8);
 	g_assert_false(cfi_find_row(&tables, tables.index.start, &row));

@@ -5,6 +5,7 @@ TESTS += \
 	tests/symbols/blame.bats \
 	tests/symbols/files.bats \
 	tests/symbols/forms.bats \
+	tests/symbols/kept.bats \
 	tests/symbols/kernel.bats \
 	tests/symbols/recorded.bats \
 	tests/symbols/search.bats

@@ -43,7 +43,7 @@ is_unnamed() {
 
 @test "after a rebuild the old debug file gives the names, and a bundle keeps them" {
 	link_objects work/prog "$OBJECTS" gcc
-	ustack record -o trace -- work/prog
+	ustack record --keep-size 0 -o trace -- work/prog
 	is_named trace
 
 	mkdir store
@@ -77,7 +77,7 @@ is_unnamed() {
 @test "a bundle keeps split DWARF, loose or packed" {
 	needs llvm-dwp
 	build work gcc -gsplit-dwarf
-	ustack record -o loose -- work/prog
+	ustack record --keep-size 0 -o loose -- work/prog
 	cp -r loose packed
 	ustack bundle loose
 	llvm-dwp -o work/prog.dwp work/*.dwo
@@ -110,7 +110,7 @@ is_unnamed() {
 	END
 	gcc -o work/prog halves.c
 	strip -N nameless work/prog
-	ustack record -o trace -- work/prog
+	ustack record --keep-size 0 -o trace -- work/prog
 	contains "$(ustack report --format json trace | jq .warnings)" 'have no name, in the stacks of 1 allocation'
 }
 
@@ -120,7 +120,7 @@ is_unnamed() {
 	same "$(ls -A work)" ''
 
 	link_objects work/prog "$OBJECTS" gcc
-	ustack record -o trace -- work/prog
+	ustack record --keep-size 0 -o trace -- work/prog
 	mkdir elsewhere
 	ln -s ../elsewhere trace/debug
 	run -2 ustack bundle trace
@@ -141,4 +141,13 @@ is_unnamed() {
 			$r.frames[.blamed] | "\(.function | sub("<.*"; "")):\(.line)"] | unique | join(" ")' report.json)" \
 			"Loom::weave(int):$(marked regions.cpp weave | cut -d: -f2) spin:$(marked regions.cpp spin | cut -d: -f2)"
 	done
+}
+
+@test "with link-time optimization, the main that rustc makes up is still not the user's" {
+	needs rustc
+	rustc -g -O -C lto -C symbol-mangling-version=v0 -o grove "$SOURCES/grove.rs"
+	ustack record -o trace -- ./grove
+	same "$(ustack report --format json trace |
+		jq -c '[.frames[] | select(.function == "main") | .own] | unique')" '[false]'
+	run -1 ustack check --forbid Tree::graft trace
 }

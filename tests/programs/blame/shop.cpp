@@ -21,7 +21,11 @@ FRAME void *grab(size_t bytes)
 
 static inline void *must_grab(size_t bytes)
 {
-	return grab(bytes) ?: (abort(), nullptr);
+	void *block = grab(bytes);
+
+	if (!block)
+		abort();
+	return block;
 }
 
 FRAME char *shop_strdup(const char *text)
