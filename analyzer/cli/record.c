@@ -8,6 +8,7 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/options.h"
 #include "analyzer/record/command_line.h"
+#include "analyzer/record/keeper.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/recording.h"
 #include "analyzer/record/signals.h"
@@ -23,7 +24,7 @@ enum record_status {
 
 /** The options as typed, and the strings that struct recording_options borrows. */
 struct arguments {
-	char *output, *relay, *sample, *buffer_size, *duration, *linger;
+	char *output, *relay, *sample, *buffer_size, *keep_size, *duration, *linger;
 	char **events, **pid;
 	/** Of pid_t. */
 	GArray *pids;
@@ -39,6 +40,7 @@ static void arguments_deinit(struct arguments *arguments)
 	g_free(arguments->relay);
 	g_free(arguments->sample);
 	g_free(arguments->buffer_size);
+	g_free(arguments->keep_size);
 	g_strfreev(arguments->pid);
 	g_clear_pointer(&arguments->pids, g_array_unref);
 	g_free(arguments->duration);
@@ -65,6 +67,8 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 		 "Lose events rather than make the program wait", NULL},
 		{"bundle", 0, 0, G_OPTION_ARG_NONE, &arguments->bundle,
 		 "Copy binaries and debug data into the trace", NULL},
+		{"keep-size", 0, 0, G_OPTION_ARG_STRING, &arguments->keep_size,
+		 "Keep copies of your binaries up to this size in all (256M)", "SIZE"},
 		{"event", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments->events,
 		 "Also record these LTTng tracepoints, such as 'robot:*'", "PATTERN"},
 		{"probe", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->watched[WATCH_CALLS],
@@ -235,6 +239,7 @@ static bool options_read(struct arguments *arguments, int argc, char **argv,
 		.no_block = arguments->no_block,
 		.events = arguments->events,
 		.watches = &arguments->watches,
+		.keep_bytes = KEEPER_DEFAULT_BYTES,
 		.duration_ns = RECORDING_FOREVER,
 		.linger_ns = RECORDING_DEFAULT_LINGER_NS,
 		.notify = notice_print,
@@ -244,6 +249,9 @@ static bool options_read(struct arguments *arguments, int argc, char **argv,
 			       &options->sample_bytes, error) &&
 	       quantity_option("--buffer-size", arguments->buffer_size, quantity_parse_size,
 			       &options->buffer_bytes, error) &&
+	       (!arguments->keep_size ||
+		quantity_parse_option("keep-size", arguments->keep_size, quantity_parse_size,
+				      &options->keep_bytes, error)) &&
 	       quantity_option("--duration", arguments->duration, quantity_parse_duration,
 			       &options->duration_ns, error) &&
 	       linger_option(arguments->linger, &options->linger_ns, error);

@@ -19,6 +19,14 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/executable.h \
 	analyzer/record/inherited_files.c \
 	analyzer/record/inherited_files.h \
+	analyzer/record/keeper.c \
+	analyzer/record/keeper.h \
+	analyzer/record/kept_file.c \
+	analyzer/record/kept_file.h \
+	analyzer/record/kept_modules.c \
+	analyzer/record/kept_modules.h \
+	analyzer/record/kept_perf_maps.c \
+	analyzer/record/kept_perf_maps.h \
 	analyzer/record/kernel_symbols.c \
 	analyzer/record/kernel_symbols.h \
 	analyzer/record/shared_daemon.c \

@@ -11,6 +11,7 @@
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/executable.h"
 #include "analyzer/record/inherited_files.h"
+#include "analyzer/record/keeper.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/program.h"
 #include "analyzer/record/record_error.h"
@@ -58,6 +59,8 @@ struct recording {
 	struct manifest *manifest;
 	/** NULL unless functions are watched. */
 	struct watcher *watcher;
+	/** NULL with a relay daemon. */
+	struct keeper *keeper;
 	/** NULL before the session, and once it has ended. */
 	struct shared_daemon *daemon;
 	/** Times of g_get_monotonic_time(). */
@@ -199,6 +202,9 @@ static bool recording_prepare(struct recording *recording, GError **error)
 	recording->has_folder =
 		trace_folder_claim(&recording->folder, options->output,
 				   first ? first->entry.name : options->argv[0], error);
+	if (recording->has_folder)
+		recording->keeper =
+			keeper_create(recording->folder.path, options->keep_bytes, options->notify);
 	return recording->has_folder &&
 	       manifest_save(recording->manifest, recording->folder.path, error);
 }
@@ -434,6 +440,8 @@ static bool program_follow(struct recording *recording, GError **error)
 
 	if (recording->watcher && !recording->preload_is_harmful)
 		environment = watcher_environment(recording->watcher, environment);
+	if (recording->keeper && !recording->preload_is_harmful)
+		environment = keeper_environment(recording->keeper, environment);
 	if (g_getenv("USTACK_TOKEN"))
 		tell(recording, "this runs inside another recording, which will not see %s",
 		     options->argv[0]);
@@ -442,6 +450,8 @@ static bool program_follow(struct recording *recording, GError **error)
 			    &recording->signals, error))
 		return false;
 	inherited_files_release(recording->inherited_files);
+	if (recording->keeper)
+		keeper_start(recording->keeper);
 	while (!recording->program.ended)
 		recording_step(recording, DEADLINE_NEVER);
 	recording->summary->status = recording->manifest->status = recording->program.status;
@@ -498,6 +508,9 @@ static bool targets_follow(struct recording *recording, GError **error)
 			     "process %d was launched without LTTNG_UST_ALLOW_BLOCKING=1, so it "
 			     "drops events when its buffer is full",
 			     target_at(targets, i)->entry.pid);
+	for (guint i = 0; i < targets->len && recording->keeper; i++)
+		keeper_expect_perf_map(recording->keeper, target_at(targets, i)->entry.pid,
+				       target_at(targets, i)->inner_pid);
 	tell(recording, "recording %s (Ctrl-C stops)", names);
 	while (recording->daemon && !recording->interrupted && targets_remain(recording))
 		recording_step(recording, deadline_in(TARGET_PERIOD_MS));
@@ -543,6 +556,7 @@ static void recording_finish(struct recording *recording)
 	if (!recording->has_folder)
 		return;
 
+	keeper_finish(recording->keeper);
 	trace_folder_release_reserve(&recording->folder);
 	evidence_note(recording);
 	recording->manifest->finished = true;
@@ -584,6 +598,7 @@ static void recording_deinit(struct recording *recording)
 	collector_link_close(&recording->collector);
 	g_clear_pointer(&recording->attachment, attachment_end);
 	g_clear_pointer(&recording->daemon, shared_daemon_release);
+	keeper_destroy(recording->keeper);
 	if (recording->has_folder && !recording->summary->recorded)
 		trace_folder_discard(&recording->folder);
 	trace_folder_deinit(&recording->folder);

@@ -28,6 +28,8 @@ struct recording_options {
 	uint64_t sample_bytes;
 	/** For each CPU. 0 picks a size. */
 	uint64_t buffer_bytes;
+	/** How much to copy of the binaries that are not the system's. */
+	uint64_t keep_bytes;
 	/** Patterns of the program's own events. NULL-terminated, or NULL. */
 	char *const *events;
 	/** The functions to watch, if any, which needs a command. */

@@ -57,7 +57,7 @@ static size_t ranges_up_to(struct range_map *map, uint64_t address)
 }
 
 const struct range_entry *range_map_next_around(struct range_map *map, uint64_t address,
-					  const struct range_entry *previous)
+						const struct range_entry *previous)
 {
 	if (!map->ranges)
 		return NULL;

@@ -31,4 +31,4 @@ const struct range_entry *range_map_find(struct range_map *map, uint64_t address
 
 /** Returns each range that holds @address in turn, and then NULL. @previous is NULL at first. */
 const struct range_entry *range_map_next_around(struct range_map *map, uint64_t address,
-					  const struct range_entry *previous);
+						const struct range_entry *previous);
