@@ -14,6 +14,7 @@ include tests/design/Makefile.am
 include tests/install/Makefile.am
 include tests/provider/Makefile.am
 include tests/unwind/Makefile.am
+include tests/guest/Makefile.am
 include tests/symbols/Makefile.am
 include tests/trace/Makefile.am
 include tests/heap/Makefile.am
@@ -25,7 +26,8 @@ include tests/plugin/Makefile.am
 include tests/calls/Makefile.am
 
 # The tests worth repeating in a build with --enable-sanitizers, which leaves the provider as it is.
-ANALYZER_TESTS = $(filter-out tests/design/% tests/docs/% tests/install/% tests/provider/%,$(TESTS))
+ANALYZER_TESTS = $(filter-out tests/design/% tests/docs/% tests/install/% tests/provider/% \
+	tests/guest/program.bats tests/guest/rings.bats,$(TESTS))
 check-analyzer:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(ANALYZER_TESTS)'
 

@@ -6,6 +6,7 @@ bats_require_minimum_version 1.5.0
 
 PATH=$USTACK_BUILD/bin:$PATH
 PROVIDER=$USTACK_BUILD/provider/.libs/libustack.so
+GUEST=$USTACK_BUILD/provider/.libs/libustack-guest.so
 PROGRAMS=$USTACK_SOURCE/tests/programs
 export BABELTRACE_PLUGIN_PATH=$USTACK_BUILD/plugins/.libs
 

@@ -59,8 +59,14 @@ USTACK_EXPORT long syscall(long number, ...)
 USTACK_EXPORT int __register_atfork(void (*prepare)(void), void (*parent)(void),
 				    void (*child)(void), void *owner)
 {
+	struct elf_image image;
+
 	next_resolve();
-	if (!next_is_allocators(prepare))
+
+	bool is_ustacks = elf_image_at((uintptr_t)child, &image) && elf_image_is_ustacks(&image);
+
+	/* The guest's handlers come ahead of the provider's, and never the other way round. */
+	if (!next_is_allocators(prepare) && !(is_ustacks && outlet.allocates))
 		fork_register_handlers();
 	return next.__register_atfork(prepare, parent, child, owner);
 }

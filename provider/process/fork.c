@@ -137,5 +137,9 @@ void fork_register_handlers(void)
 	/* An allocator registers its own when it is first used. glibc's has none. */
 	if (next.allocator.end)
 		next.free(next.malloc(1));
-	next.__register_atfork(fork_prepare, fork_end_in_parent, fork_end_in_child, NULL);
+	/*
+	 * Through the hooks, so that a guest in the same process registers first. The threads that
+	 * the provider's handler starts in a child must find the guest ready.
+	 */
+	__register_atfork(fork_prepare, fork_end_in_parent, fork_end_in_child, NULL);
 }

@@ -70,7 +70,7 @@ works_from() {
 	run bin/ustack record -o trace -- true
 	mv "$top/hidden" "$top/prefix"
 	same "$status" 125
-	contains "$output" "there is no libustack.so in $PWD/lib/own"
+	contains "$output" "there is no libustack-guest.so in $PWD/lib/own"
 }
 
 @test "uninstall leaves no file" {

@@ -15,10 +15,13 @@ build() {
 }
 
 # record FORM [OPTION]... -- COMMAND...: writes ./trace and ./report.json, and sets $status and
-# $output to the command's.
+# $output to the command's. FORM is packed (through the guest), per-call, or provider (packed).
 record() {
 	local options=()
-	[ "$1" = packed ] || options=(--per-call)
+	case $1 in
+	per-call) options=(--per-call) ;;
+	provider) options=(--event none:none) ;;
+	esac
 	rm -rf trace
 	run --separate-stderr ustack record -o trace "${options[@]}" "${@:2}"
 	ustack report --format json trace >report.json

@@ -12,7 +12,7 @@ setup_file() {
 
 # ending SCENARIO: the last allocations of the main thread and of a sleeping one are in the trace.
 ending() {
-	for form in "${FORMS[@]}"; do
+	for form in packed provider; do
 		record_unchanged "$form" ./processes "$1"
 		same "$(under in_parent) / $(under in_sleeper)" "1 100 100 / 1 400 400"
 		is_complete
@@ -21,7 +21,7 @@ ending() {
 
 # limited LIMIT: records a program under `ulimit LIMIT`. LTTng would wait an hour for its daemon.
 limited() {
-	record packed -- timeout -s KILL 60 bash -c \
+	record provider -- timeout -s KILL 60 bash -c \
 		"ulimit $1; LTTNG_UST_REGISTER_TIMEOUT=3600000 exec ./processes successor"
 	same "$status" 3
 }
@@ -36,20 +36,22 @@ limited() {
 }
 
 @test "fork works beside LTTng's own fork helper" {
-	LD_PRELOAD=liblttng-ust-fork.so.1 record_unchanged packed ./processes forks
+	LD_PRELOAD=liblttng-ust-fork.so.1 record_unchanged provider ./processes forks
 	same "$(under in_parent) / $(under in_child)" "1 100 100 / 1 200 200"
 	is_complete
 }
 
 @test "a child is followed after a process title has taken the environment's place" {
-	record_unchanged packed ./processes forks_with_title
+	record_unchanged provider ./processes forks_with_title
 	same "$(under in_child)" "1 200 200"
 	is_complete
 }
 
 @test "fork stays no cancellation point" {
-	record_unchanged packed ./processes forks_when_cancelled
-	same "$output" "1 children, statuses 0x700"
+	for form in packed provider; do
+		record_unchanged "$form" ./processes forks_when_cancelled
+		same "$output" "1 children, statuses 0x700"
+	done
 }
 
 @test "vfork and posix_spawn are followed" {
@@ -70,7 +72,7 @@ limited() {
 
 @test "a child that escapes tracing is reported, and does not pass for its parent" {
 	for scenario in execs_untraced clones forks_confined; do
-		record_unchanged packed ./processes "$scenario"
+		record_unchanged provider ./processes "$scenario"
 		same "$(under in_parent) / $(under in_child)" "1 100 100 / 0 0 0"
 		has_warning untraced-program
 	done
@@ -84,9 +86,9 @@ limited() {
 @test "a program runs at once where LTTng lacks descriptors, memory or threads" {
 	for limit in '-n 9' '-v 8000'; do
 		limited "$limit"
-		contains "$(query .warnings)" "LTTng could not start"
+		contains "$(query .warnings)" 'could not start'
 	done
-	record packed -- timeout -s KILL 60 \
+	record provider -- timeout -s KILL 60 \
 		env LTTNG_UST_REGISTER_TIMEOUT=3600000 ./processes forks_without_threads
 	same "$output" "1 children, statuses 0x300"
 	has_warning untraced-program
@@ -117,12 +119,14 @@ limited() {
 }
 
 @test "a process ends after its main thread has called syscall(SYS_exit)" {
-	record_unchanged packed timeout -s KILL 60 ./processes only_thread_ends
-	same "$status / $(under in_parent)" "9 / 1 100 100"
-	is_complete
-	record_unchanged packed timeout -s KILL 60 ./processes main_thread_ends
-	same "$status / $(under in_sleeper)" "0 / 1 400 400"
-	is_complete
+	for form in packed provider; do
+		record_unchanged "$form" timeout -s KILL 60 ./processes only_thread_ends
+		same "$status / $(under in_parent)" "9 / 1 100 100"
+		is_complete
+		record_unchanged "$form" timeout -s KILL 60 ./processes main_thread_ends
+		same "$status / $(under in_sleeper)" "0 / 1 400 400"
+		is_complete
+	done
 }
 
 @test "nothing is lost at abort, with or without a handler" {
@@ -139,7 +143,7 @@ limited() {
 
 @test "a handler on a small alternate stack can end the process" {
 	for scenario in aborts_on_small_stack:134 exits_on_small_stack:7; do
-		record packed -- ./processes "${scenario%:*}"
+		record provider -- ./processes "${scenario%:*}"
 		same "$status / $(under in_sleeper)" "${scenario#*:} / 1 400 400"
 		is_complete
 	done
@@ -154,18 +158,20 @@ limited() {
 }
 
 @test "other threads lose nothing at an exec" {
-	record_unchanged packed ./processes ends_by_exec
-	same "$(under in_sleeper) / $(under in_successor)" "1 400 0 / 1 300 300"
-	is_complete
+	for form in packed provider; do
+		record_unchanged "$form" ./processes ends_by_exec
+		same "$(under in_sleeper) / $(under in_successor)" "1 400 0 / 1 300 300"
+		is_complete
+	done
 }
 
 @test "after SIGKILL all before the last watermark is there, and the report says so" {
-	record_unchanged packed ./processes ends_by_kill
+	record_unchanged provider ./processes ends_by_kill
 	# shellcheck disable=SC2154
 	[[ $stderr != *'no events lost'* ]]
 	same "$(under in_parent) / $(under in_sleeper)" "1 100 100 / 1 400 400"
 	same "$(query .complete)" false
-	contains "$(query .warnings)" --per-call
+	has_warning unfinished-process
 }
 
 @test "a killed descendant makes a per-call trace incomplete" {
@@ -174,7 +180,7 @@ limited() {
 }
 
 @test "the program sees only the signal actions that it set" {
-	record_unchanged packed ./processes sees_its_own_actions
+	record_unchanged provider ./processes sees_its_own_actions
 	same "$(under in_parent)" "2 200 200"
 	is_complete
 }

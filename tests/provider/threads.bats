@@ -35,7 +35,7 @@ setup_file() {
 
 @test "a writer that is preempted in an event is not lapped by other threads or processes" {
 	# shellcheck disable=SC2016
-	record packed --buffer-size 256K -- sh -c 'for i in $(seq 8); do ./threads crowd & done; wait'
+	record provider --buffer-size 256K -- sh -c 'for i in $(seq 8); do ./threads crowd & done; wait'
 	is_complete
 	same "$(under churn)" "3200000 128000000 0"
 }
@@ -58,7 +58,9 @@ setup_file() {
 	same "$status: ${lines[1]}" "0: exit handler ran"
 }
 
-@test "a collector can suspend every thread" {
-	record_unchanged packed ./threads stops_the_world
-	is_complete
+@test "a garbage collector can suspend every thread" {
+	for form in packed provider; do
+		record_unchanged "$form" ./threads stops_the_world
+		is_complete
+	done
 }

@@ -160,23 +160,23 @@ events() {
 	same "${#traces[@]}" 2
 }
 
-@test "keeps the user's preloads, behind the provider" {
+@test "keeps the user's preloads, behind the guest" {
 	[ -z "$ASAN_RUNTIME" ] || export ASAN_OPTIONS=verify_asan_link_order=0
 	run -0 --separate-stderr env LD_PRELOAD='libm.so.6 libz.so.1' \
 		ustack record -o trace -- printenv LD_PRELOAD
-	[[ $output == /*/libustack.so*:libm.so.6:libz.so.1 ]]
+	[[ $output == /*/libustack-guest.so*:libm.so.6:libz.so.1 ]]
 }
 
-@test "finds its provider in a path with spaces and colons, or says that it is missing" {
+@test "finds its libraries in a path with spaces and colons, or says that it is missing" {
 	mkdir -p 'a b:c/bin' 'a b:c/provider/.libs'
-	cp "$USTACK_BUILD/bin/ustack" 'a b:c/bin'
-	cp "$PROVIDER" 'a b:c/provider/.libs'
+	cp "$USTACK_BUILD"/bin/ustack{,-collector} 'a b:c/bin'
+	cp "$PROVIDER" "$GUEST" 'a b:c/provider/.libs'
 	TMPDIR=$LTTNG_HOME 'a b:c/bin/ustack' record -o found -- subject allocate=4
 	is_whole found 4
 
 	echo damaged >'a b:c/provider/.libs/libustack.so'
 	TMPDIR=$LTTNG_HOME fails 125 'the provider does not load' \
-		'a b:c/bin/ustack' record -o trace -- true
+		'a b:c/bin/ustack' record -o trace --per-call -- true
 }
 
 @test "a static program runs, and both commands say why it is not recorded" {
@@ -207,11 +207,14 @@ events() {
 @test "leaves the user's sessions, current session and daemon alone" {
 	session_start ustack-mine 'ustack:*'
 	before=$(session_status)
-	ustack record -o trace -- subject allocate=6
+	ustack record -o trace -- subject allocate=5
+	ustack record -o per-call --per-call -- subject allocate=6
 	same "$(session_status)" "$before"
 	same "$(sessions)" ustack-mine
 	session_end ustack-mine
-	is_whole trace 6
+	is_whole trace 5
+	is_whole per-call 6
+	# Only the provider writes to other sessions.
 	same "$(churned ustack-mine)" 6
 }
 

@@ -85,13 +85,13 @@ on_terminal() {
 	done
 }
 
-@test "a killed program leaves a readable trace that is not complete" {
+@test "a killed program leaves all its operations, and a warning" {
 	record_start -- subject allocate=30 touch=ready await=go
 	wait_until eval 'same "$(churned trace)" 30'
 	kill -KILL "$program"
 	job_ends 137
-	same "$(churned trace)" 30
-	same "$(report .complete trace)" false
+	is_whole trace 30
+	contains "$(report '.warnings[].kind' trace)" killed
 	same "$(sessions)" ''
 }
 

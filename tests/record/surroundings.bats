@@ -12,8 +12,8 @@ setup_file() {
 	OPEN=$(mktemp -d /tmp/ustack-test.XXXXXX)
 	export OPEN
 	mkdir -p "$OPEN/bin" "$OPEN/provider/.libs"
-	cp "$USTACK_BUILD/bin/ustack" "$BATS_FILE_TMPDIR/subject" "$OPEN/bin"
-	cp "$PROVIDER" "$OPEN/provider/.libs"
+	cp "$USTACK_BUILD"/bin/ustack{,-collector} "$BATS_FILE_TMPDIR/subject" "$OPEN/bin"
+	cp "$PROVIDER" "$GUEST" "$OPEN/provider/.libs"
 	chmod -R a+rX "$OPEN"
 }
 
