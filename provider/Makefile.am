@@ -115,17 +115,21 @@ provider_libtracer_la_SOURCES = \
 	provider/wire/shared_memory.h \
 	provider/wire/watch_protocol.h \
 	provider/wire/wire.h \
-	provider/loader/bypass.c \
-	provider/loader/bypass.h \
+	provider/loader/allocator_libraries.c \
+	provider/loader/allocator_libraries.h \
 	provider/loader/next.c \
 	provider/loader/next.h \
 	provider/record/announce.c \
 	provider/record/announce.h \
+	provider/record/bypass.c \
+	provider/record/bypass.h \
 	provider/record/outlet.h \
 	provider/record/recorder.c \
 	provider/record/recorder.h \
 	provider/record/reentry.c \
 	provider/record/reentry.h \
+	provider/record/replaced_operators.c \
+	provider/record/replaced_operators.h \
 	provider/record/ring_writer.c \
 	provider/record/ring_writer.h \
 	provider/record/sampler.c \
@@ -134,6 +138,8 @@ provider_libtracer_la_SOURCES = \
 	provider/record/stack_ids.h \
 	provider/record/thread.c \
 	provider/record/thread.h \
+	provider/record/unseen_allocators.c \
+	provider/record/unseen_allocators.h \
 	provider/watch/watch.h \
 	provider/process/fork.c \
 	provider/process/fork.h \
@@ -150,6 +156,8 @@ provider_libtracer_la_SOURCES = \
 	provider/hooks/malloc.c \
 	provider/hooks/mmap.c \
 	provider/hooks/operators.c \
+	provider/hooks/own_calls.c \
+	provider/hooks/own_calls.h \
 	provider/hooks/requests.c \
 	provider/hooks/threads.c
 

@@ -13,6 +13,7 @@
 #include "record/ring_writer.h"
 #include "record/sampler.h"
 #include "record/stack_ids.h"
+#include "record/unseen_allocators.h"
 #include "wire/attach_request.h"
 
 #define LOCK_WAIT_NS NS_PER_MS
@@ -62,6 +63,7 @@ static enum attach_answer recording_start(const struct attach_request *request)
 	tables_restart();
 	outlet_start_late(request->follows_children);
 	modules_survey();
+	unseen_allocators_survey();
 	namespaces_check();
 	if (request->is_overdue)
 		notice_add("unseen-beginning", true,

@@ -14,9 +14,9 @@
 #include "guest/connection.h"
 #include "guest/rebind.h"
 #include "guest/shared_ring.h"
-#include "loader/bypass.h"
 #include "loader/next.h"
 #include "record/announce.h"
+#include "record/bypass.h"
 #include "record/outlet.h"
 #include "record/ring_writer.h"
 #include "record/stack_ids.h"
@@ -172,6 +172,8 @@ bool outlet_preview(struct thread_state *thread, const struct wire_op *op,
 
 bool outlet_make_room(struct thread_state *thread)
 {
+	if (!self.guest.is_dropping)
+		bypass_account_at_times();
 	return collector_check() && thread->writer.ring && shared_ring_make_room(&thread->writer);
 }
 

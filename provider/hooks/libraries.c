@@ -1,7 +1,8 @@
 /* Looks at libraries before they go. Unlike dlopen, dlclose does not care who has called it. */
 #include "base/phase.h"
-#include "loader/bypass.h"
 #include "loader/next.h"
+#include "process/unload.h"
+#include "record/bypass.h"
 #include "record/outlet.h"
 
 USTACK_EXPORT int dlclose(void *library)
@@ -13,5 +14,6 @@ USTACK_EXPORT int dlclose(void *library)
 	int result = next.dlclose(library);
 
 	bypass_unload_end();
+	unloads_catch_up();
 	return result;
 }

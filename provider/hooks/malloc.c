@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "hooks/hook.h"
+#include "hooks/own_calls.h"
 #include "loader/keeper_link.h"
 #include "process/unload.h"
 
@@ -42,6 +43,7 @@ static NOINLINE void *calloc_traced(size_t count, size_t size)
 static NOINLINE void *calloc_for_loader(size_t count, size_t size)
 {
 	keeper_link_offer_loading();
+	own_calls_follow_load();
 	if (hook_skips_allocation(WIRE_OP_CALLOC, count * size))
 		return next.calloc(count, size);
 	return calloc_traced(count, size);

@@ -3,6 +3,7 @@
 
 #include "base/system.h"
 #include "hooks/hook.h"
+#include "record/unseen_allocators.h"
 
 /*
  * A garbage collector maps memory while it keeps other threads suspended, and a userfaultfd's
@@ -50,6 +51,8 @@ USTACK_EXPORT void *mmap(void *hint, size_t size, int prot, int flags, int fd, o
 
 	if (self.guard & GUARD_TRACER)
 		outlet_note_own_mapping((int64_t)size, flags, address == MAP_FAILED);
+	if (is_recorded && (flags & MAP_NORESERVE) && (flags & MAP_ANONYMOUS))
+		unseen_allocators_note_reservation((uintptr_t)__builtin_return_address(0));
 	if (is_recorded)
 		mapping_end(address != MAP_FAILED,
 			    (struct wire_op){.type = WIRE_OP_MMAP,

@@ -36,6 +36,20 @@ static bool image_find_segments(struct elf_image *image, const ElfW(Ehdr) * head
 	       image->range.end - (uintptr_t)header;
 }
 
+static void image_span_segments(struct elf_image *image)
+{
+	for (unsigned i = 0; i < image->segment_count; i++) {
+		struct range range = segment_range(image, &image->segments[i]);
+
+		if (image->segments[i].p_type != PT_LOAD)
+			continue;
+		if (range.start < image->range.start)
+			image->range.start = range.start;
+		if (range.end > image->range.end)
+			image->range.end = range.end;
+	}
+}
+
 bool elf_image_at(uintptr_t address, struct elf_image *image)
 {
 	struct dl_find_object found;
@@ -50,17 +64,26 @@ bool elf_image_at(uintptr_t address, struct elf_image *image)
 	};
 	if (!image_find_segments(image, found.dlfo_map_start))
 		image->segment_count = 0;
-	for (unsigned i = 0; i < image->segment_count; i++) {
-		struct range range = segment_range(image, &image->segments[i]);
-
-		if (image->segments[i].p_type != PT_LOAD)
-			continue;
-		if (range.start < image->range.start)
-			image->range.start = range.start;
-		if (range.end > image->range.end)
-			image->range.end = range.end;
-	}
+	image_span_segments(image);
 	return true;
+}
+
+bool elf_image_of_listed(const struct dl_phdr_info *info, struct elf_image *image)
+{
+	const struct link_map *map = _r_debug.r_map;
+
+	while (map && map->l_name != info->dlpi_name)
+		map = map->l_next;
+	*image = (struct elf_image){
+		.link_map = map,
+		.bias = info->dlpi_addr,
+		.range = {UINTPTR_MAX, 0},
+		.segments = info->dlpi_phdr,
+		.segment_count = info->dlpi_phnum,
+		.is_executable = map == _r_debug.r_map,
+	};
+	image_span_segments(image);
+	return map && map->l_ld && image->segment_count;
 }
 
 bool elf_image_of_executable(struct elf_image *image)

@@ -26,6 +26,8 @@ struct elf_image {
 
 /** Finds the module that holds @address. */
 bool elf_image_at(uintptr_t address, struct elf_image *image);
+/** In a callback of dl_iterate_phdr(). It also finds a module that is mapped but not yet bound. */
+bool elf_image_of_listed(const struct dl_phdr_info *info, struct elf_image *image);
 bool elf_image_of_executable(struct elf_image *image);
 /** The library that this code is in: the provider or the guest. */
 bool elf_image_of_provider(struct elf_image *image);

@@ -19,6 +19,7 @@ uint32_t modules_generation;
 uint32_t modules_count;
 
 static struct loaded_module *first, *last, *loaded;
+static bool is_tracer_set_up;
 static char *arena;
 static size_t arena_left;
 
@@ -70,10 +71,11 @@ enum frame_role image_role(const struct elf_image *image)
 	if (has_prefix(soname, "liblttng-ust.so") || has_prefix(soname, "liblttng-ust-common.so") ||
 	    has_prefix(soname, "liblttng-ust-tracepoint.so"))
 		return FRAME_TRACER;
-	if (!has_prefix(soname, "libnuma.so"))
+	if (is_tracer_set_up || !has_prefix(soname, "libnuma.so"))
 		return FRAME_PROGRAM;
 
-	/* LTTng brings libnuma in, so it is the program's only if something else needs it. */
+	/* LTTng brings libnuma in, so its constructor is the program's only if something else needs
+	 * it. */
 	for (const struct link_map *map = _r_debug.r_map; map && map != image->link_map;
 	     map = map->l_next) {
 		struct elf_image other;
@@ -203,6 +205,30 @@ struct loaded_module *module_unload(const void *link_map)
 		STORE_RELEASE(modules_generation, modules_generation + 1);
 		return module;
 	}
+	return NULL;
+}
+
+struct range modules_end_tracer_setup(void)
+{
+	is_tracer_set_up = true;
+	for (struct loaded_module *module = loaded; module; module = module->next_loaded) {
+		if (module->role == FRAME_TRACER && image_role(&module->image) == FRAME_PROGRAM) {
+			module->role = FRAME_PROGRAM;
+			STORE_RELEASE(modules_generation, modules_generation + 1);
+			return module->image.range;
+		}
+	}
+	return (struct range){0, 0};
+}
+
+const void *modules_find_unloaded(void)
+{
+	struct elf_image image;
+
+	for (const struct loaded_module *module = loaded; module; module = module->next_loaded)
+		if (!elf_image_at(module->image.range.start, &image) ||
+		    image.link_map != module->image.link_map)
+			return module->image.link_map;
 	return NULL;
 }
 

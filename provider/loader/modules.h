@@ -26,6 +26,8 @@ struct loaded_module {
 	uint32_t id;
 	enum frame_role role;
 	bool is_loader;
+	/** It has been seen to reserve memory as an allocator does. */
+	bool has_reserved;
 	/** Its pointers are good only while the module is loaded. */
 	struct elf_image image;
 	/** Spans the operators that it defines, to spare other frames the exact test. */
@@ -57,6 +59,16 @@ struct loaded_module *modules_first(void);
 
 /** Under tables_lock: marks the module that had @link_map as gone. NULL if it has no record. */
 struct loaded_module *module_unload(const void *link_map);
+
+/**
+ * Under tables_lock, once the constructors of LTTng's libraries have run: what libnuma does from
+ * now on is the program's doing. Returns its code if stacks have passed through it, or an empty
+ * range.
+ */
+struct range modules_end_tracer_setup(void);
+
+/** Under tables_lock: the link map that a module had which is no longer there, or NULL. */
+const void *modules_find_unloaded(void);
 
 /** Records even those that never allocate: a reader may ask whether a function exists. */
 void modules_survey(void);

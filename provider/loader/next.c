@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/self.h"
-#include "loader/bypass.h"
 #include "wire/shared_memory.h"
 
 struct next next;
@@ -177,8 +176,7 @@ void next_resolve_now(void)
 	next.allocator = allocator_find();
 	operators_resolve();
 	guards_resolve();
-	/* dlopen allocates, and so comes here, before it loads anything. */
-	bypass_note_start();
+	next_on_resolved();
 }
 
 struct symbol_search {
@@ -223,8 +221,8 @@ bool next_malloc_is_overridden(void)
 	__typeof__(free) *first_free = (__typeof__(free) *)dlsym(RTLD_DEFAULT, "free");
 	uint8_t guard = self.guard;
 
-	if (is_provider_address(first_malloc))
-		return false;
+	if (next.is_attached || is_provider_address(first_malloc))
+		return !hook_is_first("malloc");
 
 	/* It may be a mere wrapper or a PLT entry. Only our hook would clear this mark. */
 	self.guard |= GUARD_TRACER | GUARD_IN_NEW;

@@ -81,6 +81,8 @@ struct next {
 extern struct next next HIDDEN;
 
 void next_resolve_now(void);
+/** The hooks define this, for what must be done before the first of their calls goes on. */
+void next_on_resolved(void);
 
 /** The definition that the hook @name stands in front of. Use it in place of dlsym(RTLD_NEXT). */
 void *next_find(const char *name);

@@ -1,6 +1,8 @@
 /* Every replaceable form of C++ operator new and operator delete, by its 64-bit mangled name. */
 #pragma once
 
+#include <stdbool.h>
+
 /** X(name, whether it takes an alignment) */
 #define OPERATORS_NEW(X)                            \
 	X(_Znwm, false)                             \
@@ -32,6 +34,11 @@
 enum operator_form {
 	OPERATORS_NEW(OPERATOR_ENUMERATOR) OPERATORS_DELETE(OPERATOR_ENUMERATOR) OPERATOR_COUNT
 };
+
+static inline bool operator_is_new(enum operator_form form)
+{
+	return form < OPERATOR_ZdlPv;
+}
 
 static inline const char *operator_name(enum operator_form form)
 {

@@ -8,7 +8,6 @@
 #include "base/signal_mask.h"
 #include "base/system.h"
 #include "base/trace_clock.h"
-#include "loader/bypass.h"
 #include "lttng/ending.h"
 #include "lttng/events.h"
 #include "lttng/gaps.h"
@@ -16,6 +15,7 @@
 #include "lttng/private_ring.h"
 #include "lttng/resident.h"
 #include "lttng/tracer_threads.h"
+#include "record/bypass.h"
 
 #define ROUND_NS (25 * NS_PER_MS)
 #define IDLE_WATERMARK_NS (500 * NS_PER_MS)

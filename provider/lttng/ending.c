@@ -3,7 +3,6 @@
 #include "base/phase.h"
 #include "base/signal_mask.h"
 #include "base/system.h"
-#include "loader/bypass.h"
 #include "lttng/emit_section.h"
 #include "lttng/events.h"
 #include "lttng/gaps.h"
@@ -11,6 +10,7 @@
 #include "lttng/resident.h"
 #include "lttng/spare_stack.h"
 #include "record/announce.h"
+#include "record/bypass.h"
 #include "record/ring_writer.h"
 
 /* Long enough for abort() to have finished what it started. */

@@ -11,6 +11,7 @@
 #include "process/fork.h"
 #include "record/announce.h"
 #include "record/outlet.h"
+#include "record/unseen_allocators.h"
 #include "watch/watch.h"
 
 static struct tracer_entry entry;
@@ -19,6 +20,17 @@ static void on_exit_called(int status, void *unused)
 {
 	(void)unused;
 	outlet_end((struct wire_process_end){.reason = WIRE_END_EXIT, .status = status & 0xff}, "");
+}
+
+static void tracer_setup_end(void)
+{
+	lock_take(&tables_lock);
+
+	struct range code = modules_end_tracer_setup();
+
+	if (code.end)
+		walker_forget(code);
+	lock_release(&tables_lock);
 }
 
 __attribute__((constructor(101))) static void library_begin(void)
@@ -34,19 +46,14 @@ __attribute__((constructor)) static void library_start(void)
 	/* libc registers the handler that runs destructors after this one, so ours runs later. */
 	on_exit(on_exit_called, NULL);
 	outlet_start();
+	tracer_setup_end();
 	if (settings.malformed)
 		notice_add("bad-setting", false, "the value of ", settings.malformed,
 			   " could not be read, and was ignored");
 	if (outlet_is_wanted()) {
 		modules_survey();
 		keeper_link_start();
-		if (next_malloc_is_overridden())
-			notice_add("allocator-not-traced", true,
-				   "the program has a malloc of its own, or one is preloaded ahead "
-				   "of ustack",
-				   "",
-				   "; link the allocator as a shared library, and preload ustack "
-				   "first");
+		unseen_allocators_survey();
 		announce_event(NULL);
 	}
 	watch_resume();

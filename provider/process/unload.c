@@ -27,3 +27,17 @@ void unload_notice(const void *block)
 		announce_event(&(struct wire_event){.type = WIRE_EVENT_MODULE_UNLOAD,
 						    .module_id = module->id});
 }
+
+void unloads_catch_up(void)
+{
+	while (phase_get() != PHASE_MUTED && !(self.guard & GUARD_TRACER) && !self.critical) {
+		lock_take(&tables_lock);
+
+		const void *link_map = modules_find_unloaded();
+
+		lock_release(&tables_lock);
+		if (!link_map)
+			return;
+		unload_notice(link_map);
+	}
+}

@@ -7,3 +7,6 @@
 
 /** Call it with each block that the loader frees, whether or not a session is listening. */
 void unload_notice(const void *block);
+
+/** After dlclose(). With a malloc in the executable, the loader's frees never reach a hook. */
+void unloads_catch_up(void);

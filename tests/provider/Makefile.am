@@ -13,6 +13,7 @@ tests_codec_test_SOURCES = tests/provider/codec.c tests/provider/fuzz_targets.h 
 
 TESTS += \
 	tests/provider/allocators.bats \
+	tests/provider/other_allocators.bats \
 	tests/provider/processes.bats \
 	tests/provider/sessions.bats \
 	tests/provider/threads.bats \

@@ -78,12 +78,19 @@ entry_points_count_once() {
 	preloaded ./libraries asks_for_error
 }
 
-@test "libraries opened with RTLD_DEEPBIND or dlmopen are named, closed or not" {
+@test "a library opened with RTLD_DEEPBIND is traced, and one from dlmopen is named, closed or not" {
 	record_unchanged packed ./libraries bypassing
 	same "$(query '[.warnings[] | select(.kind == "allocator-not-traced").message
 		| [scan("libcopy.|DEEPBIND|dlmopen")] | join(" ")] | sort | join(", ")')" \
-		"libcopy0 DEEPBIND, libcopy1 dlmopen, libcopy3 DEEPBIND, libcopy4 dlmopen"
-	same "$(query .complete)" false
+		"libcopy1 dlmopen, libcopy4 dlmopen"
+	same "$(under part_is_0) / $(query .complete)" "3 90 90 / false"
+}
+
+@test "one opened with RTLD_DEEPBIND keeps the C library's malloc under another, and is named" {
+	needs_library libjemalloc.so.2
+	LD_PRELOAD=libjemalloc.so.2 record_unchanged packed ./libraries bypassing
+	same "$(query '[.warnings[].message | select(test("DEEPBIND")) | scan("libcopy.")] | sort')" \
+		'["libcopy0","libcopy3"]'
 }
 
 @test "libraries that take each other's addresses keep their own names" {

@@ -1,5 +1,6 @@
 /* A library that allocates in its constructor, in a call and in its thread-local data. */
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #ifndef WORK
 #define WORK part_leaks
@@ -28,5 +29,8 @@ int part_work(void);
 int part_work(void)
 {
 	WORK();
+#ifdef MAPS
+	munmap(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+#endif
 	return ++calls[0];
 }

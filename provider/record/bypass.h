@@ -1,7 +1,8 @@
 /*
- * Finds libraries whose allocator calls never reach the hooks, and adds a notice for each: those
- * opened with RTLD_DEEPBIND, and those in another namespace. A wrapper of dlopen would know at
- * once, but would be taken for its caller, and so break RUNPATH.
+ * Finds libraries that were loaded later and whose allocator calls never reach the hooks, and adds
+ * a notice for each: those that are bound to an allocator of their own, and those in another
+ * namespace. A wrapper of dlopen would know at once, but would be taken for its caller, and so
+ * break RUNPATH.
  */
 #pragma once
 
@@ -19,6 +20,10 @@ void bypass_unload_end(void);
 void bypass_tick(void);
 /** As the process ends. Safe in a signal handler. */
 void bypass_account(void);
+
+/** For the guest, which has no thread, as it goes: does the same, ever more rarely after a load. */
+void bypass_account_at_times(void);
+void bypass_note_load(void);
 
 /** Around a fork, whose child must not inherit the loader's lock from a search of ours. */
 void bypass_fork_begin(void);

@@ -1,26 +1,17 @@
-#include "loader/bypass.h"
+#include "record/bypass.h"
 
 #include <string.h>
 
 #include "base/lock.h"
-#include "base/notice.h"
 #include "base/self.h"
 #include "base/system.h"
-#include "loader/elf_image.h"
+#include "loader/allocator_libraries.h"
+#include "record/replaced_operators.h"
+#include "record/unseen_allocators.h"
 
-/* Leaves room for other notices. */
-#define MAX_NAMED 8
-/* Leaves room for the rest of the message. */
-#define MAX_PATH_BYTES 96
 #define TICK_NS (500 * NS_PER_MS)
 /* Its owner may wait for the loader's lock, and a callback of dl_iterate_phdr() holds that. */
 #define LOCK_WAIT_NS (100 * NS_PER_MS)
-
-static const char *const allocator_names[] = {
-	"malloc",       "free",     "calloc",         "realloc",
-	"reallocarray", "memalign", "posix_memalign", "aligned_alloc",
-	"valloc",       "pvalloc",  "free_sized",     "free_aligned_sized",
-};
 
 /* The last module that came with the program. NULL if the provider is not ahead of libc. */
 static const struct link_map *last_initial;
@@ -29,7 +20,8 @@ static const struct r_debug_extended *last_initial_space;
 static struct lock search_lock;
 /* How many calls of dlclose are under way. */
 static uint32_t unloads;
-static uint32_t named;
+/* Rounds of the guest's since the last load. */
+static uint64_t rounds;
 
 static const struct r_debug_extended *space_after(const struct r_debug_extended *space)
 {
@@ -51,22 +43,6 @@ void bypass_note_start(void)
 		last_initial_space = space;
 }
 
-static void library_name(const struct link_map *map, const char *cause)
-{
-	const char *name = map->l_name;
-	const char *slash = strrchr(name, '/');
-
-	lock_take(&tables_lock);
-
-	unsigned before = notices_count();
-
-	if (named < MAX_NAMED)
-		notice_add("allocator-not-traced", true, "the allocations and frees of ",
-			   slash && strlen(name) > MAX_PATH_BYTES ? slash + 1 : name, cause);
-	STORE_RELAXED(named, named + notices_count() - before);
-	lock_release(&tables_lock);
-}
-
 static bool is_behind_provider(const struct link_map *target)
 {
 	struct elf_image provider;
@@ -79,25 +55,34 @@ static bool is_behind_provider(const struct link_map *target)
 	return true;
 }
 
+/* What is wrong with the binding that has ended a search. */
+static const char *cause;
+
 static bool binding_bypasses(const char *name, const uintptr_t *slot)
 {
-	bool is_allocators = false;
+	uintptr_t address = LOAD_RELAXED(*slot);
 	struct elf_image target;
 
-	for (size_t i = 0; i < LENGTH_OF(allocator_names) && !is_allocators; i++)
-		is_allocators = *name == *allocator_names[i] && !strcmp(name, allocator_names[i]);
-	if (!is_allocators)
+	cause = UNSEEN_OWN_CALL;
+	if (own_call_is_unseen(name))
+		return true;
+	if (!(name_is_malloc_family(name) || name_is_operator_new(name)) ||
+	    !elf_image_at(address, &target) || !is_behind_provider(target.link_map))
 		return false;
 
-	uintptr_t address = LOAD_RELAXED(*slot);
-
-	if (!elf_image_at(address, &target) || !is_behind_provider(target.link_map))
-		return false;
-
-	/* A lazy slot that was never called, or a variable that has been changed, holds another. */
 	const ElfW(Sym) *symbol = elf_image_symbol(&target, name);
 
-	return symbol && target.bias + symbol->st_value == address;
+	/* A lazy slot that was never called, or a variable that has been changed, holds another. */
+	if (!symbol ||
+	    (target.bias + symbol->st_value != address && !symbol_is_redirected(&target, symbol)))
+		return false;
+	cause = " were not seen: it is bound straight to an allocator, as by RTLD_DEEPBIND; open "
+		"it without that flag while recording";
+	if (!name_is_operator_new(name) || elf_image_symbol(&target, "malloc"))
+		return true;
+	cause = UNSEEN_OPERATOR;
+	return !library_is_cxx_runtime(target.link_map->l_name) &&
+	       !operator_reaches_allocator(address);
 }
 
 static void modules_search(void)
@@ -107,12 +92,10 @@ static void modules_search(void)
 
 		/* libc unloads iconv's modules without a call of dlclose. */
 		if (map->l_ld && !strstr(map->l_name, "/gconv/") &&
+		    !library_is_allocator(map->l_name) &&
 		    elf_image_at((uintptr_t)map->l_ld, &image) &&
 		    elf_image_has_binding(&image, binding_bypasses))
-			library_name(map,
-				     " were not seen: it is bound straight to the allocator, as "
-				     "by RTLD_DEEPBIND; open it without that flag while "
-				     "recording");
+			unseen_allocator_tell(map->l_name, cause);
 	}
 }
 
@@ -125,15 +108,16 @@ static void spaces_search(void)
 		while (map && !link_map_is_libc(map))
 			map = map->l_next;
 		if (map)
-			library_name(first,
-				     " were not seen: dlmopen gave it a C library of its own; "
-				     "open it with dlopen while recording");
+			unseen_allocator_tell(
+				first->l_name,
+				" were not seen: dlmopen gave it a C library of its own; "
+				"open it with dlopen while recording");
 	}
 }
 
 static bool search_is_needed(void)
 {
-	return last_initial && LOAD_RELAXED(named) < MAX_NAMED &&
+	return last_initial &&
 	       (LOAD_RELAXED(last_initial->l_next) || space_after(last_initial_space));
 }
 
@@ -203,6 +187,26 @@ void bypass_account(void)
 		lock_release(&tables_lock);
 	}
 	lock_release(&search_lock);
+}
+
+void bypass_note_load(void)
+{
+	STORE_RELAXED(rounds, 0);
+}
+
+void bypass_account_at_times(void)
+{
+	if (!search_is_needed() || self.critical)
+		return;
+
+	uint64_t round = __atomic_add_fetch(&rounds, 1, __ATOMIC_RELAXED);
+
+	/* At the powers of eight. */
+	if (!(round & (round - 1)) && __builtin_ctzll(round) % 3 == 0) {
+		TRACER_SCOPE(entry);
+
+		bypass_account();
+	}
 }
 
 void bypass_fork_begin(void)
