@@ -86,11 +86,13 @@ an acquisition after it. _ptr_ is 0 if an allocation failed.
 
 These are named *ustack_packed:*_NAME_.
 *babeltrace2-filter.ustack.symbolize*(7) turns them into per-call events.
+Each event of this form also has _pid_, _pid_ns_, _thread_ and _at_, which say
+whose it is and when it happened.
 
-*stacks* (version, first_id, count, data)
+*stacks* (version, first_id, count, data, checksum)
 	Defines stacks, before the first batch that uses them.
 
-*batch* (version, tid, sequence, count, begin, data)
+*batch* (version, tid, sequence, count, begin, data, checksum)
 	Operations of the thread _tid_.
 
 *watermark* (time)
@@ -98,19 +100,21 @@ These are named *ustack_packed:*_NAME_.
 
 # EVENTS OF BOTH FORMS
 
-*process* (version, instance, parent_pid, forked, late, pauses, sample_bytes, name, path)
-	Precedes a process's other events.
+*process* (version, instance, parent_pid, forked, late, pauses, sample_bytes, name, path, collected)
+	Precedes a process's other events. Only the packed form has _collected_.
 
 *process_end* (reason, status, emitted, path)
 	An exit (0), a signal (1), an exec (2), or the last one taken back (3).
+	From *ustack record*, also an end of unknown kind (4), or the end of the
+	recording (5).
 
 *spawn* (child_pid, path)
-	A child of vfork or posix_spawn runs this program.
+	A child of vfork, posix_spawn, system or popen runs this program.
 
 *module* (id, bias, start, end, since, until, file_bytes, file_mtime_ns, build_id, path), *module_unload* (id)
 	An executable or library, before its first frame.
 
-*thread_name* (tid, name)
+*thread_name* (tid, name, serial)
 	Before a thread's first operation, and at each rename.
 
 *resident* (bytes)
@@ -156,7 +160,7 @@ These are read once, at the start. *ustack record* sets them itself.
 *USTACK_TOKEN*=_N_
 	The value of the field _token_, which LTTng's filters see in every event.
 
-*USTACK_CALLS*, *USTACK_TURNS*
+*USTACK_CALLS*, *USTACK_TURNS*, *USTACK_RINGS*, *USTACK_DOOR*
 	Private to *ustack record*.
 
 *LTTNG_UST_ALLOW_BLOCKING*=1
