@@ -21,6 +21,10 @@ AC_ARG_ENABLE([analyzer],
 	[], [enable_analyzer=yes])
 AC_ARG_ENABLE([werror],
 	[AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AC_ARG_ENABLE([assertions],
+	[AS_HELP_STRING([--enable-assertions], [check the invariants of the provider and the guest])])
+AS_IF([test "$enable_assertions" = yes], [ASSERTION_CFLAGS=-DUSTACK_ASSERTIONS=1])
+AC_SUBST([ASSERTION_CFLAGS])
 AC_ARG_ENABLE([sanitizers],
 	[AS_HELP_STRING([--enable-sanitizers],
 		[build the analyzer and the plugin with ASan and UBSan])])

@@ -1,7 +1,7 @@
 # Never with sanitizers: these libraries are loaded into programs that have none. The unwinder finds
 # its way out of their own frames, so those need unwind data.
 PROVIDER_CFLAGS = $(BASE_CFLAGS) $(LTTNG_UST_CFLAGS) -fasynchronous-unwind-tables -fno-plt \
-	-fno-builtin-malloc -fno-builtin-calloc
+	-fno-builtin-malloc -fno-builtin-calloc $(ASSERTION_CFLAGS)
 # After a packager's flags: link-time optimization reorders the constructors.
 provider/%.lo provider/%.la: override CFLAGS += -fno-lto
 # Lazy binding would run the loader inside malloc, on stacks that may be small. With code in
