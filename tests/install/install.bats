@@ -4,7 +4,8 @@
 
 load ../common
 
-# One build without optimization serves the prefix, and one the package.
+# One build without optimization serves the prefix, and one, with a distribution's other flags,
+# the package.
 setup_file() {
 	# libtool takes half as long in a plain shell as in Bash.
 	export CONFIG_SHELL=/bin/sh
@@ -26,7 +27,8 @@ setup_file() {
 		make -s uninstall
 		find ../../prefix ! -type d -o -name ustack >../../left
 		make -s install
-		DEB_CFLAGS_SET=-O0 make -s -j2 deb
+		DEB_BUILD_MAINT_OPTIONS='optimize=+lto hardening=+all' \
+			DEB_CFLAGS_APPEND='-O0 -g0 -fno-fat-lto-objects' make -s -j2 deb
 		mv ./*.deb ../../ustack.deb
 	)
 	rm -rf source
@@ -102,6 +104,19 @@ works_from() {
 		list-plugins)" "'filter.ustack.symbolize'"
 	contains "$(<"$top/unpacked$libdir/pkgconfig/ustack.pc")" "libdir=$libdir"
 	[ -e "$top/unpacked/usr/include/ustack/ustack.h" ]
+}
+
+@test "link-time optimization does not hide the allocations of a library's constructor" {
+	echo '#include <stdlib.h>
+		void *kept;
+		__attribute__((constructor)) static void begin(void) { kept = malloc(4321); }' >early.c
+	cc -shared -fPIC -o libearly.so early.c
+	echo 'int main(void) { return 0; }' | cc -o program -xc - -xnone -Wl,--no-as-needed "$PWD/libearly.so"
+	PATH=$top/unpacked/usr/bin:$PATH
+	for form in '' --per-call; do
+		ustack record $form -o "trace$form" -- ./program
+		same "$(ustack report --format json "trace$form" | jq .summary.allocated_bytes)" 4321
+	done
 }
 
 @test "the package holds the manual pages, the guides and the completion" {
