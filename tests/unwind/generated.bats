@@ -71,3 +71,17 @@ generated() {
 	run -0 ustack report trace
 	contains "$output" 'run node with --perf-basic-prof'
 }
+
+@test "Python functions are blamed under -X perf, and without it the report says so" {
+	needs python3
+	python3 -c 'import sys; assert sys.version_info >= (3, 12)' 2>/dev/null ||
+		skip 'python3 is older than 3.12'
+	printf '%s\n' 'import os' 'def fill(): return bytes(4321)' 'kept = fill()' \
+		'print(os.getpid())' >main.py
+	recorded -- python3 -X perf main.py
+	rm "/tmp/perf-$(<output).map"
+	same "$(jq -r '. as $r | .sites[] | select(.allocated_bytes == 4354) |
+		"\($r.frames[.blamed].function) \(.truncated)"' report.json)" 'fill false'
+	recorded -- python3 main.py
+	contains "$(jq -r '.warnings[].message' report.json)" 'run python with -X perf'
+}
