@@ -140,7 +140,7 @@ static bt_stream_class *stream_class_add(bt_self_message_iterator *self, bt_trac
 }
 
 static struct expansion *expansion_find(struct expander *expander, const bt_stream *carrier,
-					      bool has_pid_ns, GPtrArray *output)
+					bool has_pid_ns, GPtrArray *output)
 {
 	bt_trace *trace = mirror_trace(expander->mirror, carrier);
 	struct expansion *expansion = g_hash_table_lookup(expander->expansions, trace);
@@ -152,8 +152,7 @@ static struct expansion *expansion_find(struct expander *expander, const bt_stre
 	bt_stream_class *class =
 		bt_trace_class_borrow_stream_class_by_id(owner, EXPANDED_STREAM_CLASS_ID)
 			?: stream_class_add(expander->mirror->iterator, owner,
-					    bt_stream_borrow_class_const(carrier),
-					    has_pid_ns);
+					    bt_stream_borrow_class_const(carrier), has_pid_ns);
 
 	expansion = g_new0(struct expansion, 1);
 	expansion->stream = object_require(bt_stream_create(class, trace));
@@ -226,7 +225,8 @@ static void packet_end(struct expander *expander, struct expansion *expansion, i
 }
 
 static bt_message *message_create(struct expander *expander, struct expansion *expansion,
-				  const bt_event_class *class, const struct record *record, GPtrArray *output)
+				  const bt_event_class *class, const struct record *record,
+				  GPtrArray *output)
 {
 	bt_self_message_iterator *self = expander->mirror->iterator;
 
@@ -248,7 +248,8 @@ static bt_event *event_add(struct expander *expander, struct expansion *expansio
 			   GPtrArray *output)
 {
 	const struct trace_process *process = record->process;
-	bt_message *message = object_require(message_create(expander, expansion, class, record, output));
+	bt_message *message =
+		object_require(message_create(expander, expansion, class, record, output));
 	bt_event *event = bt_message_event_borrow_event(message);
 	struct member_cursor context = {.structure = bt_event_borrow_common_context_field(event)};
 
@@ -267,7 +268,7 @@ bt_field *expander_add(struct expander *expander, const struct record *record,
 		       const struct stack_table *stacks, GPtrArray *output)
 {
 	struct expansion *expansion = expansion_find(expander, reader_packed_stream(record),
-							   record->process->pid_ns, output);
+						     record->process->pid_ns, output);
 	const struct op_event *op = &op_events[record->op.type];
 	uint64_t addresses[WIRE_PER_CALL_DEPTH + 1];
 	size_t count = reader_packed_addresses(record, addresses, G_N_ELEMENTS(addresses));
@@ -293,8 +294,8 @@ bt_field *expander_move(struct expander *expander, const struct record *record, 
 {
 	const bt_event *event = bt_message_event_borrow_event_const(record->message);
 	const bt_event_class *class = bt_event_borrow_class_const(event);
-	struct expansion *expansion = expansion_find(
-		expander, bt_event_borrow_stream_const(event), record->process->pid_ns, output);
+	struct expansion *expansion = expansion_find(expander, bt_event_borrow_stream_const(event),
+						     record->process->pid_ns, output);
 	struct moved_class *moved = g_hash_table_lookup(expander->moved_classes, class);
 
 	if (!moved) {

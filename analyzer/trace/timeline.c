@@ -267,7 +267,7 @@ void timeline_release(struct timeline *timeline, struct process *process, int64_
 	struct process_queue *queue = &process->queue;
 
 	holder_remove(timeline, &queue->watermark);
-	if (queue->is_running_there)
+	if (queue->collector && queue->is_running_there)
 		queue->collector->running--;
 	queue->is_running_there = false;
 	queue->is_cut = until_ns != TIME_MAX_NS;

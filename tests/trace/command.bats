@@ -28,7 +28,7 @@ teardown() {
 	seq 100000 >out/one
 	ln out/one out/two
 	ustack report --format json -o out/one "$TRACE"
-	same "$(jq .summary.allocations out/two) $(ls -A out | xargs)" "23 one two"
+	same "$(jq .summary.allocations out/two) $(find out -type f | wc -l)" "23 2"
 }
 
 @test "an endless baseline or suppression file is refused by its size" {

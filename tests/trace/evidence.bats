@@ -43,8 +43,8 @@ judged() {
 tree_check() {
 	local truth untraced abrupt causes=none
 	rm -rf t
-	ustack record -o t "$2" -- "$BATS_FILE_TMPDIR/tree" ledger "$1" $(($1 % 4 != 0)) >truth 2>messages
-	read -r truth untraced abrupt <truth
+	ustack record -o t "$2" -- "$BATS_FILE_TMPDIR/tree" ledger "$1" $(($1 % 4 != 0)) >account 2>messages
+	read -r truth untraced abrupt <account
 	echo "seed $1, $2: $untraced untraced, $abrupt abrupt"
 	((untraced == 0)) || causes+='|untraced-program'
 	[[ $abrupt == 0 || $2 == "${FORMS[0]}" ]] || causes+='|unfinished-process'

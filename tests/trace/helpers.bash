@@ -88,8 +88,9 @@ tell() {
 
 worker_stop() {
 	exec {COMMANDS}>&- {ANSWERS}<&-
-	wait "$WORKER_PID"
+	local pid=$WORKER_PID
 	WORKER_PID=
+	wait "$pid"
 }
 
 # callers SIZE TRACE...: the function that made each allocation of SIZE bytes, on one line.

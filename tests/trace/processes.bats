@@ -34,7 +34,7 @@ teardown_file() {
 	wait_until has_churned t 10
 	wait_until has_events t watermark 1
 	kill -KILL "$WORKER_PID"
-	wait "$WORKER_PID" || WORKER_PID=
+	worker_stop || same "$?" 137
 	session_end t
 	same "$(kinds t)" '[false,"unfinished-process"]'
 	contains "$(ask .warnings t)" "its operations are known up to"
