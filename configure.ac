@@ -57,6 +57,7 @@ AS_IF([test "$enable_analyzer" = yes], [
 	USTACK_NEED([DEFLATE], [libdeflate], [libdeflate-dev])
 	USTACK_NEED([LZMA], [liblzma], [liblzma-dev])
 	USTACK_NEED([ZSTD], [libzstd], [libzstd-dev])
+	USTACK_NEED([NCURSES], [ncursesw], [libncurses-dev])
 	AC_CHECK_DECL([rust_demangle_callback], [], [
 		missing="$missing libiberty-dev"
 		wanted="$wanted, libiberty of binutils 2.36 or later"],

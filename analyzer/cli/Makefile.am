@@ -1,5 +1,5 @@
 bin_PROGRAMS += bin/ustack
-bin_ustack_LDADD = analyzer/librecord.la analyzer/libanalyzer.la
+bin_ustack_LDADD = analyzer/libtop.la analyzer/librecord.la analyzer/libanalyzer.la
 bin_ustack_SOURCES = \
 	analyzer/cli/baseline.c \
 	analyzer/cli/bundle.c \

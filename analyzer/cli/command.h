@@ -22,6 +22,7 @@ struct command {
 extern const struct command bundle_command;
 extern const struct command print_command;
 extern const struct command record_command;
+extern const struct command top_command;
 extern const struct command report_command;
 extern const struct command diff_command;
 extern const struct command baseline_command;

@@ -7,8 +7,8 @@
 #include "analyzer/cli/command.h"
 
 static const struct command *const commands[] = {
-	&record_command,   &report_command, &print_command,  &diff_command,
-	&baseline_command, &check_command,  &bundle_command, NULL,
+	&record_command,   &top_command,   &report_command, &print_command, &diff_command,
+	&baseline_command, &check_command, &bundle_command, NULL,
 };
 
 static void usage_print(FILE *out)

@@ -24,7 +24,7 @@ enum record_status {
 
 /** The options as typed, and the strings that struct recording_options borrows. */
 struct arguments {
-	char *output, *relay, *sample, *buffer_size, *keep_size, *duration, *linger;
+	char *output, *relay, *sample, *buffer_size, *keep_size, *duration, *linger, *for_top;
 	char **events, **pid;
 	/** Of pid_t. */
 	GArray *pids;
@@ -45,6 +45,7 @@ static void arguments_deinit(struct arguments *arguments)
 	g_clear_pointer(&arguments->pids, g_array_unref);
 	g_free(arguments->duration);
 	g_free(arguments->linger);
+	g_free(arguments->for_top);
 	g_strfreev(arguments->events);
 	for (size_t i = 0; i < G_N_ELEMENTS(arguments->watched); i++)
 		g_strfreev(arguments->watched[i]);
@@ -90,6 +91,8 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 		 "Stream to lttng-relayd at net://HOST[:PORT[:DATA_PORT]]", "URL"},
 		{"buffer-size", 0, 0, G_OPTION_ARG_STRING, &arguments->buffer_size,
 		 "Size of LTTng's buffer for each CPU", "SIZE"},
+		{"for-top", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &arguments->for_top, NULL,
+		 NULL},
 		{0},
 	};
 	g_autoptr(GOptionContext) context = g_option_context_new("-- CMD [ARG]...");
@@ -242,6 +245,8 @@ static bool options_read(struct arguments *arguments, int argc, char **argv,
 		.keep_bytes = KEEPER_DEFAULT_BYTES,
 		.duration_ns = RECORDING_FOREVER,
 		.linger_ns = RECORDING_DEFAULT_LINGER_NS,
+		.is_followed = arguments->for_top != NULL,
+		.is_scratch = !g_strcmp0(arguments->for_top, "scratch"),
 		.notify = notice_print,
 	};
 	return subject_read(arguments, argv + (g_strcmp0(argv[1], "--") ? 1 : 2), options, error) &&
@@ -314,7 +319,7 @@ static int record_run(int argc, char **argv)
 			command_complain("%s", error->message);
 			summary.failed = true;
 		}
-		if (summary.recorded)
+		if (summary.recorded && !options.is_scratch)
 			summary_print(&options, &summary);
 		/* A failure of the program's own says more than ours. */
 		status = summary.failed && !summary.status ? RECORD_FAILED : summary.status;

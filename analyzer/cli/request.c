@@ -12,6 +12,18 @@ void request_deinit(struct request *request)
 	g_strfreev(request->paths);
 }
 
+GOptionEntry request_scope_entry(struct request *request, enum scope_key key)
+{
+	return (GOptionEntry){
+		.long_name = scope_settings[key].name,
+		/* As file names, so that GLib passes their bytes on whatever the locale. */
+		.arg = G_OPTION_ARG_FILENAME_ARRAY,
+		.arg_data = &request->scope.values[key],
+		.description = scope_settings[key].help,
+		.arg_description = scope_settings[key].argument,
+	};
+}
+
 bool request_parse(struct request *request, const struct request_syntax *syntax, int argc,
 		   char **argv, GError **error)
 {
@@ -21,15 +33,8 @@ bool request_parse(struct request *request, const struct request_syntax *syntax,
 				     &request->paths, NULL, NULL},
 	};
 
-	/* As file names, so that GLib passes their bytes on whatever the locale. */
 	for (int key = 0; key < SCOPE_KEY_COUNT; key++)
-		shared[key] = (GOptionEntry){
-			.long_name = scope_settings[key].name,
-			.arg = G_OPTION_ARG_FILENAME_ARRAY,
-			.arg_data = &request->scope.values[key],
-			.description = scope_settings[key].help,
-			.arg_description = scope_settings[key].argument,
-		};
+		shared[key] = request_scope_entry(request, key);
 	g_option_context_set_summary(context, syntax->summary);
 	options_add(context, syntax->entries);
 	options_add(context, shared);

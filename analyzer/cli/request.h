@@ -26,6 +26,9 @@ struct request_syntax {
 	const GOptionEntry *entries;
 };
 
+/** The option that sets @key of @request's scope. */
+GOptionEntry request_scope_entry(struct request *request, enum scope_key key);
+
 bool request_parse(struct request *request, const struct request_syntax *syntax, int argc,
 		   char **argv, GError **error);
 

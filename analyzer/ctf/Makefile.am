@@ -11,6 +11,10 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/ctf/event_source.h \
 	analyzer/ctf/event_stack.c \
 	analyzer/ctf/event_stack.h \
+	analyzer/ctf/follower.c \
+	analyzer/ctf/follower.h \
+	analyzer/ctf/growing_trace.c \
+	analyzer/ctf/growing_trace.h \
 	analyzer/ctf/message.c \
 	analyzer/ctf/message.h \
 	analyzer/ctf/metadata_file.c \

@@ -13,26 +13,51 @@
 /** Opening reads only metadata and packet headers: this much means that it is going in circles. */
 #define MAX_OPEN_CPU_S 5
 
-const bt_component_class_source *ctf_source_load(GError **error)
+/* Returns a reference, or NULL. */
+static const bt_plugin *plugin_find(const char *name)
 {
 	const bt_plugin *plugin = NULL;
 
 	bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
 	/* Each plugin on the way is loaded, so the user's own folders are the last resort. */
-	if (bt_plugin_find("ctf", BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin)) {
+	if (bt_plugin_find(name, BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin)) {
 		bt_current_thread_clear_error();
-		if (bt_plugin_find("ctf", BT_TRUE, BT_TRUE, BT_FALSE, BT_FALSE, BT_FALSE, &plugin))
+		if (bt_plugin_find(name, BT_TRUE, BT_TRUE, BT_FALSE, BT_FALSE, BT_FALSE, &plugin))
 			bt_current_thread_clear_error();
 	}
+	return plugin;
+}
 
+static void plugin_miss(const char *name, GError **error)
+{
+	g_set_error(error, READER_ERROR, 0,
+		    "Babeltrace's `%s` plugin is missing, or has no room to load: install the "
+		    "package libbabeltrace2-0, or set BABELTRACE_PLUGIN_PATH",
+		    name);
+}
+
+const bt_component_class_filter *ctf_muxer_load(GError **error)
+{
+	const bt_plugin *plugin = plugin_find("utils");
+	const bt_component_class_filter *class =
+		plugin ? bt_plugin_borrow_filter_component_class_by_name_const(plugin, "muxer")
+		       : NULL;
+
+	if (!class)
+		plugin_miss("utils", error);
+	bt_component_class_filter_get_ref(class);
+	bt_plugin_put_ref(plugin);
+	return class;
+}
+
+const bt_component_class_source *ctf_source_load(GError **error)
+{
+	const bt_plugin *plugin = plugin_find("ctf");
 	const bt_component_class_source *class =
 		plugin ? bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs") : NULL;
 
 	if (!class)
-		g_set_error(error, READER_ERROR, 0,
-			    "Babeltrace's `ctf` plugin is missing, or has no room to load: install "
-			    "the package "
-			    "libbabeltrace2-0, or set BABELTRACE_PLUGIN_PATH");
+		plugin_miss("ctf", error);
 	bt_component_class_source_get_ref(class);
 	bt_plugin_put_ref(plugin);
 	return class;

@@ -7,6 +7,8 @@
 
 /** Returns a reference to the component class. */
 const bt_component_class_source *ctf_source_load(GError **error);
+/** The same for filter.utils.muxer. */
+const bt_component_class_filter *ctf_muxer_load(GError **error);
 
 /**
  * Adds one component for the folders @paths, which are parts of one trace. Returns NULL, and leaves

@@ -9,7 +9,7 @@ static struct watermark *collector_find(struct reader *reader, const struct even
 					const struct event_view *event, bool adds)
 {
 	struct collector wanted = {
-		.trace_class = source->trace_class,
+		.trace_class = reader->is_following ? NULL : source->trace_class,
 		.pid = (int32_t)event_integer(event, CONTEXT_PID),
 	};
 

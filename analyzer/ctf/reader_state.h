@@ -27,6 +27,9 @@ struct reader {
 	/** That of the message being read, where its source knows; otherwise NULL. */
 	const struct manifest *manifest;
 	bool is_finished;
+	/** Whether one recording comes in excerpts, each of which Babeltrace takes for a new trace.
+	 */
+	bool is_following;
 };
 
 /** The helper process of one `ustack record`, which emits for all processes that it records. */

@@ -84,7 +84,7 @@ static struct ledger_process *process_find(struct ledger *ledger,
 static uint32_t cell_intern(struct ledger *ledger, const struct record *record, uint32_t group,
 			    uint32_t test)
 {
-	uint32_t owner = record->thread->index;
+	uint32_t owner = ledger->merges_threads ? record->process->index : record->thread->index;
 
 	/* These count down from the top, where no thread's index is. */
 	if (test)

@@ -649,6 +649,7 @@ static void model_begin(struct model *model, int64_t time_ns)
 		struct ledger *ledger = &model->profile.ledgers[kind];
 
 		ledger_begin(ledger, time_ns);
+		ledger->merges_threads = model->profile.selector.selection.merges_threads;
 		if (model->profile.selector.selection.keeps_activity)
 			ledger->activity = activity_create(&model->profile.tests, time_ns);
 	}
@@ -695,6 +696,11 @@ void model_prefetch(struct model *model, const struct trace_process *process, ui
 	if (state)
 		block_table_prefetch(&state->blocks, address);
 	ledger_prefetch(&model->profile.ledgers[MEMORY_HEAP], stack);
+}
+
+const struct profile *model_profile(const struct model *model)
+{
+	return &model->profile;
 }
 
 static void histogram_settle(struct histogram *histogram)

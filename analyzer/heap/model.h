@@ -17,5 +17,8 @@ void model_take(const struct record *record, void *model);
 void model_prefetch(struct model *model, const struct trace_process *process, uint64_t address,
 		    uint32_t stack);
 
+/** The profile as far as it has come. Its ledgers are not finished. */
+const struct profile *model_profile(const struct model *model);
+
 /** Call it once, after the last record. The profile is the model's, and points into the reader. */
 const struct profile *model_finish(struct model *model);

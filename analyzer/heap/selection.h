@@ -26,6 +26,8 @@ struct selection {
 	 */
 	uint64_t moments_ns[MAX_MOMENTS];
 	uint32_t moment_count;
+	/** Whether to count a process's threads as one, so that new ones make no new cells. */
+	bool merges_threads;
 
 	/** The events that bound a window, or NULL. */
 	const char *begin_event;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/ctf/follower.h"
 #include "analyzer/record/attachment.h"
 #include "analyzer/record/collector_link.h"
 #include "analyzer/record/command_line.h"
@@ -220,6 +221,8 @@ static bool session_begin(struct recording *recording, GError **error)
 	/* Such a provider has no token of ours. LTTng selects it by pid, in any namespace. */
 	g_autofree char *filter = targets ? targets_filter(targets)
 					  : g_strdup_printf("token == %" PRIu64, recording->token);
+	const unsigned flush_period_ms =
+		options->is_followed ? FOLLOWER_FLUSH_PERIOD_MS : SESSION_FLUSH_PERIOD_MS;
 	struct session_plan plan = {
 		.name = recording->session_name,
 		.folder = recording->folder.path,
@@ -227,7 +230,8 @@ static bool session_begin(struct recording *recording, GError **error)
 		.per_call = options->per_call,
 		.blocking = !options->no_block,
 		.metadata_period_ms = !targets && recording->has_folder ? TRIAL_METADATA_PERIOD_MS
-									: SESSION_FLUSH_PERIOD_MS,
+									: flush_period_ms,
+		.flush_period_ms = flush_period_ms,
 		.filter = filter,
 		.only_pids = pids,
 		.events = options->events,
@@ -525,7 +529,8 @@ static void evidence_note(struct recording *recording)
 	const GArray *ends = recording->program.ends;
 	struct stat pid_namespace;
 
-	file_sums_add(manifest->files, recording->folder.path);
+	if (!recording->options->is_scratch)
+		file_sums_add(manifest->files, recording->folder.path);
 	manifest->ended = manifest->attached && !recording->leaves_processes;
 	manifest->pid = recording->program.pid;
 	if (!stat("/proc/self/ns/pid", &pid_namespace))
@@ -541,7 +546,7 @@ static void recording_finish(struct recording *recording)
 
 	session_end(recording);
 	disk_check(recording);
-	if (recording->has_folder && !summary->failed &&
+	if (recording->has_folder && !summary->failed && !recording->options->is_scratch &&
 	    trace_folder_has_cut_stream(&recording->folder))
 		failure_note(recording, "disk-full",
 			     "LTTng could not write all of it; the disk was full or over quota for "
@@ -566,7 +571,7 @@ static void recording_finish(struct recording *recording)
 		tell(recording, "cannot finish the trace: %s", error->message);
 	}
 	summary->trace_bytes = trace_folder_bytes(&recording->folder);
-	if (!summary->verdict)
+	if (!summary->verdict && !recording->options->is_scratch)
 		summary->verdict = verdict_reach(recording->folder.path, summary->trace_bytes,
 						 recording->options->notify);
 }

@@ -37,6 +37,10 @@ struct recording_options {
 	uint64_t duration_ns;
 	/** How long to go on recording descendants that outlive the command. */
 	uint64_t linger_ns;
+	/** Whether `ustack top` reads the trace as it grows, and whether it ruins what it has read.
+	 */
+	bool is_followed;
+	bool is_scratch;
 	/** Tells the user of something as it happens. */
 	void (*notify)(const char *message);
 };

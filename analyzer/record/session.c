@@ -123,7 +123,7 @@ static bool channels_enable(struct lttng_handle *handle, const struct session_pl
 	channel->attr.overwrite = 0;
 	channel->attr.subbuf_size = plan->buffers.subbuffer_bytes;
 	channel->attr.num_subbuf = plan->buffers.subbuffer_count;
-	channel->attr.switch_timer_interval = SESSION_FLUSH_PERIOD_MS * 1000;
+	channel->attr.switch_timer_interval = plan->flush_period_ms * 1000;
 	lttng_channel_set_monitor_timer_interval(channel, 0);
 	lttng_channel_set_blocking_timeout(channel,
 					   plan->blocking ? SESSION_BLOCKING_MS * 1000 : 0);

@@ -31,6 +31,8 @@ struct session_plan {
 	struct lttng_buffers buffers;
 	/** How often the description of new events is written out, where LTTng can. */
 	unsigned metadata_period_ms;
+	/** How often buffers are written out. */
+	unsigned flush_period_ms;
 	/** The LTTng filter that picks this recording's events of the provider. */
 	const char *filter;
 	/** The only processes to trace, as they number themselves. */

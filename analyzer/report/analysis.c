@@ -82,10 +82,11 @@ struct analysis *analysis_create(const struct analysis_options *options,
 		selection.classify = stack_classify;
 	selection.is_tests_own = stack_is_tests_own;
 	selection.classify_data = analysis;
+	selection.merges_threads = options->is_live;
 	analysis->symbolizer = symbolizer;
 	call_log_init(&analysis->calls, &selection);
 	analysis->model = model_create(&selection);
-	if (selection_is_blind(&selection))
+	if (selection_is_blind(&selection) && !options->is_live)
 		analysis->replay = replay_thread_create(analysis->model);
 	analysis->reader =
 		reader_create(&(struct reader_options){.handler = record_take, .data = analysis});
@@ -113,6 +114,16 @@ void analysis_destroy(struct analysis *analysis)
 struct reader *analysis_reader(struct analysis *analysis)
 {
 	return analysis->reader;
+}
+
+const struct profile *analysis_profile(const struct analysis *analysis)
+{
+	return model_profile(analysis->model);
+}
+
+struct resolver *analysis_resolver(struct analysis *analysis)
+{
+	return analysis->resolver;
 }
 
 static bool stack_is_selected(uint32_t stack, void *resolver)

@@ -12,6 +12,8 @@ struct analysis_options {
 	/** Numbers the groups for figures by window, densely. NULL groups by line and caller. */
 	uint32_t (*group)(struct resolver *resolver, uint32_t stack, void *data);
 	void *group_data;
+	/** Whether the profile is looked at while it grows, perhaps for days. */
+	bool is_live;
 };
 
 typedef struct analysis Analysis;
@@ -24,6 +26,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_destroy)
 
 /** The reader to feed, and then finish. */
 struct reader *analysis_reader(struct analysis *analysis);
+
+/** For a live analysis, between two messages. Its ledgers are not finished. */
+const struct profile *analysis_profile(const struct analysis *analysis);
+struct resolver *analysis_resolver(struct analysis *analysis);
 
 /** Call it once, when the reader has finished. */
 const struct report *analysis_finish(struct analysis *analysis);

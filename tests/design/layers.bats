@@ -21,6 +21,7 @@ uses_only() {
 	uses_only analyzer/report base/ symbols/ trace/ ctf/reader.h heap/
 	uses_only analyzer/format base/ symbols/ trace/ ctf/reader.h heap/ report/
 	uses_only analyzer/compare base/ symbols/ trace/ ctf/reader.h heap/ report/ format/
+	uses_only analyzer/top base/ trace/ ctf/follower.h heap/ report/ format/
 	uses_only analyzer/attach provider/wire/
 	uses_only analyzer/record attach/ base/ symbols/ trace/ ctf/ provider/wire/ collector/control.h
 	uses_only analyzer/collector provider/wire/
