@@ -52,7 +52,7 @@ static void bindings_list(void)
 	if (binding_count || !elf_image_of_provider(&guest))
 		return;
 
-	struct symbol_table table = elf_image_symbols(&guest);
+	struct dynamic_symbols table = elf_image_symbols(&guest);
 
 	for (size_t i = table.first; i < table.end && binding_count < MAX_BINDINGS; i++) {
 		const ElfW(Sym) *symbol = &table.symbols[i];
@@ -153,7 +153,7 @@ static void symbols_rebind(const struct elf_image *image)
 	if (!defines_any)
 		return;
 
-	struct symbol_table table = elf_image_symbols(image);
+	struct dynamic_symbols table = elf_image_symbols(image);
 
 	for (size_t i = table.first; i < table.end; i++) {
 		const ElfW(Sym) *symbol = &table.symbols[i];

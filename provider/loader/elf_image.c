@@ -210,13 +210,13 @@ struct gnu_hash_table {
 	ElfW(Addr) bloom[];
 };
 
-struct symbol_table elf_image_symbols(const struct elf_image *image)
+struct dynamic_symbols elf_image_symbols(const struct elf_image *image)
 {
 	const struct gnu_hash_table *table = dynamic_table(image, DT_GNU_HASH);
 	const uint32_t *old_table = dynamic_table(image, DT_HASH);
-	struct symbol_table result = {dynamic_table(image, DT_SYMTAB),
-				      dynamic_table(image, DT_STRTAB), 0,
-				      old_table ? old_table[1] : 0};
+	struct dynamic_symbols result = {dynamic_table(image, DT_SYMTAB),
+					 dynamic_table(image, DT_STRTAB), 0,
+					 old_table ? old_table[1] : 0};
 
 	if (!table)
 		return result;

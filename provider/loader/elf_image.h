@@ -61,13 +61,13 @@ bool elf_image_needs(const struct elf_image *image, const char *prefix);
 const ElfW(Sym) * elf_image_symbol(const struct elf_image *image, const char *name);
 
 /** The dynamic symbols that a lookup can find are those from @first to before @end. */
-struct symbol_table {
+struct dynamic_symbols {
 	const ElfW(Sym) * symbols;
 	const char *names;
 	size_t first, end;
 };
 
-struct symbol_table elf_image_symbols(const struct elf_image *image);
+struct dynamic_symbols elf_image_symbols(const struct elf_image *image);
 
 /** Is given the name of a symbol that a relocation refers to, and the word that it fills. */
 typedef bool (*binding_test)(const char *name, const uintptr_t *slot);

@@ -24,7 +24,7 @@ uses_only() {
 	uses_only analyzer/top base/ trace/ ctf/follower.h heap/ report/ format/
 	uses_only analyzer/attach provider/wire/
 	uses_only analyzer/record attach/ base/ symbols/ trace/ ctf/ provider/wire/ collector/control.h
-	uses_only analyzer/collector provider/wire/
+	uses_only analyzer/collector base/ trace/ provider/wire/
 	uses_only plugins base/ symbols/ trace/ ctf/ report/ format/
 }
 
