@@ -109,7 +109,7 @@ module.exports = {
 	},
 
 	async cycles(page) {
-		assert.deepEqual(await page.texts('main > :nth-child(3) h2'), ['In each cycle']);
+		assert.deepEqual(await page.texts('#cards + section h2'), ['In each cycle']);
 		const [every, once] = await page.texts('#findings .entry .chain');
 		assert.match(every, /^EVERY CYCLE: 1 a cycle · calls malloc · from main/);
 		assert.match(once, /^in cycle \d+ · calls malloc · from open_gates/);

@@ -65,8 +65,8 @@ class DiffPage {
 		const {before, after} = diff;
 		this.diff = diff;
 		this.openingMeasure = measure;
-		this.measures = MEASURES.filter(({figure, isMinor}) =>
-			!isMinor && figure in before.totals && figure in after.totals);
+		this.measures = MEASURES.filter(({figure, course, isMinor}) =>
+			course && !isMinor && figure in before.totals && figure in after.totals);
 		this.address = new Address(() => this.draw());
 		this.paths = diffPaths(diff);
 		this.sides = [before, after].map(run => new DiffSide(run, diff.paths.length));
@@ -129,7 +129,7 @@ class DiffPage {
 			hint: `Red grew and blue shrank. Width is ${measure.meaning}, in each path's ` +
 				'larger run.',
 			controls: [],
-			label: key => ({name: names[key], place: ''}),
+			name: key => names[key],
 			paint: (box, node) => {
 				const [old, now] = sides(node);
 				box.classList.add('change');

@@ -17,7 +17,8 @@ const FLAME_MAX_PX = 1500;
  * @property {ArrayLike<number>} values By path.
  * @property {string} hint
  * @property {Node[]} controls
- * @property {(key: number) => {name: string, place: string}} label
+ * @property {(key: number) => string} name
+ * @property {(node: FlameNode, tree: FlameTree) => string} [place] Shown where there is room.
  * @property {(box: HTMLElement, node: FlameNode, tree: FlameTree) => void} paint
  * @property {(node: FlameNode, tree: FlameTree) => Node[]} describe
  * @property {(node: FlameNode) => Changes} [pick] What else a click on it selects.
@@ -63,7 +64,7 @@ class Flame {
 		attachTooltip(panel.body, box => {
 			const node = this.nodeOfBox.get(box);
 			return !node ? [] : [html('b', {class: 'code'},
-				node.parent ? content.label(node.key).name : 'all'),
+				node.parent ? content.name(node.key) : 'all'),
 			...content.describe(node, tree)];
 		});
 	}
@@ -94,8 +95,9 @@ class Flame {
 	level(content, tree, spans) {
 		const room = Math.min(innerWidth, FLAME_MAX_PX) / FLAME_LETTER_PX;
 		return html('div', {class: 'level'}, ...spans.map(({node, left, width}) => {
-			const {name, place} = node.parent ? content.label(node.key) : {name: 'all', place: ''};
-			const hasPlace = place && name.length + place.length + 2 < width * room;
+			const name = node.parent ? content.name(node.key) : 'all';
+			const spare = width * room - name.length - 2;
+			const place = spare > 0 && node.parent && content.place && content.place(node, tree);
 			const box = html('button', {
 				'class': 'clip',
 				'style': `left: ${100 * left}%; width: ${100 * width}%`,
@@ -103,7 +105,7 @@ class Flame {
 				'data-key': `${node.depth} ${node.key}`,
 				'tabindex': -1,
 			}, width < FLAME_MIN_LABEL_WIDTH ? '' : fitName(name, width * room),
-			...hasPlace ? [html('small', {}, place)] : []);
+			...place && place.length < spare ? [html('small', {}, place)] : []);
 			content.paint(box, node, tree);
 			this.nodeOfBox.set(box, node);
 			this.boxOfNode.set(node, box);

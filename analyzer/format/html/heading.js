@@ -29,11 +29,11 @@ function foldingNotes(tables) {
 	const counts = tables.flatMap(table => table.sites.folded);
 	const folded = sumOf(counts);
 	const all = folded + counts.filter(count => !count).length;
-	return !folded ? [] : [`To keep this page small, the lightest ${spellCount(folded)} of ${
-		spellCountOf(all, 'stack')} are folded.\nEach keeps its outer frames and its blamed ` +
-		'line, so the totals and the figures of lines, threads and tests are exact. A search or ' +
-		'a function\'s view cannot see the frames that [folded] stands for. --top 0 keeps every ' +
-		'stack, and a filter such as --function leaves room for more of those that it selects.'];
+	return !folded ? [] : [`To keep this page small, ${spellCount(folded)} of ${
+		spellCountOf(all, 'stack')} are folded.\nThey are the lightest. Each keeps its outer ` +
+		'frames and its blamed line, so the figures of lines, threads and tests are exact. A ' +
+		'search or a function\'s view cannot see the frames that [folded] stands for. --top 0 ' +
+		'keeps every stack, and a filter such as --function leaves room for those that pass it.'];
 }
 
 /**

@@ -9,10 +9,12 @@ class ReportPage {
 		const address = this.address = new Address(() => this.draw());
 		const stacks = new Stacks(report.stacks);
 		const tasks = this.tasks = new Tasks(report);
+		// Nearly every heap has a little of this. It is worth a column where it explains something.
+		if (measure !== 'pinned' && !report.findings.some(finding => finding.isPinned))
+			delete report.memories[0].totals.pinned_bytes;
 		this.models = report.memories.map(memory => new MemoryModel(memory, stacks));
 		this.moment = report.moment;
 		this.cards = html('div', {id: 'cards'});
-		this.explanation = html('p', {id: 'explanation', class: 'muted'});
 		this.flame = new Flame(address);
 		const findings = new FindingsView(address, report.findings, tasks);
 		const time = new TimeView(address, report, tasks);
@@ -34,7 +36,7 @@ class ReportPage {
 		const panels = [time.panel, this.flame.panel, sites.panel, processes.panel, threads.panel,
 			time.footprintPanel];
 		panels.splice(findings.leader ? 0 : panels.indexOf(processes.panel), 0, findings.panel);
-		byId('main').append(this.cards, this.explanation, ...panels.map(panel => panel.element),
+		byId('main').append(this.cards, ...panels.map(panel => panel.element),
 			html('div', {class: 'pair'},
 				histogramPanel('sizes', 'Sizes', 'Of all heap blocks, as requested.',
 					report.sizes, spellSize),
@@ -48,7 +50,6 @@ class ReportPage {
 		const model = models.find(({memory}) => memory.name === address.get('memory'));
 		const selected = new Selected(address, model || models[0], tasks, this.openingMeasure);
 		this.cards.replaceChildren(...totalCards(address, selected, this.moment));
-		this.explanation.replaceChildren(...explainSelection(selected, tasks));
 		this.flame.show(reportFlame(address, selected));
 		for (const view of this.views)
 			view.show(selected);

@@ -18,14 +18,19 @@ function reportFlame(address, selected) {
 			address.toggle('lines', 'Split by line', 'Give each line of a function its own box',
 				{zoom: null}),
 		],
-		label: frame => {
-			const {name, place, file} = stacks.frame(frame);
-			return {name, place: name.startsWith(place) ? '' :
-				isByLine || !file ? place : baseName(file)};
+		name: frame => stacks.frame(frame).name,
+		place: (node, tree) => {
+			const lineAt = (/** @type {number} */ path) =>
+				stacks.callOf[tree.step(path, node.depth - 1)];
+			const first = lineAt(node.members[0]);
+			const {name, place, file} = stacks.frame(first);
+			if (file && node.members.some(path => lineAt(path) !== first))
+				return baseName(file);
+			return name.startsWith(place) ? '' : place;
 		},
 		paint: (box, node, tree) => {
 			// Neighbours differ a little, and a function always looks the same.
-			const shade = node.parent ? stacks.functionOf[node.key] * 0.618 % 1 : 0;
+			const shade = node.parent ? stacks.row(node.key)[0] * 0.618 % 1 : 0;
 			box.style.setProperty('--shade', shade.toFixed(2));
 			box.classList.toggle('own', !!node.parent && stacks.isOwn(node.key));
 			box.classList.toggle('match', tree.has(node, matches));

@@ -25,7 +25,8 @@ class TimeView {
 		this.timeline = new Timeline(address, 210, 'The measure over time');
 		this.footprint = new Timeline(address, 130, 'Resident memory over time');
 		this.panel = new Panel('timeline', '');
-		this.panel.body.append(this.timeline.element);
+		this.explanation = html('p', {id: 'explanation', class: 'muted'});
+		this.panel.body.append(this.timeline.element, this.explanation);
 		this.footprintPanel = new Panel('footprint', 'Resident memory, and what could explain it');
 		this.footprintPanel.hint.textContent = 'Of all processes and stacks.';
 		this.footprintPanel.body.append(this.footprint.element);
@@ -54,6 +55,7 @@ class TimeView {
 				{timeNs: selected.peakNs, bytes: selected.totals.peak_bytes} : null,
 			range,
 		});
+		this.explanation.replaceChildren(...explainSelection(selected, this.tasks));
 		this.footprint.show({edges: [0, ...report.timeline.map(point => point.time_ns)],
 			series: this.footprintSeries(), isBytes: true, peak: null, range});
 	}

@@ -46,8 +46,8 @@ function explainSelection({track, isRanged, first, end, peakNs, model}, tasks) {
 	const code = (/** @type {string[]} */ ...more) =>
 		html('code', {class: 'code'}, [...options, ...more].join(' '));
 	if (!isRanged)
-		return options.length ? ['The peak is this selection\'s own, as with ', code(), '.'] : [];
-	return ['The peak is what was held at the range\'s highest moment, as with ',
-		code(`--at ${peakNs}ns`), '. The other figures are of the blocks allocated in it, as with ',
-		code(`--from ${edges[first]}ns --to ${edges[end]}ns`), '.'];
+		return options.length ? ['Peak is this selection\'s own (', code(), ').'] : [];
+	return ['Peak is what was held at the range\'s highest moment (',
+		code(`--at ${peakNs}ns`), '). Other figures are of the blocks allocated in it (',
+		code(`--from ${edges[first]}ns --to ${edges[end]}ns`), ').'];
 }

@@ -27,7 +27,7 @@ function matchFrames(stacks, query) {
 class SearchBox {
 	/** @param {Address} address */
 	constructor(address) {
-		const label = 'Search functions, files and lines';
+		const label = 'Search functions and files';
 		this.address = address;
 		this.input = html('input', {'id': 'search', 'type': 'search', 'placeholder': label,
 			'aria-label': label, 'title': SEARCH_HELP});

@@ -47,7 +47,9 @@ class Timeline {
 				'Shift a range. Escape selects the whole trace.'});
 		this.legend = html('div', {class: 'legend'});
 		this.element = html('div', {}, this.plot, this.legend);
-		this.shades = [0, 1].map(() => svg('rect', {class: 'shade', y: CHART.top}));
+		/** Before the range, the range itself, and after it. */
+		this.shades = ['shade', 'range', 'shade'].map(style =>
+			svg('rect', {class: style, y: CHART.top}));
 		this.brush = new Brush(this, address);
 		new ResizeObserver(() => this.draw()).observe(this.plot);
 	}
@@ -126,7 +128,7 @@ class Timeline {
 	/** @param {[number, number] | null} range Dims all that is outside it. */
 	shade(range) {
 		const [fromNs, toNs] = range || [0, this.durationNs];
-		[[0, fromNs], [toNs, this.durationNs]].forEach(([left, right], i) =>
+		[[0, fromNs], range || [0, 0], [toNs, this.durationNs]].forEach(([left, right], i) =>
 			fill(this.shades[i], {x: this.x(left), width: Math.max(0, this.x(right) - this.x(left)),
 				height: this.y(0) - CHART.top}, []));
 	}

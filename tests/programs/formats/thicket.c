@@ -1,4 +1,4 @@
-/* Allocates from 131,072 different stacks. */
+/* usage: thicket [DEPTH]. Allocates from 2^DEPTH different stacks, by default 131,072. */
 #include <stdlib.h>
 
 #define DEPTH 17
@@ -27,9 +27,11 @@ static void right(unsigned route, int depth)
 		kept = malloc(48);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	for (unsigned route = 0; route < 1U << DEPTH; route++)
-		left(route, DEPTH);
+	int depth = argc > 1 ? (int)strtol(argv[1], NULL, 10) : DEPTH;
+
+	for (unsigned route = 0; route < 1U << depth; route++)
+		left(route, depth);
 	return 0;
 }
