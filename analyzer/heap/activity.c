@@ -11,12 +11,12 @@
 #define MIN_UNSUMMED_ITEMS 1024
 
 /* The tracks of the cells of one thread in one test. Without a test there are fewer. */
-struct owner {
+struct track_set {
 	uint32_t tracks[VIEW_COUNT];
 	uint32_t view_count;
 };
 
-struct cell_state {
+struct activity_cell {
 	uint32_t owner;
 	/** Its place in `entries` plus one, or 0. */
 	uint32_t entry;
@@ -25,7 +25,7 @@ struct cell_state {
 };
 
 /* A cell in the open slice. Its excess columns hold the change up to each track's high. */
-struct entry {
+struct open_cell {
 	uint32_t cell;
 	int64_t amounts[ACTIVITY_COLUMN_COUNT];
 	uint64_t epochs[VIEW_COUNT];
@@ -53,14 +53,14 @@ struct activity {
 	struct id_map test_ids;
 };
 
-static struct cell_state *cell_at(const struct activity *activity, uint32_t cell)
+static struct activity_cell *cell_at(const struct activity *activity, uint32_t cell)
 {
-	return &g_array_index(activity->cells, struct cell_state, cell);
+	return &g_array_index(activity->cells, struct activity_cell, cell);
 }
 
-static const struct owner *owner_of(const struct activity *activity, uint32_t cell)
+static const struct track_set *owner_of(const struct activity *activity, uint32_t cell)
 {
-	return &g_array_index(activity->owners, struct owner, cell_at(activity, cell)->owner);
+	return &g_array_index(activity->owners, struct track_set, cell_at(activity, cell)->owner);
 }
 
 static struct activity_track *track_at(const struct activity *activity, uint32_t track)
@@ -100,10 +100,10 @@ struct activity *activity_create(struct tests *const *tests, int64_t begin_ns)
 	activity->begin_ns = begin_ns;
 	activity->origin_ns = begin_ns & -BLOCK_TICK_NS;
 	activity->slice_bits = FIRST_SLICE_BITS;
-	activity->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
+	activity->entries = g_array_new(FALSE, FALSE, sizeof(struct open_cell));
 	activity->highs = g_array_new(FALSE, FALSE, sizeof(struct activity_high));
-	activity->cells = g_array_new(FALSE, FALSE, sizeof(struct cell_state));
-	activity->owners = g_array_new(FALSE, FALSE, sizeof(struct owner));
+	activity->cells = g_array_new(FALSE, FALSE, sizeof(struct activity_cell));
+	activity->owners = g_array_new(FALSE, FALSE, sizeof(struct track_set));
 	activity->tracks = g_array_new(FALSE, FALSE, sizeof(struct activity_track));
 	return activity;
 }
@@ -152,16 +152,16 @@ static uint32_t track_intern(struct activity *activity, enum activity_view view,
 
 void activity_add_cell(struct activity *activity, const struct trace_thread *thread, uint32_t test)
 {
-	struct cell_state cell = {.owner = id_map_intern(&activity->owner_ids,
-							 id_pair(thread->index, test),
-							 activity->owners->len)};
+	struct activity_cell cell = {.owner = id_map_intern(&activity->owner_ids,
+							    id_pair(thread->index, test),
+							    activity->owners->len)};
 
 	g_array_append_val(activity->cells, cell);
 	if (cell.owner < activity->owners->len)
 		return;
 
 	const struct test_run *run = test ? (*activity->tests)->runs->pdata[test - 1] : NULL;
-	struct owner owner = {.view_count = run ? VIEW_COUNT : VIEW_TEST};
+	struct track_set owner = {.view_count = run ? VIEW_COUNT : VIEW_TEST};
 
 	for (uint32_t view = 0; view < owner.view_count; view++)
 		owner.tracks[view] = track_intern(activity, view, thread, run ? run->name : NULL);
@@ -221,7 +221,7 @@ static GArray *excess_merge(const struct activity *activity, const struct activi
 	for (size_t source = 0; source < G_N_ELEMENTS(sources); source++) {
 		for (guint i = 0; i < sources[source]->len; i++) {
 			const struct activity_item *item = item_at(sources[source], i);
-			const struct owner *owner = owner_of(activity, item->cell);
+			const struct track_set *owner = owner_of(activity, item->cell);
 			uint64_t amount = item->amount;
 
 			if (view < owner->view_count &&
@@ -268,7 +268,7 @@ static bool activity_is_full(const struct activity *activity)
 	return items > MAX_ITEMS + (size_t)ITEMS_PER_CELL * activity->cells->len;
 }
 
-static inline void entry_note_high(struct entry *entry, enum activity_view view,
+static inline void entry_note_high(struct open_cell *entry, enum activity_view view,
 				   const struct activity_track *track)
 {
 	if (entry->epochs[view] != track->epoch) {
@@ -284,8 +284,8 @@ static void slice_close(struct activity *activity)
 	for (int column = 0; column < ACTIVITY_COLUMN_COUNT; column++)
 		slice->columns[column] = g_array_new(FALSE, FALSE, sizeof(struct activity_item));
 	for (guint i = 0; i < activity->entries->len; i++) {
-		struct entry *entry = &g_array_index(activity->entries, struct entry, i);
-		const struct owner *owner = owner_of(activity, entry->cell);
+		struct open_cell *entry = &g_array_index(activity->entries, struct open_cell, i);
+		const struct track_set *owner = owner_of(activity, entry->cell);
 
 		for (uint32_t view = 0; view < owner->view_count; view++) {
 			entry_note_high(entry, view, track_at(activity, owner->tracks[view]));
@@ -333,8 +333,8 @@ static uint64_t slice_begin_ns(const struct activity *activity, uint32_t index)
 
 static void entry_open(struct activity *activity, uint32_t cell)
 {
-	const struct owner *owner = owner_of(activity, cell);
-	struct entry entry = {.cell = cell};
+	const struct track_set *owner = owner_of(activity, cell);
+	struct open_cell entry = {.cell = cell};
 	/* Until a track rises, its high is what it held just before the slice. */
 	int64_t before_ns = activity->count
 				    ? (int64_t)(slice_begin_ns(activity, activity->count) - 1)
@@ -351,19 +351,20 @@ static void entry_open(struct activity *activity, uint32_t cell)
 	cell_at(activity, cell)->entry = g_array_append_val(activity->entries, entry)->len;
 }
 
-static inline struct entry *entry_find(struct activity *activity, uint32_t cell)
+static inline struct open_cell *entry_find(struct activity *activity, uint32_t cell)
 {
 	if (G_UNLIKELY(!cell_at(activity, cell)->entry))
 		entry_open(activity, cell);
-	return &g_array_index(activity->entries, struct entry, cell_at(activity, cell)->entry - 1);
+	return &g_array_index(activity->entries, struct open_cell,
+			      cell_at(activity, cell)->entry - 1);
 }
 
 void activity_change(struct activity *activity, int64_t now_ns, uint32_t cell, int64_t bytes)
 {
 	activity_advance(activity, now_ns);
 
-	struct entry *entry = entry_find(activity, cell);
-	const struct owner *owner = owner_of(activity, cell);
+	struct open_cell *entry = entry_find(activity, cell);
+	const struct track_set *owner = owner_of(activity, cell);
 
 	for (uint32_t view = 0; view < owner->view_count; view++) {
 		struct activity_track *track = track_at(activity, owner->tracks[view]);

@@ -38,8 +38,11 @@ async function generate(page, whole) {
 	if (!random(3))
 		options.push('--test', selection.test = oneOf(whole.tests).name);
 	if (random(3)) {
-		selection.from = random(whole.duration_ns >> 1);
-		selection.to = selection.from + 1 + random(whole.duration_ns);
+		const busy = whole.timeline.filter((point, i, all) =>
+			i && point.heap_bytes !== all[i - 1].heap_bytes);
+		const ends = [oneOf(busy).time_ns, oneOf(busy).time_ns];
+		selection.from = Math.min(...ends) - 1000;
+		selection.to = Math.max(...ends);
 	}
 	if (!random(3))
 		selection.search = oneOf(Object.keys(SEARCHES));
@@ -85,8 +88,8 @@ async function compare(page, measure, sitesFor) {
 	assert.equal(processes.reduce((a, b) => a + b, 0), totals[figures.indexOf('allocations')]);
 
 	const figure = MEASURES[measure];
-	const through = name =>
-		sum(sitesFor(figure).filter(({stack}) => stack.some(each => each.function === name)), figure);
+	const through = name => sum(
+		sitesFor(figure).filter(({stack}) => stack.some(each => each.function === name)), figure);
 	const width = await page.evaluate(() => [...document.querySelectorAll('[aria-label=trade]')]
 		.reduce((total, box) => total + parseFloat(box.style.width), 0));
 	assert(Math.abs(width - 100 * through('trade') / (sum(sitesFor(figure), figure) || 1)) < 1);

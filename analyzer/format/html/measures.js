@@ -10,6 +10,7 @@
  * @property {boolean} [isBytes]
  * @property {boolean} [piles] Whether it stays, so that the timeline adds it up.
  * @property {boolean} [isMinor] It has a column, and no card.
+ * @property {boolean} [isRare] It has a card if the trace has it, and a column once it is chosen.
  *
  * @typedef {Record<string, ArrayLike<number>>} Tally By figure, and then by cell, site or row.
  */
@@ -28,11 +29,11 @@ const MEASURES = [
 		meaning: 'bytes allocated in all', course: 'Bytes allocated in each step'},
 	{name: 'temporary', figure: 'temporary', label: 'Temporary',
 		meaning: 'blocks freed by the very next call', course: 'Temporary blocks in each step'},
-	{name: 'failed', figure: 'failed_allocations', label: 'Failed',
+	{name: 'failed', figure: 'failed_allocations', label: 'Failed', isRare: true,
 		meaning: 'calls that returned no memory', course: 'Failed calls in each step'},
-	{name: 'live', figure: 'live_bytes', label: 'Live', isBytes: true,
+	{name: 'live', figure: 'live_bytes', label: 'Live', isBytes: true, isRare: true,
 		meaning: 'bytes held at the time of --at'},
-	{name: 'pinned', figure: 'pinned_bytes', label: 'Pinned', isBytes: true,
+	{name: 'pinned', figure: 'pinned_bytes', label: 'Pinned', isBytes: true, isRare: true,
 		meaning: 'free heap that live blocks keep resident'},
 ];
 const PEAK = MEASURES[0];

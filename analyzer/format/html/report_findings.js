@@ -7,7 +7,7 @@
  * @property {'line' | 'process' | 'test'} noun What one row is.
  * @property {string} measure What the page opens with, if it opens on this.
  * @property {[string, string, (value: number) => string][]} columns Figure, label and spelling.
- * The first one sorts the rows.
+ * The first one sorts the rows. Any other is left out if it is all zeroes.
  * @property {(row: FindingRow) => string} [remark]
  */
 
@@ -80,7 +80,8 @@ class FindingsView {
 		this.address = address;
 		this.tasks = tasks;
 		this.tabs = findings.map(finding =>
-			({finding, kind: FINDING_KINDS[finding.kind](finding), table: new Table(5)}));
+			({finding, kind: FINDING_KINDS[finding.kind](finding),
+				table: new Table(finding.kind === 'windows' ? 15 : 5)}));
 		/** The most telling, if any is. */
 		this.leader = this.tabs.find(({finding}) => finding.isTelling);
 		this.panel = new Panel('findings', '');
@@ -107,8 +108,10 @@ class FindingsView {
 			noun: kind.noun,
 			rows: [...rows.keys()].filter(i =>
 				rows[i].node === undefined || selected.hasNode(Number(rows[i].node))),
-			columns: kind.columns.map(([figure, label, spell]) =>
-				({label, spell, value: row => rows[row].figures[figure]})),
+			columns: kind.columns
+				.filter(([figure], i) => !i || rows.some(row => row.figures[figure]))
+				.map(([figure, label, spell]) =>
+					({label, spell, value: row => rows[row].figures[figure]})),
 			lead: kind.columns[0][1],
 			...kind.noun === 'line' ? this.lineRows(selected, kind, rows) :
 				this.taskRows(selected, kind.noun, rows),

@@ -30,7 +30,7 @@ class TasksView {
 			noun: kind,
 			rows: tallyKeys(sums),
 			name: id => tasks.name(kind, id),
-			describe: id => [html('div', {class: 'code clip'}, tasks.name(kind, id),
+			describe: id => [html('div', {class: 'code'}, tasks.name(kind, id),
 				html('span', {class: 'muted'},
 					hasOwners ? ` in ${tasks.name('process', tasks.processOfThread[id])}` : ''))],
 			columns: [
@@ -60,6 +60,7 @@ class TasksView {
 	residentColumn() {
 		return {
 			label: 'Most resident',
+			isSpare: true,
 			value: id => (this.tasks.processes.get(id) || {residentBytes: 0}).residentBytes,
 			spell: bytes => bytes ? spellSize(bytes) : '–',
 		};

@@ -14,7 +14,7 @@ class Toolbar {
 		this.range = html('div', {class: 'controls'});
 		/** @type {[TaskKind, string][]} */
 		const kinds = [['process', 'All processes'], ['thread', 'All threads'],
-			['test', 'In any test or none']];
+			['test', 'In tests or not']];
 		this.lists = kinds.map(([kind, all]) => {
 			const list = html('select', {'id': kind, 'aria-label': kind},
 				html('option', {value: -1}, all));

@@ -137,11 +137,13 @@ class Selected {
 
 	/** @type {(address: Address, sums: Tally) => Column[]} Sorting by one picks its measure. */
 	columns(address, sums) {
-		return this.measures.map(measure => ({
+		const shown = this.measures.filter(each => !each.isRare || each === this.measure);
+		return shown.map(measure => ({
 			label: measure.label,
 			spell: spellerOf(measure),
 			value: row => sums[measure.figure][row],
 			total: this.totals[measure.figure],
+			isSpare: true,
 			choose: () => address.set({measure: measure.name}),
 		}));
 	}

@@ -7,6 +7,7 @@
  * @property {(value: number) => string} spell
  * @property {number} [total] If given, a bar shows each row's share of it.
  * @property {boolean} [isChange] Whether it is coloured by its sign, and sorted without it.
+ * @property {boolean} [isSpare] Whether a narrow window leaves it out, unless it leads.
  * @property {() => void} [choose] Makes it the page's measure, which shows the table again.
  *
  * @typedef {object} TableContent
@@ -78,9 +79,9 @@ class Table {
 			.map(i => rows[i]);
 	}
 
-	/** @param {Column} column Returns its class: a narrow window has room for one measure. */
+	/** @param {Column} column Returns its class: a narrow window has room for few. */
 	styleOf(column) {
-		return column.choose && column.label !== this.lead ? 'spare' : '';
+		return column.isSpare && column.label !== this.lead ? 'spare' : '';
 	}
 
 	/** @param {TableContent} content */
