@@ -236,6 +236,8 @@ provider_libustack_guest_la_SOURCES = \
 	provider/guest/connection.c \
 	provider/guest/connection.h \
 	provider/guest/control.c \
+	provider/guest/inheritance.c \
+	provider/guest/inheritance.h \
 	provider/guest/outlet.c \
 	provider/guest/outlet.h \
 	provider/guest/rebind.c \

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -177,7 +178,7 @@ static bool view_use(struct errand *errand, const struct remote_process *process
 	struct safe_points points;
 	bool is_done = false;
 
-	if (safe_points_init(&points, process, error)) {
+	if (safe_points_init(&points, process, !loader->entry, error)) {
 		g_array_append_val(points.forbidden, trampoline);
 		do
 			is_done = round_run(errand, &points, loader, error);
@@ -214,6 +215,8 @@ static G_GNUC_NORETURN void helper_run(struct errand *errand)
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	setpgid(0, 0);
+	/* The thread waits for the helper at each step. Without the privilege this does nothing. */
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	do
 		errand->is_done = errand_try(errand, &error);
 	while (!errand->is_done && failure_passes(&error, errand->deadline));

@@ -190,7 +190,7 @@ static int elf_hand_over(G_GNUC_UNUSED Dwfl_Module *dwfl, void **data,
 	struct remote_module *module = *data;
 
 	/* A second reference, which libdw drops. */
-	*elf = module->elf ? elf_begin(-1, ELF_C_READ_MMAP_PRIVATE, module->elf) : NULL;
+	*elf = module->elf ? elf_begin(-1, ELF_C_READ, module->elf) : NULL;
 	return -1;
 }
 

@@ -40,9 +40,18 @@ static const char *const alone[] = {
 
 /* libc's allocator is one stretch of code, which has all of these. */
 static const char *const allocator_names[] = {
-	"malloc",      "free",        "realloc", "calloc",   "memalign",     "posix_memalign",
-	"malloc_trim", "malloc_info", "mallopt", "mallinfo", "malloc_stats",
+	"__libc_malloc",   "__libc_free",    "__libc_realloc", "__libc_calloc",
+	"__libc_memalign", "posix_memalign", "malloc_trim",    "malloc_info",
+	"mallopt",         "mallinfo",       "malloc_stats",
 };
+
+/* Leaves out a symbol that a guest has pointed at its hook. */
+static const struct remote_symbol *function_find(const struct remote_module *libc, const char *name)
+{
+	const struct remote_symbol *symbol = remote_symbol_find(libc, name);
+
+	return symbol && remote_range_has(libc->range, symbol->range.start) ? symbol : NULL;
+}
 
 /* Takes in the unnamed code on either side, up to the next exported symbols. */
 static struct remote_range range_widen(const struct remote_module *module,
@@ -62,12 +71,13 @@ static struct remote_range range_widen(const struct remote_module *module,
 	return wide;
 }
 
-static void libc_forbid(GArray *forbidden, const struct remote_module *libc)
+static void allocators_forbid(GArray *forbidden, const struct remote_process *process)
 {
+	const struct remote_module *libc = process->libc;
 	struct remote_range allocator = {UINT64_MAX, 0};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(allocator_names); i++) {
-		const struct remote_symbol *symbol = remote_symbol_find(libc, allocator_names[i]);
+		const struct remote_symbol *symbol = function_find(libc, allocator_names[i]);
 
 		if (symbol) {
 			allocator.start = MIN(allocator.start, symbol->range.start);
@@ -76,15 +86,27 @@ static void libc_forbid(GArray *forbidden, const struct remote_module *libc)
 	}
 	allocator = range_widen(libc, allocator);
 	g_array_append_val(forbidden, allocator);
+	for (guint i = 0; i < process->modules->len; i++) {
+		const struct remote_module *module = process->modules->pdata[i];
+
+		/* Our own hooks may be entered again. */
+		if (module != libc && remote_address(module, "malloc") &&
+		    !remote_module_is_ustacks(module))
+			g_array_append_val(forbidden, module->range);
+	}
+}
+
+static void libc_forbid(GArray *forbidden, const struct remote_module *libc)
+{
 	for (size_t i = 0; i < G_N_ELEMENTS(with_neighbours); i++) {
-		const struct remote_symbol *symbol = remote_symbol_find(libc, with_neighbours[i]);
+		const struct remote_symbol *symbol = function_find(libc, with_neighbours[i]);
 		struct remote_range range =
 			symbol ? range_widen(libc, symbol->range) : (struct remote_range){0};
 
 		g_array_append_val(forbidden, range);
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(alone); i++) {
-		const struct remote_symbol *symbol = remote_symbol_find(libc, alone[i]);
+		const struct remote_symbol *symbol = function_find(libc, alone[i]);
 
 		if (symbol)
 			g_array_append_val(forbidden, symbol->range);
@@ -156,7 +178,7 @@ static bool registers_give(Dwfl_Thread *thread, void *data)
 }
 
 bool safe_points_init(struct safe_points *points, const struct remote_process *process,
-		      GError **error)
+		      bool must_load, GError **error)
 {
 	static const Dwfl_Thread_Callbacks callbacks = {
 		.next_thread = thread_list,
@@ -167,18 +189,13 @@ bool safe_points_init(struct safe_points *points, const struct remote_process *p
 
 	*points = (struct safe_points){
 		.process = process,
+		.must_load = must_load,
 		.forbidden = g_array_new(FALSE, FALSE, sizeof(struct remote_range)),
 	};
 	libc_forbid(points->forbidden, process->libc);
-	for (guint i = 0; i < process->modules->len; i++) {
-		const struct remote_module *module = process->modules->pdata[i];
-
-		/* Our own hooks may be entered again, and the guest refuses where they may not. */
-		if (module == process->loader ||
-		    (module != process->libc && remote_address(module, "malloc") &&
-		     !remote_module_is_ustacks(module)))
-			g_array_append_val(points->forbidden, module->range);
-	}
+	g_array_append_val(points->forbidden, process->loader->range);
+	if (must_load)
+		allocators_forbid(points->forbidden, process);
 	if (!loader_locks_find(points))
 		return attach_fail(error,
 				   remote_process_is_current(process) ? ATTACH_ERROR_FAILED
@@ -240,7 +257,7 @@ static const char *frames_object(struct safe_points *points, const struct stoppe
 		((int64_t)registers->orig_rax >= 0 && !call_may_be_locked(registers->orig_rax));
 	struct stack_review review = {
 		.points = points,
-		.must_be_leaf = !is_in_plain_call &&
+		.must_be_leaf = points->must_load && !is_in_plain_call &&
 				remote_range_has(points->process->libc->range, registers->rip),
 	};
 

@@ -12,6 +12,8 @@
 
 struct safe_points {
 	const struct remote_process *process;
+	/** False once the guest is there, which itself needs neither malloc nor libc's locks. */
+	bool must_load;
 	/** Of struct remote_range: the code that no frame may be in. */
 	GArray *forbidden;
 	/** The addresses of the loader's recursive mutexes, in the order in which it takes them. */
@@ -22,7 +24,7 @@ struct safe_points {
 
 /** Once for each @process, and @points must not move. Deinit either way. */
 bool safe_points_init(struct safe_points *points, const struct remote_process *process,
-		      GError **error);
+		      bool must_load, GError **error);
 void safe_points_deinit(struct safe_points *points);
 
 /** Returns NULL if @thread is at a safe point, or else where it is, as in "in a signal handler". */

@@ -14,7 +14,7 @@
 #include "analyzer/record/target.h"
 #include "provider/wire/shared_memory.h"
 
-#define PATIENCE_MS 5000
+#define PATIENCE_MS 10000
 /* For a process that turns up during the recording, which must go on meanwhile. */
 #define TURN_MS 100
 
@@ -143,6 +143,13 @@ static bool maps_rings(const struct attachment *attachment, pid_t pid)
 	return false;
 }
 
+/* At the start, since it may end at any time, and at the end for what it has loaded since. */
+static void files_keep(const struct attachment *attachment, const struct member *member)
+{
+	if (attachment->plan.keeper)
+		keeper_take_mapped(attachment->plan.keeper, member->entry.pid);
+}
+
 static void member_settle(struct attachment *attachment, struct member *member, int patience_ms)
 {
 	g_autoptr(GError) error = NULL;
@@ -150,6 +157,7 @@ static void member_settle(struct attachment *attachment, struct member *member, 
 	if (maps_rings(attachment, member->entry.pid) ||
 	    member_ask(attachment, member, patience_ms, &error)) {
 		member->state = MEMBER_RECORDED;
+		files_keep(attachment, member);
 	} else if (attach_error_is(error, ATTACH_ERROR_FAILED) ||
 		   (attach_error_is(error, ATTACH_ERROR_NOT_NOW) &&
 		    g_get_monotonic_time() >= member->deadline)) {
@@ -242,6 +250,7 @@ bool attachment_start(struct attachment *attachment, GError **error)
 		if (!member_ask(attachment, member, PATIENCE_MS, &cause))
 			return target_fail(&member->entry, cause, error);
 		member->state = MEMBER_RECORDED;
+		files_keep(attachment, member);
 	}
 	attachment_update(attachment);
 	return true;
@@ -261,6 +270,7 @@ static void member_detach(G_GNUC_UNUSED void *pid, void *value, void *data)
 	const struct member *member = value;
 	g_autoptr(GError) error = NULL;
 
+	files_keep(attachment, member);
 	if (member->state == MEMBER_REFUSED ||
 	    (member->state == MEMBER_DUE && !maps_rings(attachment, member->entry.pid)) ||
 	    member_ask(attachment, member, PATIENCE_MS, &error) ||

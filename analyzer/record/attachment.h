@@ -7,6 +7,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "analyzer/record/keeper.h"
 #include "analyzer/record/preload.h"
 
 struct attachment_plan {
@@ -15,6 +16,8 @@ struct attachment_plan {
 	const char *library;
 	const struct preload_settings *settings;
 	bool follows_children;
+	/** Is given the processes' files. May be NULL. */
+	struct keeper *keeper;
 	/** Is told of a process that cannot be recorded. */
 	void (*on_loss)(const char *message, void *data);
 	void *data;

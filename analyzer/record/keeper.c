@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/attach/proc_files.h"
 #include "analyzer/record/kept_modules.h"
 #include "analyzer/record/kept_perf_maps.h"
 #include "provider/wire/keeper_protocol.h"
@@ -171,6 +172,42 @@ void keeper_expect_perf_map(struct keeper *keeper, pid_t pid, pid_t inner_pid)
 		kept_perf_maps_expect_running(keeper->perf_maps, folder, inner_pid, owner.st_uid);
 }
 
+/* Only root may open a mapping, which also leads to a library that has been deleted. */
+static int mapped_file_open(pid_t pid, const char *line, const char *path)
+{
+	g_autofree char *executable_link = g_strdup_printf("/proc/%d/exe", pid);
+	g_autofree char *executable = g_file_read_link(executable_link, NULL);
+	g_autofree char *rooted = g_strdup_printf("/proc/%d/root%s", pid, path);
+	char *end;
+	uint64_t start = g_ascii_strtoull(line, &end, 16);
+	g_autofree char *mapping = g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,
+						   start, g_ascii_strtoull(end + 1, NULL, 16));
+	const char *ways[] = {mapping, g_strcmp0(path, executable) ? rooted : executable_link};
+	struct stat status;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
+		if (!stat(ways[i], &status) && S_ISREG(status.st_mode))
+			return open(ways[i], O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return -1;
+}
+
+void keeper_take_mapped(struct keeper *keeper, pid_t pid)
+{
+	g_autofree char *maps = proc_read(pid, "maps", NULL);
+
+	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
+		const char *path = strchr(line, '/');
+		int fd = path && strstr(line, " r-xp ") && !strstr(path, "libustack")
+				 ? mapped_file_open(pid, line, path)
+				 : -1;
+
+		if (fd >= 0)
+			kept_modules_queue(keeper->modules, fd, path);
+		if (kept_modules_are_backed_up(keeper->modules))
+			kept_modules_copy_next(keeper->modules);
+	}
+}
+
 static void thread_end(struct keeper *keeper)
 {
 	shutdown(keeper->socket, SHUT_RD);
@@ -181,6 +218,8 @@ static void thread_end(struct keeper *keeper)
 void keeper_finish(struct keeper *keeper)
 {
 	thread_end(keeper);
+	while (kept_modules_copy_next(keeper->modules))
+		continue;
 	kept_modules_finish(keeper->modules, keeper->notify);
 	kept_perf_maps_save(keeper->perf_maps, keeper->notify);
 }

@@ -24,5 +24,8 @@ void keeper_start(struct keeper *keeper);
 /** For a running process, which offers nothing. Its own namespace knows it as @inner_pid. */
 void keeper_expect_perf_map(struct keeper *keeper, pid_t pid, pid_t inner_pid);
 
+/** For a running process too, in place of keeper_start(): takes the files that it has mapped. */
+void keeper_take_mapped(struct keeper *keeper, pid_t pid);
+
 /** Takes the last offers, and saves the perf maps as they are now. */
 void keeper_finish(struct keeper *keeper);

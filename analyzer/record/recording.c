@@ -479,6 +479,7 @@ static bool targets_attach(struct recording *recording, GError **error)
 		.library = recording->library,
 		.settings = &settings,
 		.follows_children = recording->options->children,
+		.keeper = recording->keeper,
 		.on_loss = on_process_lost,
 		.data = recording,
 		.notify = recording->options->notify,

@@ -7,7 +7,7 @@ ustack - trace heap allocations with their call stacks, through LTTng
 # SYNOPSIS
 
 *ustack record* [_OPTION_]... *--* _CMD_ [_ARG_]...++
-*ustack record* [_OPTION_]... *--pid* _PID_++
+*ustack record* [_OPTION_]... *--pid* _PID_...++
 *ustack report* [_OPTION_]... _TRACE_...++
 *ustack print* [_OPTION_]... _TRACE_...++
 *ustack diff* [_OPTION_]... _BEFORE_ _AFTER_++
@@ -77,8 +77,11 @@ It starts a session daemon if none runs, and needs no privilege.
 	record where they were stuck. Repeatable.
 
 *--pid* _PID_
-	Record a running process that was launched with libustack.so, until
-	Ctrl-C or its end.
+	Record a running process, until Ctrl-C or its end. It needs no preload,
+	but the right to *ptrace*(2) it. Repeatable.
+
+*--children*
+	With *--pid*, also record its present and future descendants.
 
 *--duration* _DURATION_
 	Stop recording after this long. _CMD_ still runs to its end.

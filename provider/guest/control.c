@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "base/system.h"
 #include "guest/connection.h"
+#include "guest/inheritance.h"
 #include "guest/outlet.h"
 #include "guest/rebind.h"
 #include "guest/shared_ring.h"
@@ -48,6 +49,7 @@ static enum attach_answer recording_start(const struct attach_request *request)
 	outlet_stop();
 	memcpy(strings, request->settings, sizeof(strings));
 	settings_replace(strings);
+	inheritance_set(request->follows_children ? strings : NULL);
 
 	struct shared_header *header = request->rings_fd < 0
 					       ? connection_open(&slot_count)
@@ -98,7 +100,9 @@ static enum attach_answer request_serve(const struct attach_request *request)
 
 USTACK_EXPORT int ustack_guest_control(const struct attach_request *request)
 {
-	if (self.guard || self.critical || !process_is_ready())
+	/* A start replaces the state that an interrupted hook is using. */
+	if ((self.guard && request->command == ATTACH_START) || self.critical ||
+	    !process_is_ready())
 		return ATTACH_NOT_NOW;
 
 	TRACER_SCOPE(entry);

@@ -12,6 +12,7 @@
 #include "base/settings.h"
 #include "base/system.h"
 #include "guest/connection.h"
+#include "guest/inheritance.h"
 #include "guest/rebind.h"
 #include "guest/shared_ring.h"
 #include "loader/next.h"
@@ -37,6 +38,7 @@ _Static_assert(WIRE_OP_COUNT == 14, "each type of operation needs its word below
 const struct outlet outlet = {
 	.wants_packed = &is_recording,
 	.wants_per_call = {NEVER_4, NEVER_4, NEVER_4, &never, &never},
+	.environment_extend = inheritance_extend,
 };
 
 /* The part of a ring's owner that is the same for the whole process. */
@@ -117,9 +119,11 @@ void outlet_start(void)
 
 	uint32_t slot_count = 0;
 
-	/* An attached guest gets its settings later, and never from the program's environment. */
-	if (next.is_attached)
+	if (next.is_attached) {
+		rebind_prepare();
+		/* It gets its settings later, and never from the program's environment. */
 		settings_replace("");
+	}
 	settings_load();
 
 	struct shared_header *header = connection_open(&slot_count);

@@ -45,11 +45,11 @@ static int operator_form_of(const char *name)
 }
 
 /* Each function that the guest exports is a hook. */
-static void bindings_list(void)
+void rebind_prepare(void)
 {
 	struct elf_image guest, definer;
 
-	if (binding_count || !elf_image_of_provider(&guest))
+	if (!elf_image_of_provider(&guest))
 		return;
 
 	struct dynamic_symbols table = elf_image_symbols(&guest);
@@ -171,7 +171,7 @@ static void modules_visit(void (*visit)(const struct elf_image *image))
 		struct elf_image image;
 
 		if (map->l_ld && elf_image_at((uintptr_t)map->l_ld, &image) &&
-		    !elf_image_is_ustacks(&image)) {
+		    !range_has(image.range, (uintptr_t)modules_visit)) {
 			pass.image = &image;
 			visit(&image);
 			page_close();
@@ -197,7 +197,6 @@ static bool pass_run(enum side from)
 
 bool rebind_to_hooks(void)
 {
-	bindings_list();
 	is_bound = true;
 	return pass_run(SIDE_ORIGINAL);
 }

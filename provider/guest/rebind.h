@@ -9,6 +9,9 @@
 
 #include <stdbool.h>
 
+/** Once, as the guest is loaded: the rest must not call the loader, which may allocate. */
+void rebind_prepare(void);
+
 /** Returns false if some word could not be changed. */
 bool rebind_to_hooks(void);
 

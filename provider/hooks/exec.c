@@ -14,6 +14,15 @@
 
 #define SHELL_PATH "/bin/sh"
 
+/* The result is on the caller's stack, since a vfork child has no other memory of its own. */
+#define ENVIRONMENT_EXTEND(envp)                                                                  \
+	({                                                                                        \
+		size_t words =                                                                    \
+			outlet.environment_extend ? outlet.environment_extend(envp, NULL, 0) : 0; \
+		char **room = alloca(words * sizeof(*room));                                      \
+		words &&outlet.environment_extend(envp, room, words) ? room : (envp);             \
+	})
+
 /* A @child of 0 is unknown. An empty @path takes the last such event back. */
 static void spawn_note(long child, const char *path)
 {
@@ -46,13 +55,13 @@ static int exec_failed(int result)
 static int exec_path(const char *path, char *const argv[], char *const envp[])
 {
 	exec_begin(path);
-	return exec_failed(next.execve(path, argv, envp));
+	return exec_failed(next.execve(path, argv, ENVIRONMENT_EXTEND(envp)));
 }
 
 static int exec_search(const char *file, char *const argv[], char *const envp[])
 {
 	exec_begin(file);
-	return exec_failed(next.execvpe(file, argv, envp));
+	return exec_failed(next.execvpe(file, argv, ENVIRONMENT_EXTEND(envp)));
 }
 
 USTACK_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
@@ -78,14 +87,14 @@ USTACK_EXPORT int execvp(const char *file, char *const argv[])
 USTACK_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
 	exec_begin("");
-	return exec_failed(next.fexecve(fd, argv, envp));
+	return exec_failed(next.fexecve(fd, argv, ENVIRONMENT_EXTEND(envp)));
 }
 
 USTACK_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[],
 			   int flags)
 {
 	exec_begin(path);
-	return exec_failed(next.execveat(fd, path, argv, envp, flags));
+	return exec_failed(next.execveat(fd, path, argv, ENVIRONMENT_EXTEND(envp), flags));
 }
 
 static int exec_list(__typeof__(exec_path) *exec, const char *path, const char *first,
@@ -129,7 +138,8 @@ EXEC_LIST_DEFINE(execlp, exec_search, false)
 		pid_t own;                                                                   \
 		pid_t *child = out ? out : &own;                                             \
 		next_resolve();                                                              \
-		int error = next.name(child, path, actions, attributes, argv, envp);         \
+		int error = next.name(child, path, actions, attributes, argv,                \
+				      ENVIRONMENT_EXTEND(envp));                             \
 		if (!error)                                                                  \
 			spawn_note(*child, path);                                            \
 		return error;                                                                \
@@ -166,17 +176,18 @@ static long pidfd_read_pid(int pidfd)
 }
 
 /* glibc has these from 2.39. Before that, only a program that probes for them finds ours. */
-#define PIDFD_SPAWN_DEFINE(name)                                                                \
-	USTACK_EXPORT __typeof__(posix_spawn) name;                                             \
-	int name(int *pidfd, const char *path, const posix_spawn_file_actions_t *actions,       \
-		 const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])   \
-	{                                                                                       \
-		next_resolve();                                                                 \
-		int error = next.name ? next.name(pidfd, path, actions, attributes, argv, envp) \
-				      : ENOSYS;                                                 \
-		if (!error && outlet_is_wanted())                                               \
-			spawn_note(pidfd ? pidfd_read_pid(*pidfd) : 0, path);                   \
-		return error;                                                                   \
+#define PIDFD_SPAWN_DEFINE(name)                                                              \
+	USTACK_EXPORT __typeof__(posix_spawn) name;                                           \
+	int name(int *pidfd, const char *path, const posix_spawn_file_actions_t *actions,     \
+		 const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
+	{                                                                                     \
+		next_resolve();                                                               \
+		int error = next.name ? next.name(pidfd, path, actions, attributes, argv,     \
+						  ENVIRONMENT_EXTEND(envp))                   \
+				      : ENOSYS;                                               \
+		if (!error && outlet_is_wanted())                                             \
+			spawn_note(pidfd ? pidfd_read_pid(*pidfd) : 0, path);                 \
+		return error;                                                                 \
 	}
 
 PIDFD_SPAWN_DEFINE(pidfd_spawn)

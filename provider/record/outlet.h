@@ -19,6 +19,11 @@ struct outlet {
 	const int *wants_per_call[WIRE_OP_COUNT];
 	/** Whether emitting may call the allocator. */
 	bool allocates;
+	/**
+	 * NULL, or what makes in @room the environment for a program that is about to be started.
+	 * Returns the words that it takes, even with no @room, or 0 if @envp is to stay.
+	 */
+	size_t (*environment_extend)(char *const envp[], char **room, size_t room_words);
 };
 
 extern const struct outlet outlet HIDDEN;
