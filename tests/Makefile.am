@@ -22,6 +22,7 @@ include tests/moments/Makefile.am
 include tests/suite/Makefile.am
 include tests/formats/Makefile.am
 include tests/record/Makefile.am
+include tests/attach/Makefile.am
 include tests/plugin/Makefile.am
 include tests/calls/Makefile.am
 

@@ -33,6 +33,14 @@ needs_library() {
 	done
 }
 
+# needs_ptrace: the programs ask Yama to let anyone in, which is not enough at every setting.
+needs_ptrace() {
+	local scope=0
+	[ "$(uname -m)" = x86_64 ] || skip 'attaching works on x86-64 only'
+	[ ! -e /proc/sys/kernel/yama/ptrace_scope ] || scope=$(</proc/sys/kernel/yama/ptrace_scope)
+	((scope < (EUID ? 2 : 3))) || skip "kernel.yama.ptrace_scope is $scope"
+}
+
 # daemon_start: for setup_file. One daemon for the whole file spares each test its start and stop.
 daemon_start() {
 	lttng-sessiond --no-kernel >"$BATS_FILE_TMPDIR/sessiond.log" 2>&1 3>&- &
