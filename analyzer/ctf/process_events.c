@@ -8,14 +8,14 @@
 static struct watermark *collector_find(struct reader *reader, const struct event_source *source,
 					const struct event_view *event, bool adds)
 {
-	struct collector wanted = {
+	struct collector_source wanted = {
 		.trace_class = reader->is_following ? NULL : source->trace_class,
 		.pid = (int32_t)event_integer(event, CONTEXT_PID),
 	};
 
 	for (guint i = reader->collectors->len; i-- > 0;) {
-		const struct collector *known =
-			&g_array_index(reader->collectors, struct collector, i);
+		const struct collector_source *known =
+			&g_array_index(reader->collectors, struct collector_source, i);
 
 		if (known->trace_class == wanted.trace_class && known->pid == wanted.pid)
 			return known->watermark;

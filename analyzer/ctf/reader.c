@@ -43,7 +43,7 @@ struct reader *reader_create(const struct reader_options *options)
 	reader->options = *options;
 	trace_state_init(&reader->trace, &hooks, options->keep_messages);
 	reader->sources = event_sources_create();
-	reader->collectors = g_array_new(FALSE, FALSE, sizeof(struct collector));
+	reader->collectors = g_array_new(FALSE, FALSE, sizeof(struct collector_source));
 	reader->manifests_by_folder = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	reader->manifests = g_ptr_array_new_with_free_func((GDestroyNotify)manifest_destroy);
 	return reader;

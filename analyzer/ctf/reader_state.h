@@ -18,7 +18,7 @@ struct reader {
 
 	/** From an event class to its struct event_source. */
 	GHashTable *sources;
-	/** Of struct collector. */
+	/** Of struct collector_source. */
 	GArray *collectors;
 	/** From a folder to its struct manifest, or to NULL. */
 	GHashTable *manifests_by_folder;
@@ -33,7 +33,7 @@ struct reader {
 };
 
 /** The helper process of one `ustack record`, which emits for all processes that it records. */
-struct collector {
+struct collector_source {
 	const struct bt_trace_class *trace_class;
 	/** Its own `vpid` context, or 0 without one. */
 	int32_t pid;
