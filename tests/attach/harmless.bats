@@ -28,6 +28,22 @@ teardown_file() {
 	done
 }
 
+@test "a loader at work, threads that come and go, and a first thread that has gone" {
+	for way in 'dlopen 2' 'threads 2' leaving; do
+		# shellcheck disable=SC2086
+		busy_start $way
+		pids+=("$job")
+	done
+	for trace in one two three; do
+		ustack record -o "$trace" --pid "${pids[*]}" --duration 50ms
+		same "$(report '[.complete, (.processes | length)] | join(" ")' "$trace")" 'true 3'
+	done
+	kill "${pids[@]}"
+	for pid in "${pids[@]}"; do
+		job_ends 0 "$pid"
+	done
+}
+
 @test "threads that do nothing but allocate live through rounds with and without sampling" {
 	busy_start malloc 3
 	for sample in 1M '' 4K; do

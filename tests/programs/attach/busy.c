@@ -3,6 +3,7 @@
  * Waits or works in that way until SIGTERM makes it exit 0, and fails if anything disturbs that.
  */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -110,6 +111,42 @@ static void by_malloc(void)
 	}
 }
 
+static void by_dlopen(void)
+{
+	for (void *library; (library = dlopen("libm.so.6", RTLD_NOW)); usleep(300))
+		dlclose(library);
+}
+
+static void *block_make(void *unused)
+{
+	(void)unused;
+	return malloc(100);
+}
+
+static void by_threads(void)
+{
+	pthread_t thread;
+
+	for (void *block; !pthread_create(&thread, NULL, block_make, NULL); free(block))
+		if (pthread_join(thread, &block) || usleep(300))
+			return;
+}
+
+static void *leader_outlive(void *unused)
+{
+	by_poll();
+	_exit(1);
+	return unused;
+}
+
+static void by_leaving(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, leader_outlive, NULL);
+	pthread_exit(NULL);
+}
+
 static void on_signal(int number)
 {
 	(void)number;
@@ -130,9 +167,9 @@ static const struct {
 	{                        \
 #name, by_##name \
 	}
-	WAY(nanosleep),    WAY(poll),       WAY(select), WAY(epoll),
-	WAY(sigtimedwait), WAY(sigsuspend), WAY(socket), WAY(semaphore),
-	WAY(write),        WAY(registers),  WAY(malloc), WAY(handler),
+	WAY(nanosleep),  WAY(poll),    WAY(select),    WAY(epoll),   WAY(sigtimedwait),
+	WAY(sigsuspend), WAY(socket),  WAY(semaphore), WAY(write),   WAY(registers),
+	WAY(malloc),     WAY(handler), WAY(dlopen),    WAY(threads), WAY(leaving),
 };
 
 static void *way_run(void *name)
