@@ -1,9 +1,10 @@
-/* Recognises the few instructions that tell something about a frame without unwind data. */
+/*
+ * Recognises the few instructions that tell something about a frame without unwind data. Each
+ * function reads only inside @code, which must be readable.
+ */
 #pragma once
 
 #include "loader/elf_image.h"
-
-/** Each function reads only inside @code, which must be readable. */
 
 /** Whether a call ends at @return_address. Sets @target to where a direct one leads, or to 0. */
 bool instructions_call_before(struct range code, uintptr_t return_address, uintptr_t *target);
@@ -11,8 +12,7 @@ bool instructions_call_before(struct range code, uintptr_t return_address, uintp
 /** Whether the code at @address only jumps on through a pointer, as an entry of a PLT does. */
 bool instructions_are_stub(struct range code, uintptr_t address);
 
-/** Whether the last copy of the stack pointer into the frame pointer before @address is a
- * prologue's. */
+/** Whether the last prologue before @address sets the frame pointer. */
 bool instructions_set_frame_pointer(struct range code, uintptr_t address);
 
 /** Whether @return_address is in a function that is nothing but a call, with a 16-byte frame. */

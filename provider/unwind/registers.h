@@ -43,7 +43,7 @@ ALWAYS_INLINE void registers_from_here(struct registers *registers)
 	registers->known = UINT32_MAX << 19;
 }
 
-#else
+#elif defined(__x86_64__)
 
 static inline void registers_from_context(struct registers *registers, const ucontext_t *context)
 {

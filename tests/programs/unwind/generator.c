@@ -50,7 +50,7 @@ static char *emit(const char *code, const char *name)
 {
 	page += 16;
 	fprintf(map, "%lx 10 %s\n", (unsigned long)page, name);
-	return memcpy(page, code, strlen(code));
+	return strncpy(page, code, 16);
 }
 
 int main(void)

@@ -17,6 +17,7 @@ FRAME static void take(void)
 FRAME static void on_signal(int number)
 {
 	(void)number;
+	/* NOLINTNEXTLINE(bugprone-signal-handler): raise() calls it outside malloc. */
 	kept = malloc(12);
 }
 
