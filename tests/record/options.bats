@@ -26,7 +26,7 @@ events() {
 	is_whole trace 5000
 	contains "$(events trace)" ustack_packed:batch
 	[[ $(events trace) != *' ustack:'* ]]
-	same "$(ls -A trace)" $'ust\nustack-manifest'
+	same "$(ls -A trace)" $'debug\nust\nustack-manifest'
 	same "$(sessions)" ''
 }
 
