@@ -65,13 +65,13 @@ written() {
 }
 
 @test "packed batches expand to the events of the per-call form" {
-	local blur='s/^[^ ]* [^ ]* [^ ]* //; s/{ cpu_id[^}]*}, //; s/v\([pt]\)id = [0-9]*/v\1id/g; s/ip = [0-9A-Fx]*/ip/; s/0x[0-9A-F]*\b//g'
+	local blur='s/^[^ ]* [^ ]* [^ ]* //; s/{ cpu_id[^}]*}, //; s/v\([pt]\)id = [0-9]*/v\1id/g; s/ip = [0-9A-Fx]*/ip/; s/, pid_ns = [0-9]*//; s/0x[0-9A-F]*\b//g'
 	diff <(symbolized "$PER_CALL" | grep 'size = \(123\|777\|2\),' | sed "$blur") \
 		<(symbolized "$PACKED" | grep 'size = \(123\|777\|2\),' | sed "$blur")
 	symbolized "$PACKED" --clock-cycles >out
 	same "$(grep -c 'size = 777,' out) $(grep -c 'ustack_packed:\(batch\|stacks\|watermark\)' out)" "300 0"
 	cut -d' ' -f1 out | sort -c
-	grep 'size = 123,' out | grep -E 'vpid = ([0-9]+), vtid = \1, ip = (0x[0-9A-F]+) .*frames = \[ \[0\] = \2,'
+	grep 'size = 123,' out | grep -E 'vpid = ([0-9]+), vtid = \1, ip = (0x[0-9A-F]+), pid_ns = [1-9].*frames = \[ \[0\] = \2,'
 	same "$(grep 'size = 1000[0-9][0-9],\|size = 100[0-9]\{3\},' out | grep -o 'vtid = [0-9]*' | sort -u | wc -l)" 2
 	same "$(grep 'size = 999,.*depth = 32, truncated = 1' out | grep -o 'func = "descend"' | wc -l)" 51
 }
