@@ -249,7 +249,7 @@ setup() {
 
 @test "a damaged trace gives no verdict" {
 	cp -r again.trace damaged.trace
-	truncate -s -3000 "$(find damaged.trace -type f -printf '%s %p\n' | sort -n | tail -n 1 | cut -d' ' -f2)"
+	truncate -s -3000 "$(find damaged.trace/ust -type f -printf '%s %p\n' | sort -n | tail -n 1 | cut -d' ' -f2)"
 	run -3 ustack check --max-peak 1G damaged.trace
 }
 

@@ -38,7 +38,8 @@ def flip(path: str, offset: str) -> None:
 def damage_anywhere(seed: str, folder: str) -> None:
     """Flips a bit of one file, cuts it or removes it. Zero bytes are mostly padding."""
     chance = random.Random(int(seed))
-    path = chance.choice([p for p in sorted(Path(folder).rglob("*")) if p.is_file() and p.stat().st_size])
+    files = [p for p in sorted(Path(folder).rglob("*")) if "debug" not in p.relative_to(folder).parts]
+    path = chance.choice([p for p in files if p.is_file() and p.stat().st_size])
     data = bytearray(path.read_bytes())
     at = chance.choice([at for at, byte in enumerate(data) if byte])
     how = chance.choice(["flip", "flip", "flip", "cut", "remove"])

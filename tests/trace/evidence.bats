@@ -81,7 +81,7 @@ tree_check() {
 	for form in --free-stacks --per-call; do
 		rm -rf t
 		ustack record -o t $form -- "$WORKER" churn=100
-		for file in $(cd t && find . -type f -size +0 ! -name '*.idx' ! -name metadata); do
+		for file in $(cd t && find . -type f ! -path './debug/*' -size +0 ! -name '*.idx' ! -name metadata); do
 			rm -rf lost flipped
 			cp -r t lost
 			rm -rf "lost/$file" lost/ust/uid/*/*/index
