@@ -13,14 +13,14 @@ analyzer_libattach_la_SOURCES += \
 	analyzer/attach/borrowed_thread.h \
 	analyzer/attach/guest_loader.c \
 	analyzer/attach/guest_loader.h \
+	analyzer/attach/held_thread.c \
+	analyzer/attach/held_thread.h \
 	analyzer/attach/remote_process.c \
 	analyzer/attach/remote_process.h \
 	analyzer/attach/safe_point.c \
 	analyzer/attach/safe_point.h \
 	analyzer/attach/sandbox.c \
 	analyzer/attach/sandbox.h \
-	analyzer/attach/stopped_thread.c \
-	analyzer/attach/stopped_thread.h \
 	analyzer/attach/trampoline.c \
 	analyzer/attach/trampoline.h
 else

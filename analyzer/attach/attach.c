@@ -79,10 +79,10 @@ bool attach_check(pid_t pid, GError **error)
 }
 
 static bool thread_use(const struct errand *errand, struct safe_points *points,
-		       const struct guest_loader *loader, const struct stopped_thread *stopped,
+		       const struct guest_loader *loader, const struct held_thread *held,
 		       GError **error)
 {
-	const char *objection = safe_points_object(points, stopped);
+	const char *objection = safe_points_object(points, held);
 	struct borrowed_thread thread;
 
 	if (objection)
@@ -90,49 +90,49 @@ static bool thread_use(const struct errand *errand, struct safe_points *points,
 				   "no thread came to a safe point: the last one tried was %s",
 				   objection);
 
-	bool is_done = borrowed_thread_begin(&thread, points, stopped, error) &&
+	bool is_done = borrowed_thread_begin(&thread, points, held, error) &&
 		       guest_loader_ask(loader, &thread, *errand->request, error);
 
 	borrowed_thread_end(&thread);
 	return is_done;
 }
 
-static void thread_release(struct errand *errand, const struct stopped_thread *stopped)
+static void thread_release(struct errand *errand, const struct held_thread *held)
 {
-	int64_t pause_us = stopped_thread_release(stopped, 0);
+	int64_t pause_us = held_thread_release(held, 0);
 
 	errand->pause_us = MAX(errand->pause_us, pause_us);
 }
 
 static bool sandbox_check(struct errand *errand, pid_t tid, GError **error)
 {
-	struct stopped_thread stopped;
+	struct held_thread held;
 
 	if (errand->sandbox_is_tried || !sandbox_is_foreign(tid))
 		return true;
-	if (!stopped_thread_take(&stopped, tid, error))
+	if (!held_thread_take(&held, tid, error))
 		return false;
 
-	g_autoptr(GPtrArray) filters = sandbox_read(&stopped, error);
+	g_autoptr(GPtrArray) filters = sandbox_read(&held, error);
 
-	thread_release(errand, &stopped);
+	thread_release(errand, &held);
 	return filters && sandbox_try(filters, error);
 }
 
 static bool thread_try(struct errand *errand, struct safe_points *points,
 		       const struct guest_loader *loader, pid_t tid, GError **error)
 {
-	struct stopped_thread stopped;
+	struct held_thread held;
 
 	if (!sandbox_check(errand, tid, error))
 		return false;
 	errand->sandbox_is_tried |= sandbox_is_foreign(tid);
-	if (!stopped_thread_take(&stopped, tid, error))
+	if (!held_thread_take(&held, tid, error))
 		return false;
 
-	bool is_done = thread_use(errand, points, loader, &stopped, error);
+	bool is_done = thread_use(errand, points, loader, &held, error);
 
-	thread_release(errand, &stopped);
+	thread_release(errand, &held);
 	return is_done;
 }
 
@@ -156,7 +156,7 @@ static bool idleness_explain(pid_t pid, GError **error)
 static bool round_run(struct errand *errand, struct safe_points *points,
 		      const struct guest_loader *loader, GError **error)
 {
-	g_autoptr(GArray) threads = stopped_thread_candidates(errand->pid);
+	g_autoptr(GArray) threads = held_thread_candidates(errand->pid);
 
 	if (!threads->len)
 		return idleness_explain(errand->pid, error);

@@ -74,7 +74,7 @@ static int halt_signal_choose(const char *status, uint64_t blocked)
 
 static void mask_set(const struct borrowed_thread *thread, uint64_t mask)
 {
-	ptrace(PTRACE_SETSIGMASK, thread->stopped->tid, sizeof(mask), &mask);
+	ptrace(PTRACE_SETSIGMASK, thread->held->tid, sizeof(mask), &mask);
 }
 
 static uint64_t stack_take(struct borrowed_thread *thread, size_t bytes)
@@ -92,7 +92,7 @@ uint64_t borrowed_thread_push(struct borrowed_thread *thread, const void *data, 
 static bool registers_aim(const struct borrowed_thread *thread, size_t offset, uint64_t function,
 			  const uint64_t *arguments)
 {
-	struct user_regs_struct registers = thread->stopped->registers;
+	struct user_regs_struct registers = thread->held->registers;
 
 	registers.rip = thread->code + offset;
 	registers.rsp = thread->stack;
@@ -107,28 +107,28 @@ static bool registers_aim(const struct borrowed_thread *thread, size_t offset, u
 		registers.rdx = arguments[2];
 		registers.rcx = arguments[3];
 	}
-	return !ptrace(PTRACE_SETREGS, thread->stopped->tid, NULL, &registers);
+	return !ptrace(PTRACE_SETREGS, thread->held->tid, NULL, &registers);
 }
 
 /* Waits for the next stop. A call that takes long gets the program's signals back. */
 static bool stop_await(const struct borrowed_thread *thread, int64_t begin, int *status)
 {
-	if (stopped_thread_await(thread->stopped, begin + SIGNALS_WAIT_US, status))
+	if (held_thread_await(thread->held, begin + SIGNALS_WAIT_US, status))
 		return true;
 	if (g_get_monotonic_time() < begin + 2 * SIGNALS_WAIT_US) {
-		ptrace(PTRACE_INTERRUPT, thread->stopped->tid, NULL, NULL);
-		if (!stopped_thread_await(thread->stopped, begin + CALL_TIMEOUT_US, status))
+		ptrace(PTRACE_INTERRUPT, thread->held->tid, NULL, NULL);
+		if (!held_thread_await(thread->held, begin + CALL_TIMEOUT_US, status))
 			return false;
 		mask_set(thread, thread->signal_mask & ~SIGNAL_BIT(thread->halt_signal));
 		return true;
 	}
-	return stopped_thread_await(thread->stopped, begin + CALL_TIMEOUT_US, status);
+	return held_thread_await(thread->held, begin + CALL_TIMEOUT_US, status);
 }
 
 static bool halt_await(struct borrowed_thread *thread, size_t offset, uint64_t *result,
 		       GError **error)
 {
-	pid_t tid = thread->stopped->tid;
+	pid_t tid = thread->held->tid;
 	int64_t begin = g_get_monotonic_time();
 
 	thread->is_halted = false;
@@ -168,7 +168,7 @@ static bool frame_write(struct borrowed_thread *thread, const struct safe_points
 {
 	const struct remote_process *process = thread->process;
 	struct trampoline_frame frame = {
-		.registers = stopped_thread_rewound(thread->stopped),
+		.registers = held_thread_rewound(thread->held),
 		.signal_mask = thread->signal_mask,
 		.extended_state = stack_take(thread, thread->extended_bytes),
 		.halt_signal = thread->halt_signal,
@@ -187,22 +187,22 @@ static bool frame_write(struct borrowed_thread *thread, const struct safe_points
 }
 
 bool borrowed_thread_begin(struct borrowed_thread *thread, const struct safe_points *points,
-			   const struct stopped_thread *stopped, GError **error)
+			   const struct held_thread *held, GError **error)
 {
 	const struct trampoline trampoline = trampoline_get();
-	g_autofree char *status = proc_read(stopped->tid, "status", NULL);
+	g_autofree char *status = proc_read(held->tid, "status", NULL);
 	struct iovec state = {g_malloc(MAX_EXTENDED_BYTES), MAX_EXTENDED_BYTES};
 	uint64_t is_refused;
 
 	*thread = (struct borrowed_thread){
 		.process = points->process,
-		.stopped = stopped,
+		.held = held,
 		.code = borrowed_thread_find_room(points->process).start,
-		.stack = stopped->registers.rsp - RED_ZONE_BYTES,
+		.stack = held->registers.rsp - RED_ZONE_BYTES,
 		.extended_state = state.iov_base,
 	};
-	if (ptrace(PTRACE_GETREGSET, stopped->tid, NT_X86_XSTATE, &state) ||
-	    ptrace(PTRACE_GETSIGMASK, stopped->tid, sizeof(uint64_t), &thread->signal_mask))
+	if (ptrace(PTRACE_GETREGSET, held->tid, NT_X86_XSTATE, &state) ||
+	    ptrace(PTRACE_GETSIGMASK, held->tid, sizeof(uint64_t), &thread->signal_mask))
 		return attach_fail(error, ATTACH_ERROR_NOT_NOW, "cannot read its registers: %s",
 				   g_strerror(errno));
 	thread->extended_bytes = state.iov_len;
@@ -245,7 +245,7 @@ int borrowed_thread_errno(const struct borrowed_thread *thread)
 void borrowed_thread_end(struct borrowed_thread *thread)
 {
 	const struct trampoline trampoline = trampoline_get();
-	pid_t tid = thread->stopped->tid;
+	pid_t tid = thread->held->tid;
 	uint64_t unused;
 
 	if (thread->is_halted && registers_aim(thread, trampoline.finish, 0, NULL))
@@ -254,7 +254,7 @@ void borrowed_thread_end(struct borrowed_thread *thread)
 		mask_set(thread, thread->signal_mask);
 		ptrace(PTRACE_SETREGSET, tid, NT_X86_XSTATE,
 		       &(struct iovec){thread->extended_state, thread->extended_bytes});
-		ptrace(PTRACE_SETREGS, tid, NULL, &thread->stopped->registers);
+		ptrace(PTRACE_SETREGS, tid, NULL, &thread->held->registers);
 	}
 	g_free(thread->extended_state);
 }

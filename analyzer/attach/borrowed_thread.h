@@ -11,7 +11,7 @@
 
 struct borrowed_thread {
 	const struct remote_process *process;
-	const struct stopped_thread *stopped;
+	const struct held_thread *held;
 	/** Where the trampoline, its frame and the top of the stack are in the process. */
 	uint64_t code, frame, stack;
 	uint64_t signal_mask;
@@ -26,9 +26,9 @@ struct borrowed_thread {
  */
 struct remote_range borrowed_thread_find_room(const struct remote_process *process);
 
-/** For a thread at a safe point. End it either way, and then release @stopped. */
+/** For a thread at a safe point. End it either way, and then release @held. */
 bool borrowed_thread_begin(struct borrowed_thread *thread, const struct safe_points *points,
-			   const struct stopped_thread *stopped, GError **error);
+			   const struct held_thread *held, GError **error);
 void borrowed_thread_end(struct borrowed_thread *thread);
 
 /** Copies @data onto its stack, and returns the address. */

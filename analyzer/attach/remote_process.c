@@ -336,25 +336,33 @@ static bool memory_open(struct remote_process *process, GError **error)
 			: attach_fail(error, ATTACH_ERROR_GONE, "it has ended"));
 }
 
+static bool process_load(struct remote_process *process, GError **error)
+{
+	if (!memory_open(process, error))
+		return false;
+	mappings_parse(process);
+	modules_find(process);
+	dwfl_report_end(process->dwfl, NULL, NULL);
+	for (guint i = 0; i < process->modules->len; i++)
+		symbols_read(process->modules->pdata[i]);
+	return runtime_find(process, error);
+}
+
 struct remote_process *remote_process_open(pid_t pid, GError **error)
 {
 	static const Dwfl_Callbacks callbacks = {.find_elf = elf_hand_over,
 						 .find_debuginfo = debuginfo_refuse};
-	g_autoptr(RemoteProcess) process = g_new0(struct remote_process, 1);
+	struct remote_process *process = g_new0(struct remote_process, 1);
 
 	process->pid = pid;
 	process->view = proc_living_thread(pid);
 	process->mappings = g_array_new(FALSE, FALSE, sizeof(struct remote_mapping));
 	process->modules = g_ptr_array_new_with_free_func(module_free);
 	process->dwfl = dwfl_begin(&callbacks);
-	if (!memory_open(process, error))
-		return NULL;
-	mappings_parse(process);
-	modules_find(process);
-	dwfl_report_end(process->dwfl, NULL, NULL);
-	for (guint i = 0; i < process->modules->len; i++)
-		symbols_read(process->modules->pdata[i]);
-	return runtime_find(process, error) ? g_steal_pointer(&process) : NULL;
+	if (process_load(process, error))
+		return process;
+	remote_process_close(process);
+	return NULL;
 }
 
 void remote_process_close(struct remote_process *process)

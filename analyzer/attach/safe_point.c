@@ -249,11 +249,11 @@ static int frame_review(Dwfl_Frame *frame, void *data)
 	return review->objection || ++review->depth == MAX_FRAMES ? DWARF_CB_ABORT : DWARF_CB_OK;
 }
 
-static const char *frames_object(struct safe_points *points, const struct stopped_thread *thread)
+static const char *frames_object(struct safe_points *points, const struct held_thread *thread)
 {
 	const struct user_regs_struct *registers = &thread->registers;
 	bool is_in_plain_call =
-		stopped_thread_was_waiting(thread) ||
+		held_thread_was_waiting(thread) ||
 		((int64_t)registers->orig_rax >= 0 && !call_may_be_locked(registers->orig_rax));
 	struct stack_review review = {
 		.points = points,
@@ -294,7 +294,7 @@ static bool is_settled_in_libc(const struct remote_process *process, pid_t tid)
 
 /* The kernel aborts such a sequence only if it resumes the thread there itself. */
 static bool is_in_restartable_sequence(const struct remote_process *process,
-				       const struct stopped_thread *thread)
+				       const struct held_thread *thread)
 {
 	struct __ptrace_rseq_configuration configuration = {0};
 	struct rseq_cs sequence;
@@ -319,7 +319,7 @@ static bool loader_is_busy(const struct safe_points *points)
 	return false;
 }
 
-const char *safe_points_object(struct safe_points *points, const struct stopped_thread *thread)
+const char *safe_points_object(struct safe_points *points, const struct held_thread *thread)
 {
 	const struct remote_process *process = points->process;
 

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "analyzer/attach/held_thread.h"
 #include "analyzer/attach/remote_process.h"
-#include "analyzer/attach/stopped_thread.h"
 
 #define LOADER_LOCK_COUNT 3
 
@@ -19,7 +19,7 @@ struct safe_points {
 	/** The addresses of the loader's recursive mutexes, in the order in which it takes them. */
 	uint64_t loader_locks[LOADER_LOCK_COUNT];
 	/** For libdw's callbacks. */
-	const struct stopped_thread *thread;
+	const struct held_thread *thread;
 };
 
 /** Once for each @process, and @points must not move. Deinit either way. */
@@ -28,4 +28,4 @@ bool safe_points_init(struct safe_points *points, const struct remote_process *p
 void safe_points_deinit(struct safe_points *points);
 
 /** Returns NULL if @thread is at a safe point, or else where it is, as in "in a signal handler". */
-const char *safe_points_object(struct safe_points *points, const struct stopped_thread *thread);
+const char *safe_points_object(struct safe_points *points, const struct held_thread *thread);

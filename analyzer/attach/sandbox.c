@@ -64,11 +64,11 @@ bool sandbox_is_foreign(pid_t tid)
 				proc_status_number(own, "Seccomp_filters", 10));
 }
 
-GPtrArray *sandbox_read(const struct stopped_thread *thread, GError **error)
+GPtrArray *sandbox_read(const struct held_thread *thread, GError **error)
 {
 	g_autoptr(GPtrArray) filters =
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-	g_autofree struct sock_filter *code = g_new(struct sock_filter, BPF_MAXINSNS);
+	struct sock_filter code[BPF_MAXINSNS];
 	long length;
 
 	while ((length = ptrace(PTRACE_SECCOMP_GET_FILTER, thread->tid, (long)filters->len, code)) >

@@ -35,7 +35,7 @@ static void repeats_tell(GOptionContext *original, const GArray *entries, char *
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 	g_autoptr(GArray) copies = g_array_copy((GArray *)entries);
-	g_autofree char ***values = g_new0(char **, entries->len);
+	char ***values = g_new0(char **, entries->len);
 	gboolean flag;
 
 	for (guint i = 0; i < copies->len; i++) {
@@ -53,15 +53,14 @@ static void repeats_tell(GOptionContext *original, const GArray *entries, char *
 		dropped_values_tell(&g_array_index(entries, GOptionEntry, i), values[i]);
 		g_strfreev(values[i]);
 	}
+	g_free(values);
 }
 
 bool options_parse(GOptionContext *context, int *argc, char ***argv, GError **error)
 {
 	g_autoptr(GArray) entries = g_steal_pointer(&added);
-	g_auto(GStrv) words = g_new0(char *, *argc + 1);
+	g_auto(GStrv) words = g_strdupv(*argv);
 
-	for (int i = 0; i < *argc; i++)
-		words[i] = g_strdup((*argv)[i]);
 	if (!g_option_context_parse(context, argc, argv, error))
 		return false;
 	repeats_tell(context, entries, &words);

@@ -10,5 +10,6 @@
 /** As g_option_context_add_main_entries(). */
 void options_add(GOptionContext *context, const GOptionEntry *entries);
 
-/** As g_option_context_parse(), with the entries that were added since the last call. */
+/** As g_option_context_parse(), with the entries added since the last call. *@argv ends with NULL.
+ */
 bool options_parse(GOptionContext *context, int *argc, char ***argv, GError **error);

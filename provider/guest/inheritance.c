@@ -14,7 +14,7 @@
 #define MAX_WORDS 1024
 
 #define FOR_EACH_STRING(entry, strings) \
-	for (const char *entry = (strings); *(entry); (entry) += strlen(entry) + 1)
+	for (const char *(entry) = (strings); *(entry); (entry) += strlen(entry) + 1)
 
 static const char *bequest;
 

@@ -19,7 +19,7 @@
 	({                                                                                        \
 		size_t words =                                                                    \
 			outlet.environment_extend ? outlet.environment_extend(envp, NULL, 0) : 0; \
-		char **room = alloca(words * sizeof(*room));                                      \
+		char **room = alloca((words + 1) * sizeof(*room));                                \
 		words &&outlet.environment_extend(envp, room, words) ? room : (envp);             \
 	})
 
@@ -177,7 +177,7 @@ static long pidfd_read_pid(int pidfd)
 
 /* glibc has these from 2.39. Before that, only a program that probes for them finds ours. */
 #define PIDFD_SPAWN_DEFINE(name)                                                              \
-	USTACK_EXPORT __typeof__(posix_spawn) name;                                           \
+	USTACK_EXPORT __typeof__(posix_spawn)(name);                                          \
 	int name(int *pidfd, const char *path, const posix_spawn_file_actions_t *actions,     \
 		 const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
 	{                                                                                     \

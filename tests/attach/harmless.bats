@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A process notices nothing of being attached to, and one that could be harmed is left alone.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 
 load helpers
 

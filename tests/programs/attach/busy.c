@@ -150,7 +150,7 @@ static void by_leaving(void)
 static void on_signal(int number)
 {
 	(void)number;
-	by_nanosleep();
+	pause();
 }
 
 static void by_handler(void)

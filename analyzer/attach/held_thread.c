@@ -1,4 +1,4 @@
-#include "analyzer/attach/stopped_thread.h"
+#include "analyzer/attach/held_thread.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -107,7 +107,7 @@ static enum disturbance thread_disturbance(pid_t tid)
 	return call_disturbance(number, arguments);
 }
 
-GArray *stopped_thread_candidates(pid_t pid)
+GArray *held_thread_candidates(pid_t pid)
 {
 	g_autoptr(GArray) threads = proc_threads(pid);
 	g_autofree enum disturbance *disturbances = g_new(enum disturbance, threads->len);
@@ -127,7 +127,7 @@ GArray *stopped_thread_candidates(pid_t pid)
 	return candidates;
 }
 
-bool stopped_thread_await(const struct stopped_thread *thread, int64_t deadline, int *status)
+bool held_thread_await(const struct held_thread *thread, int64_t deadline, int *status)
 {
 	sigset_t child;
 
@@ -146,7 +146,7 @@ bool stopped_thread_await(const struct stopped_thread *thread, int64_t deadline,
 	return true;
 }
 
-int64_t stopped_thread_release(const struct stopped_thread *thread, int signal)
+int64_t held_thread_release(const struct held_thread *thread, int signal)
 {
 	ptrace(PTRACE_DETACH, thread->tid, NULL, (long)signal);
 	return g_get_monotonic_time() - thread->since;
@@ -166,16 +166,16 @@ static bool seizure_explain(pid_t tid, GError **error)
 	return false;
 }
 
-bool stopped_thread_take(struct stopped_thread *thread, pid_t tid, GError **error)
+bool held_thread_take(struct held_thread *thread, pid_t tid, GError **error)
 {
 	struct user_regs_struct *registers = &thread->registers;
 	int status;
 
-	*thread = (struct stopped_thread){.tid = tid, .since = g_get_monotonic_time()};
+	*thread = (struct held_thread){.tid = tid, .since = g_get_monotonic_time()};
 	if (ptrace(PTRACE_SEIZE, tid, NULL, NULL))
 		return seizure_explain(tid, error);
 	ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
-	if (!stopped_thread_await(thread, thread->since + STOP_TIMEOUT_US, &status))
+	if (!held_thread_await(thread, thread->since + STOP_TIMEOUT_US, &status))
 		return attach_fail(error, ATTACH_ERROR_FAILED,
 				   "its thread %d is stuck in the kernel, or is frozen", tid);
 	if (!WIFSTOPPED(status) || ptrace(PTRACE_GETREGS, tid, NULL, registers))
@@ -191,11 +191,11 @@ bool stopped_thread_take(struct stopped_thread *thread, pid_t tid, GError **erro
 	}
 	if (is_event && !is_job_stop)
 		return true;
-	stopped_thread_release(thread, is_event ? 0 : WSTOPSIG(status));
+	held_thread_release(thread, is_event ? 0 : WSTOPSIG(status));
 	return attach_fail(error, ATTACH_ERROR_NOT_NOW, "signals keep interrupting it");
 }
 
-bool stopped_thread_was_waiting(const struct stopped_thread *thread)
+bool held_thread_was_waiting(const struct held_thread *thread)
 {
 	int64_t code = -(int64_t)thread->registers.rax;
 
@@ -204,11 +204,11 @@ bool stopped_thread_was_waiting(const struct stopped_thread *thread)
 		code == ERESTART_RESTARTBLOCK);
 }
 
-struct user_regs_struct stopped_thread_rewound(const struct stopped_thread *thread)
+struct user_regs_struct held_thread_rewound(const struct held_thread *thread)
 {
 	struct user_regs_struct registers = thread->registers;
 
-	if (stopped_thread_was_waiting(thread)) {
+	if (held_thread_was_waiting(thread)) {
 		registers.rax = (int64_t)registers.rax == -ERESTART_RESTARTBLOCK
 					? SYS_restart_syscall
 					: registers.orig_rax;

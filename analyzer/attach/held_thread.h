@@ -13,7 +13,7 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
-struct stopped_thread {
+struct held_thread {
 	pid_t tid;
 	/** What it is to go on with. */
 	struct user_regs_struct registers;
@@ -22,19 +22,19 @@ struct stopped_thread {
 };
 
 /** Returns the threads that may be stopped now, as pid_t. The least disturbed by it are first. */
-GArray *stopped_thread_candidates(pid_t pid);
+GArray *held_thread_candidates(pid_t pid);
 
 /** The caller has SIGCHLD blocked. After ATTACH_ERROR_FAILED it must exit, to let the thread go. */
-bool stopped_thread_take(struct stopped_thread *thread, pid_t tid, GError **error);
+bool held_thread_take(struct held_thread *thread, pid_t tid, GError **error);
 
 /** Returns how long it was held, in microseconds. @signal is delivered unless it is 0. */
-int64_t stopped_thread_release(const struct stopped_thread *thread, int signal);
+int64_t held_thread_release(const struct held_thread *thread, int signal);
 
 /** Waits for the next stop or the end, as waitpid() does. False if @deadline comes first. */
-bool stopped_thread_await(const struct stopped_thread *thread, int64_t deadline, int *status);
+bool held_thread_await(const struct held_thread *thread, int64_t deadline, int *status);
 
 /** Whether the thread was waiting in a system call, which it will take up again. */
-bool stopped_thread_was_waiting(const struct stopped_thread *thread);
+bool held_thread_was_waiting(const struct held_thread *thread);
 
 /** The registers with which the thread itself, not the kernel, would take it up again. */
-struct user_regs_struct stopped_thread_rewound(const struct stopped_thread *thread);
+struct user_regs_struct held_thread_rewound(const struct held_thread *thread);
