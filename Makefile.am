@@ -42,6 +42,7 @@ include analyzer/cli/Makefile.am
 include analyzer/attach/Makefile.am
 include analyzer/record/Makefile.am
 include analyzer/top/Makefile.am
+include analyzer/census/Makefile.am
 include analyzer/collector/Makefile.am
 include plugins/Makefile.am
 include tests/Makefile.am

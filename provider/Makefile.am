@@ -24,6 +24,8 @@ provider_libunwinder_la_SOURCES = \
 	provider/compiler.h \
 	provider/base/assertion.c \
 	provider/base/assertion.h \
+	provider/base/census_guide.c \
+	provider/base/census_guide.h \
 	provider/base/lock.c \
 	provider/base/lock.h \
 	provider/base/notice.c \
@@ -102,6 +104,7 @@ provider_libtracer_la_CFLAGS = $(PROVIDER_CFLAGS)
 provider_libtracer_la_LIBADD = provider/libunwinder.la
 provider_libtracer_la_SOURCES = \
 	provider/wire/attach_request.h \
+	provider/wire/census.h \
 	provider/wire/checksum.h \
 	provider/wire/cpu_buffer_locks.h \
 	provider/wire/cycles.h \
@@ -117,12 +120,16 @@ provider_libtracer_la_SOURCES = \
 	provider/wire/wire.h \
 	provider/loader/allocator_libraries.c \
 	provider/loader/allocator_libraries.h \
+	provider/loader/clearing.c \
+	provider/loader/clearing.h \
 	provider/loader/next.c \
 	provider/loader/next.h \
 	provider/record/announce.c \
 	provider/record/announce.h \
 	provider/record/bypass.c \
 	provider/record/bypass.h \
+	provider/record/census.c \
+	provider/record/census.h \
 	provider/record/outlet.h \
 	provider/record/recorder.c \
 	provider/record/recorder.h \

@@ -19,6 +19,7 @@ include tests/symbols/Makefile.am
 include tests/trace/Makefile.am
 include tests/heap/Makefile.am
 include tests/moments/Makefile.am
+include tests/leaks/Makefile.am
 include tests/suite/Makefile.am
 include tests/formats/Makefile.am
 include tests/record/Makefile.am

@@ -42,6 +42,8 @@ static const struct limit limits[] = {
 	 offsetof(struct gate, max_peak_bytes)},
 	{"max-unfreed", "SIZE", "Fail if more is left unfreed", quantity_parse_size,
 	 offsetof(struct gate, max_unfreed_bytes)},
+	{"max-leaked", "SIZE", "Fail if more is leaked; needs `ustack record --leaks`",
+	 quantity_parse_size, offsetof(struct gate, max_leaked_bytes)},
 	{"max-allocations", "N", "Fail if there are more allocations", quantity_parse_count,
 	 offsetof(struct gate, max_allocations)},
 };
@@ -127,6 +129,7 @@ static bool gate_prepare(struct check *check, GError **error)
 		.tolerance = COMPARISON_DEFAULT_TOLERANCE,
 		.max_peak_bytes = GATE_NO_LIMIT,
 		.max_unfreed_bytes = GATE_NO_LIMIT,
+		.max_leaked_bytes = GATE_NO_LIMIT,
 		.max_allocations = GATE_NO_LIMIT,
 		.forbidden = (const char *const *)check->forbidden,
 	};
@@ -143,8 +146,8 @@ static bool gate_prepare(struct check *check, GError **error)
 		return gate->baseline != NULL;
 	}
 	return gate->forbidden ||
-	       (gate->max_peak_bytes & gate->max_unfreed_bytes & gate->max_allocations) !=
-		       GATE_NO_LIMIT ||
+	       (gate->max_peak_bytes & gate->max_unfreed_bytes & gate->max_leaked_bytes &
+		gate->max_allocations) != GATE_NO_LIMIT ||
 	       text_refuse(error,
 			   "nothing to check: give --baseline, --forbid or a --max-... limit");
 }

@@ -64,7 +64,9 @@ static bool diff_make(int argc, char **argv, GError **error)
 	if (g_strv_length(request.paths) != 2)
 		return text_refuse(error,
 				   "diff takes two traces: BEFORE AFTER, or one with --at twice");
-	if (presentation.options.measure >= MEASURE_COUNT)
+	if (presentation.options.measure >= MEASURE_COUNT &&
+	    (presentation.options.measure != MEASURE_LEAKED ||
+	     !g_strcmp0(presentation.format, "html")))
 		return text_refuse(error, "a diff of two traces cannot rank by %s",
 				   presentation.measure);
 

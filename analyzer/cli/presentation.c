@@ -24,7 +24,7 @@ void presentation_register(struct presentation *presentation, const char *format
 		 "Show N entries of each list; 0 shows all", "N"},
 		{"by", 0, 0, G_OPTION_ARG_FILENAME, &presentation->measure,
 		 "Rank only by peak, unfreed, allocations, bytes, temporary, live, "
-		 "pinned or failed",
+		 "pinned, failed, leaked or maybe-leaked",
 		 "MEASURE"},
 		{"stacks", 0, 0, G_OPTION_ARG_NONE, &presentation->stacks, "Show whole stacks",
 		 NULL},

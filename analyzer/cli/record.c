@@ -31,7 +31,7 @@ struct arguments {
 	/** By enum watch_kind. */
 	char **watched[WATCH_SLOW + 1];
 	struct watch_list watches;
-	gboolean per_call, free_stacks, no_block, bundle, children;
+	gboolean per_call, leaks, free_stacks, no_block, bundle, children;
 };
 
 static void arguments_deinit(struct arguments *arguments)
@@ -58,6 +58,8 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 	const GOptionEntry entries[] = {
 		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output,
 		 "Write the trace to this new or empty folder", "DIR"},
+		{"leaks", 0, 0, G_OPTION_ARG_NONE, &arguments->leaks,
+		 "Find what is leaked, and what keeps the rest", NULL},
 		{"per-call", 0, 0, G_OPTION_ARG_NONE, &arguments->per_call,
 		 "Write an event for each call instead of packed batches", NULL},
 		{"sample", 0, 0, G_OPTION_ARG_STRING, &arguments->sample,
@@ -177,6 +179,9 @@ static bool destination_check(struct arguments *arguments, GError **error)
 	if (arguments->bundle)
 		return usage_fail(error, "--bundle and --relay exclude each other: run `ustack "
 					 "bundle` where the trace arrives");
+	if (arguments->leaks)
+		return usage_fail(error, "--leaks and --relay exclude each other: a census is a "
+					 "file in the trace's folder");
 	if (!strstr(arguments->relay, "://")) {
 		g_autofree char *host = arguments->relay;
 
@@ -238,6 +243,7 @@ static bool options_read(struct arguments *arguments, int argc, char **argv,
 		.output = arguments->output,
 		.relay_url = arguments->relay,
 		.per_call = arguments->per_call,
+		.leaks = arguments->leaks,
 		.free_stacks = arguments->free_stacks,
 		.no_block = arguments->no_block,
 		.events = arguments->events,

@@ -13,6 +13,7 @@ COLLECTOR_SOURCES = \
 	analyzer/collector/rings_file.c \
 	analyzer/collector/rings_file.h \
 	analyzer/collector/output.h \
+	provider/base/census_guide.c \
 	provider/base/system.c \
 	provider/base/trace_clock.c \
 	provider/wire/packed_encoder.c

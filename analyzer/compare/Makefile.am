@@ -29,6 +29,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/compare/forbidden.h \
 	analyzer/compare/gate.c \
 	analyzer/compare/gate.h \
+	analyzer/compare/gate_leaks.c \
+	analyzer/compare/gate_leaks.h \
 	analyzer/compare/gate_limits.c \
 	analyzer/compare/gate_limits.h \
 	analyzer/compare/gate_paths.c \

@@ -108,6 +108,7 @@ static bool line_parse(char *line, void *data, GError **error)
 	const struct field fields[] = {
 		{BASELINE_MAGIC, quantity_parse_count, &baseline->version},
 		{"windows", quantity_parse_count, &baseline->windows},
+		{"leaked", quantity_parse_size, &baseline->leaked_bytes},
 		field_of_cost("peak", COST_PEAK, &baseline->totals),
 		field_of_cost("unfreed", COST_UNFREED, &baseline->totals),
 		field_of_cost("unfreed-blocks", COST_UNFREED_BLOCKS, &baseline->totals),
@@ -141,7 +142,7 @@ struct baseline *baseline_load(const char *path, GError **error)
 {
 	g_autoptr(Baseline) baseline = g_new0(struct baseline, 1);
 
-	baseline->version = baseline->windows = FIELD_UNSET;
+	baseline->version = baseline->windows = baseline->leaked_bytes = FIELD_UNSET;
 	for (enum cost cost = 0; cost < COST_COUNT; cost++)
 		baseline->totals.of[cost] = FIELD_UNSET;
 	for (int kind = 0; kind < BUDGET_KIND_COUNT; kind++)

@@ -18,6 +18,7 @@ struct baseline {
 	uint64_t windows;
 	/** COST_UNSET, here and in a path's or a test's figures, where the file sets no limit. */
 	struct costs totals;
+	uint64_t leaked_bytes;
 	/** Their unfreed memory is 0 in version 1, which has only the total. */
 	struct call_paths *paths;
 	struct budgets budgets[BUDGET_KIND_COUNT];

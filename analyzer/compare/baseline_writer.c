@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/compare/gate_leaks.h"
 #include "analyzer/compare/suite.h"
 
 static void settings_write(FILE *out, const struct scope *scope)
@@ -24,15 +25,16 @@ static int path_compare(const void *left, const void *right)
 static void path_write(FILE *out, const struct call_path *path, bool has_windows)
 {
 	const struct figures *figures = &path->figures;
+	const struct costs costs = costs_of(figures);
 
 	fprintf(out, "path %s  allocations=%" PRIu64 " bytes=%" PRIu64, path->key,
 		figures->allocations, figures->allocated_bytes);
 	if (has_windows)
 		fprintf(out, " window-allocations=%" PRIu64 " window-bytes=%" PRIu64,
 			path->window_allocations, path->window_bytes);
-	if (figures->unfreed_blocks)
-		fprintf(out, " unfreed=%" PRIu64 " unfreed-blocks=%" PRIu64, figures->unfreed_bytes,
-			figures->unfreed_blocks);
+	if (costs.of[COST_UNFREED_BLOCKS])
+		fprintf(out, " unfreed=%" PRIu64 " unfreed-blocks=%" PRIu64, costs.of[COST_UNFREED],
+			costs.of[COST_UNFREED_BLOCKS]);
 	fputc('\n', out);
 }
 
@@ -93,4 +95,5 @@ void baseline_write(FILE *out, const struct report *report, const struct call_pa
 		suite_write(out, report);
 	else
 		program_write(out, report, paths);
+	gate_write_leaks(out, report);
 }

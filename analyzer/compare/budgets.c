@@ -41,7 +41,7 @@ struct budget *budgets_add(struct budgets *budgets, const char *name)
 
 const char *budget_keyword(enum budget_kind kind)
 {
-	static const char *const keywords[BUDGET_KIND_COUNT] = {"test", "share", "once"};
+	static const char *const keywords[BUDGET_KIND_COUNT] = {"test", "share", "once", "leak"};
 
 	return keywords[kind];
 }

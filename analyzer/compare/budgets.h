@@ -12,6 +12,9 @@ enum budget_kind {
 	BUDGET_FUNCTION,
 	/** What a function allocates for the first test that needs it, and keeps: see suite.h. */
 	BUDGET_ONCE,
+	/** The blocks and bytes that a function leaks, which only help to find the line to blame.
+	 */
+	BUDGET_LEAK,
 	BUDGET_KIND_COUNT,
 };
 

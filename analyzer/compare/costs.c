@@ -23,8 +23,8 @@ struct costs costs_of(const struct figures *figures)
 		[COST_ALLOCATIONS] = figures->allocations,
 		[COST_BYTES] = figures->allocated_bytes,
 		[COST_PEAK] = figures->peak_bytes,
-		[COST_UNFREED] = figures->unfreed_bytes,
-		[COST_UNFREED_BLOCKS] = figures->unfreed_blocks,
+		[COST_UNFREED] = figures->unfreed_bytes - figures->runtime_bytes,
+		[COST_UNFREED_BLOCKS] = figures->unfreed_blocks - figures->runtime_blocks,
 	}};
 }
 

@@ -44,5 +44,6 @@ static inline bool cost_is_leak(enum cost cost)
 /** "3 allocations", "96 B". A size is in whole bytes where it would look like @other. */
 struct spelling cost_spell(enum cost cost, uint64_t value, uint64_t other);
 
+/** What the runtimes keep for themselves is not unfreed here. */
 struct costs costs_of(const struct figures *figures);
 void costs_add(struct costs *sum, const struct costs *part);

@@ -34,16 +34,29 @@ static struct spelling change_spell(const struct figures *before, const struct f
 	return spelling;
 }
 
+static bool leaks_compare(const struct report *before, const struct report *after)
+{
+	return before->leaks.has_census && after->leaks.has_census;
+}
+
+static bool measure_is_compared(enum measure measure, bool has_leaks)
+{
+	return measure < MEASURE_COUNT || (measure == MEASURE_LEAKED && has_leaks);
+}
+
 /*
  * How much a pairing matters: by the chosen measure, or else by the largest share of a total that
  * it changed. Who happened to hold the peak changes with timing, so that counts only if chosen.
  */
 static double pairing_weight(const struct pairing *pairing, const struct figures *totals,
-			     const struct format_options *options)
+			     bool has_leaks, const struct format_options *options)
 {
 	double weight = 0;
 
-	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+	for (enum measure measure = 0; measure <= MEASURE_LEAKED; measure++) {
+		if (!measure_is_compared(measure, has_leaks))
+			continue;
+
 		uint64_t size =
 			change_size(&pairing->before.figures, &pairing->after.figures, measure);
 
@@ -81,7 +94,9 @@ static GArray *changes_find(const struct diff_side *before, const struct diff_si
 	for (guint i = 0; i < pairings->len; i++) {
 		struct change change = {g_array_index(pairings, struct pairing, i), 0};
 
-		change.weight = pairing_weight(&change.pairing, &totals, options);
+		change.weight =
+			pairing_weight(&change.pairing, &totals,
+				       leaks_compare(before->report, after->report), options);
 		if (change.weight > 0)
 			g_array_append_val(changes, change);
 	}
@@ -99,36 +114,38 @@ static void totals_print(FILE *out, const struct report *before, const struct re
 	if (after->profile->windows)
 		text_table_add(&table, "windows\t%s\t%s\t", COUNT(before->profile->windows->count),
 			       COUNT(after->profile->windows->count));
-	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		text_table_add(&table, "%s\t%s\t%s\t%s", measure_name(measure),
-			       measure_spell(measure, measure_of(a, measure)).text,
-			       measure_spell(measure, measure_of(b, measure)).text,
-			       change_spell(a, b, measure).text);
+	for (enum measure measure = 0; measure <= MEASURE_LEAKED; measure++)
+		if (measure_is_compared(measure, leaks_compare(before, after)))
+			text_table_add(&table, "%s\t%s\t%s\t%s", measure_name(measure),
+				       measure_spell(measure, measure_of(a, measure)).text,
+				       measure_spell(measure, measure_of(b, measure)).text,
+				       change_spell(a, b, measure).text);
 	text_table_print(&table, out);
 	if (before->sample_bytes || after->sample_bytes)
 		fputs("Figures from a sampled trace are estimates.\n", out);
 }
 
-static enum measure third_column(const struct format_options *options)
+static enum measure third_column(const struct format_options *options, bool has_leaks)
 {
 	bool is_shown =
 		options->measure == MEASURE_ALLOCATIONS || options->measure == MEASURE_BYTES;
 
-	return options->has_measure && !is_shown ? options->measure : MEASURE_UNFREED;
+	if (options->has_measure && !is_shown)
+		return options->measure;
+	return has_leaks ? MEASURE_LEAKED : MEASURE_UNFREED;
 }
 
 static void row_add(struct text_table *table, const struct figures *before,
-		    const struct figures *after, const struct format_options *options,
-		    const char *label)
+		    const struct figures *after, enum measure third, const char *label)
 {
 	text_table_add(table, "%s\t%s\t%s\t%s",
 		       change_spell(before, after, MEASURE_ALLOCATIONS).text,
 		       change_spell(before, after, MEASURE_BYTES).text,
-		       change_spell(before, after, third_column(options)).text, label);
+		       change_spell(before, after, third).text, label);
 }
 
 static void change_add(struct text_table *table, const struct diff_side *after,
-		       GHashTable *prefixes, const struct pairing *pairing,
+		       GHashTable *prefixes, const struct pairing *pairing, enum measure third,
 		       const struct format_options *options)
 {
 	const struct figures *old = &pairing->before.figures;
@@ -150,7 +167,7 @@ static void change_add(struct text_table *table, const struct diff_side *after,
 	       strstr(key + 1, CALL_PATH_SEPARATOR))
 		key = strstr(key + 1, CALL_PATH_SEPARATOR);
 	g_string_append_printf(text, "%s%s", key == pairing->key ? "" : "...", key);
-	row_add(table, old, new, options, text->str);
+	row_add(table, old, new, third, text->str);
 }
 
 static void text_write(const struct diff_side *before, const struct diff_side *after,
@@ -160,6 +177,7 @@ static void text_write(const struct diff_side *before, const struct diff_side *a
 	g_autoptr(GHashTable) prefixes = comparison_prefixes(before->paths);
 	g_auto(TextTable) table = text_table_make("rrrl");
 	guint count = MIN(changes->len, text_top(options, DEFAULT_TOP));
+	enum measure third = third_column(options, leaks_compare(before->report, after->report));
 	struct figures rest_before = {0};
 	struct figures rest_after = {0};
 
@@ -170,29 +188,30 @@ static void text_write(const struct diff_side *before, const struct diff_side *a
 		fputs("\nNo call path changed.\n", out);
 		return;
 	}
-	text_table_add(&table, "allocations\tbytes\t%s\tcall path",
-		       measure_name(third_column(options)));
+	text_table_add(&table, "allocations\tbytes\t%s\tcall path", measure_name(third));
 	for (guint i = 0; i < changes->len; i++) {
 		const struct pairing *pairing = &g_array_index(changes, struct change, i).pairing;
 
 		if (i < count) {
-			change_add(&table, after, prefixes, pairing, options);
+			change_add(&table, after, prefixes, pairing, third, options);
 		} else {
 			figures_add(&rest_before, &pairing->before.figures);
 			figures_add(&rest_after, &pairing->after.figures);
 		}
 	}
 	if (count < changes->len)
-		row_add(&table, &rest_before, &rest_after, options,
+		row_add(&table, &rest_before, &rest_after, third,
 			COUNT_OF(changes->len - count, "more path"));
 	fputc('\n', out);
 	text_table_print(&table, out);
 }
 
-static void figures_write(struct json_writer *json, const char *key, const struct figures *figures)
+static void figures_write(struct json_writer *json, const char *key, const struct report *report,
+			  const struct figures *figures)
 {
 	json_open(json, key, '{');
 	json_figures(json, figures);
+	json_classes(json, report, figures);
 	json_close(json, '}');
 }
 
@@ -201,7 +220,7 @@ static void side_write(struct json_writer *json, const char *key, const struct r
 	json_open(json, key, '{');
 	json_bool(json, "complete", report->complete);
 	json_number(json, "sample_bytes", report->sample_bytes);
-	figures_write(json, "summary", &report_heap(report)->total);
+	figures_write(json, "summary", report, &report_heap(report)->total);
 	json_warnings(json, report);
 	json_close(json, '}');
 }
@@ -222,8 +241,8 @@ static void json_write(const struct diff_side *before, const struct diff_side *a
 
 		json_open(&json, NULL, '{');
 		json_string(&json, "path", pairing->key);
-		figures_write(&json, "before", &pairing->before.figures);
-		figures_write(&json, "after", &pairing->after.figures);
+		figures_write(&json, "before", before->report, &pairing->before.figures);
+		figures_write(&json, "after", after->report, &pairing->after.figures);
 		json_close(&json, '}');
 	}
 	json_close(&json, ']');

@@ -25,7 +25,8 @@ static void trace_examine(const struct report *report, const struct evidence_nee
 	warnings_adopt(report, kinds, gaps);
 	if (!report->profile->recorded_allocations && !warning_list_has(gaps, "no-allocations"))
 		warning_list_add(gaps, "no-allocations", "the trace holds no allocations");
-	if (!report->complete && gaps->items->len == known)
+	if (!report->complete && gaps->items->len == known &&
+	    !(needs->only_leaks && report->leaks.is_enough))
 		warning_list_add(gaps, "incomplete",
 				 "operations may be missing from the trace: see the warnings");
 	warnings_adopt(report, (const char *const[]){"crashed", "killed", NULL}, gaps);
@@ -99,12 +100,16 @@ void evidence_examine(const struct report *report, const struct evidence_needs *
 	bool is_unfreed_uncertain = false;
 
 	trace_examine(report, needs, gaps);
+	for (guint i = 0; needs->leaks && i < report->leaks.gaps.items->len; i++)
+		warning_list_add(gaps, warning_list_at(&report->leaks.gaps, i)->kind, "%s",
+				 warning_list_at(&report->leaks.gaps, i)->message);
 	if (!report->profile->recorded_allocations)
 		return;
 
 	bool *is_judged = sites_mark(report, needs->only_tests);
 
-	symbols_examine(report, is_judged, needs, gaps);
+	if (!needs->only_leaks)
+		symbols_examine(report, is_judged, needs, gaps);
 	for (guint i = 0; i < heap->sites->len; i++)
 		is_unfreed_uncertain |= is_judged[i] && site_at(heap, i)->is_unfreed_uncertain;
 	g_free(is_judged);

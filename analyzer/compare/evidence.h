@@ -7,6 +7,9 @@ struct evidence_needs {
 	/** Call paths are compared, which takes the user's inlined functions too. */
 	bool paths;
 	bool unfreed;
+	/** A census is needed. If it is all that is judged, a process may outlive the trace. */
+	bool leaks;
+	bool only_leaks;
 	/** NULL-terminated, or NULL: functions that must be known to exist, and be seen in stacks.
 	 */
 	const char *const *forbidden;

@@ -2,6 +2,7 @@
 
 #include "analyzer/compare/evidence.h"
 #include "analyzer/compare/forbidden.h"
+#include "analyzer/compare/gate_leaks.h"
 #include "analyzer/compare/gate_limits.h"
 #include "analyzer/compare/gate_paths.h"
 #include "analyzer/compare/gate_tests.h"
@@ -58,6 +59,10 @@ void gate_judge(const struct gate *gate, const struct report *report,
 		.paths = baseline != NULL,
 		.unfreed = gate->max_unfreed_bytes != GATE_NO_LIMIT || tests ||
 			   (baseline && baseline->totals.of[COST_UNFREED] != GATE_NO_LIMIT),
+		.leaks = gate_judges_leaks(gate),
+		.only_leaks = !baseline && !gate->forbidden &&
+			      (gate->max_peak_bytes & gate->max_unfreed_bytes &
+			       gate->max_allocations) == GATE_NO_LIMIT,
 		.forbidden = gate->forbidden,
 		.only_tests = report->tests.tests->len && (tests || !baseline) && !gate->forbidden,
 		.is_subset = tests_run < tests,
@@ -68,6 +73,7 @@ void gate_judge(const struct gate *gate, const struct report *report,
 		no_tests_explain(baseline, report, gaps);
 	if (gaps->items->len)
 		return;
+	gate_judge_leaks(gate, report, outcomes);
 	if (tests)
 		gate_judge_tests(gate, report, outcomes);
 	else if (baseline)

@@ -145,7 +145,7 @@ void gate_judge_limits(const struct gate *gate, const struct report *report,
 		uint64_t value;
 	} limits[] = {
 		{MEASURE_PEAK, gate->max_peak_bytes},
-		{MEASURE_UNFREED, gate->max_unfreed_bytes},
+		{MEASURE_UNFREED_BY_PROGRAM, gate->max_unfreed_bytes},
 		{MEASURE_ALLOCATIONS, gate->max_allocations},
 	};
 
@@ -168,8 +168,8 @@ void gate_judge_total(const struct gate *gate, const struct report *report, enum
 {
 	const struct site_table *heap = report_heap(report);
 	const struct costs *before = &gate->baseline->totals;
-	const struct costs after = costs_of(&heap->total);
-	enum measure measure = cost == COST_PEAK ? MEASURE_PEAK : MEASURE_UNFREED;
+	const struct costs after = gate_totals(gate, report);
+	enum measure measure = cost == COST_PEAK ? MEASURE_PEAK : MEASURE_UNFREED_BY_PROGRAM;
 	uint64_t value = after.of[cost];
 	uint64_t allowed = gate_cost_allowance(gate, report, cost, before, &after);
 	bool has_failed = cost == COST_PEAK ? value > allowed : gate_total_leaks(gate, report);

@@ -175,7 +175,7 @@ static void leak_headline_write(struct outcome *outcome, const struct judge *jud
 				const struct cause *cause)
 {
 	uint64_t before = judge->gate->baseline->totals.of[COST_UNFREED];
-	uint64_t after = report_heap(judge->report)->total.unfreed_bytes;
+	uint64_t after = gate_totals(judge->gate, judge->report).of[COST_UNFREED];
 	g_autoptr(GString) line = g_string_new(NULL);
 
 	g_string_append_printf(outcome->headline, "unfreed memory is now %s (baseline: %s)",

@@ -46,10 +46,19 @@ uint64_t gate_cost_allowance(const struct gate *gate, const struct report *repor
 			      before->of[cost], cost != COST_PEAK);
 }
 
+struct costs gate_totals(const struct gate *gate, const struct report *report)
+{
+	struct figures total = report_heap(report)->total;
+
+	if (gate->baseline->version == 1)
+		total.runtime_bytes = total.runtime_blocks = 0;
+	return costs_of(&total);
+}
+
 bool gate_total_leaks(const struct gate *gate, const struct report *report)
 {
 	const struct costs *before = &gate->baseline->totals;
-	struct costs after = costs_of(&report_heap(report)->total);
+	struct costs after = gate_totals(gate, report);
 
 	for (enum cost cost = 0; before->of[COST_UNFREED] != COST_UNSET && cost < COST_COUNT;
 	     cost++)

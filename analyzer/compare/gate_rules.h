@@ -16,6 +16,7 @@ struct gate {
 
 	uint64_t max_peak_bytes;
 	uint64_t max_unfreed_bytes;
+	uint64_t max_leaked_bytes;
 	uint64_t max_allocations;
 	/** NULL-terminated, or NULL. */
 	const char *const *forbidden;
@@ -37,6 +38,10 @@ uint64_t gate_allowance(const struct gate *gate, const struct report *report, en
  */
 uint64_t gate_cost_allowance(const struct gate *gate, const struct report *report, enum cost cost,
 			     const struct costs *before, const struct costs *after);
+
+/** The totals of @report that compare with the baseline's. Version 1 counts the runtimes' blocks.
+ */
+struct costs gate_totals(const struct gate *gate, const struct report *report);
 
 /** Whether the whole of @report leaves more unfreed than the baseline's totals allow. */
 bool gate_total_leaks(const struct gate *gate, const struct report *report);

@@ -183,7 +183,9 @@ struct process *process_event_take(struct reader *reader, struct process *proces
 
 	switch (event->layout->type) {
 	case EVENT_PROCESS:
-		return announcement_take(reader, process, source, event);
+		process = announcement_take(reader, process, source, event);
+		census_schedule_announce(&trace->censuses, process, &source->clock);
+		break;
 	case EVENT_PROCESS_END:
 		ending_take(trace, process, event);
 		break;

@@ -221,6 +221,7 @@ bool reader_push_at(struct reader *reader, const bt_message *message, int64_t ti
 		trace->start_ns = trace->now_ns;
 	}
 	trace->event_ns = trace->now_ns;
+	census_schedule_advance(&trace->censuses, trace->timeline, trace->now_ns);
 	if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS || type == BT_MESSAGE_TYPE_DISCARDED_PACKETS)
 		loss_take(trace, message);
 	if (type == BT_MESSAGE_TYPE_EVENT && !event_take(reader, message, error))
@@ -229,6 +230,8 @@ bool reader_push_at(struct reader *reader, const bt_message *message, int64_t ti
 		record_add(reader, &(struct record){.kind = RECORD_MESSAGE,
 						    .time_ns = trace->now_ns,
 						    .message = message});
+	/* A collector may announce a process long after its moments. */
+	census_schedule_advance(&trace->censuses, trace->timeline, trace->now_ns);
 	timeline_advance(trace->timeline, trace->now_ns);
 	return limits_check(reader, error);
 }
@@ -319,4 +322,9 @@ const struct warning_list *reader_warnings(const struct reader *reader)
 const struct warning_list *reader_gaps(const struct reader *reader)
 {
 	return &reader->trace.findings.gaps;
+}
+
+const struct census_schedule *reader_censuses(const struct reader *reader)
+{
+	return &reader->trace.censuses;
 }

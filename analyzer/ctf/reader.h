@@ -65,3 +65,5 @@ const struct trace_facts *reader_facts(const struct reader *reader);
 const struct warning_list *reader_warnings(const struct reader *reader);
 /** Those of the warnings that say why the trace is not complete. */
 const struct warning_list *reader_gaps(const struct reader *reader);
+
+const struct census_schedule *reader_censuses(const struct reader *reader);

@@ -15,6 +15,8 @@ struct reader_options {
 	/** Also deliver the events of other programs that reached a recording by `ustack record`.
 	 */
 	bool keep_foreign;
+	/** Deliver a RECORD_CENSUS for each moment that a census of the trace needs. */
+	bool takes_censuses;
 	/** For a trace just written: weigh the evidence, but decode no batch and seek no damage. */
 	bool skims;
 };

@@ -77,6 +77,8 @@ bool recording_load(struct reader *reader, const char *folder, const struct mani
 	g_hash_table_insert(reader->manifests_by_folder, g_strdup(folder), loaded);
 	if (loaded) {
 		manifest_adopt(reader, loaded);
+		if (reader->options.takes_censuses)
+			census_schedule_load(&reader->trace.censuses, folder);
 		if (!reader->options.skims)
 			files_check(reader, loaded, folder);
 	} else if (cause->domain == MANIFEST_VERSION_ERROR) {

@@ -37,6 +37,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/format/json_report.h \
 	analyzer/format/json_writer.c \
 	analyzer/format/json_writer.h \
+	analyzer/format/leak_list.c \
+	analyzer/format/leak_list.h \
 	analyzer/format/protobuf.c \
 	analyzer/format/protobuf.h \
 	analyzer/format/test_list.c \

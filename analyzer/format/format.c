@@ -37,7 +37,10 @@ static bool measure_check(const struct format *format, const struct report *repo
 {
 	if (!options->has_measure || options->measure < MEASURE_COUNT)
 		return true;
-	if (!format->has_any_measure)
+	if (measure_needs_census(options->measure) && !leaks_require(&report->leaks, error))
+		return false;
+	if (!format->has_any_measure &&
+	    !(format == &format_pprof && options->measure == MEASURE_LEAKED))
 		return text_refuse(error, "the format %s cannot rank by %s; text and folded can",
 				   format->name, measure_name(options->measure));
 	return options->measure != MEASURE_LIVE || report_has_moment(report) ||

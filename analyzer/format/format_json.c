@@ -3,6 +3,7 @@
 #include "analyzer/format/footprint.h"
 #include "analyzer/format/format.h"
 #include "analyzer/format/json_report.h"
+#include "analyzer/format/leak_list.h"
 #include "analyzer/format/test_list.h"
 #include "analyzer/report/growth.h"
 #include "analyzer/report/moments.h"
@@ -101,6 +102,8 @@ static void sites_write(struct json_report *writer, const struct site_table *tab
 		json_open(json, NULL, '{');
 		blame_write(writer, site->stack);
 		json_report_figures(writer, &site->figures);
+		if (table == report_heap(writer->report))
+			leak_list_write_keepers(writer, i);
 		json_bool(json, "truncated", site->is_truncated);
 		if (site->is_unfreed_uncertain)
 			json_bool(json, "unfreed_uncertain", true);
@@ -266,6 +269,7 @@ static void json_write(const struct report *report,
 	threads_write(&writer);
 	test_list_write_json(&writer);
 	sites_write(&writer, heap);
+	leak_list_write_json(&writer);
 	wrappers_write(json, heap->thin_wrappers);
 	growth_write(&writer);
 	memory_write(&writer, "pools", MEMORY_POOLS);

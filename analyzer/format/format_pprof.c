@@ -62,12 +62,13 @@ enum {
 	FUNCTION_FILE
 };
 
-static const char *const type_names[MEASURE_COUNT] = {
+static const char *const type_names[] = {
 	[MEASURE_PEAK] = "peak_space",
 	[MEASURE_UNFREED] = "inuse_space",
 	[MEASURE_ALLOCATIONS] = "alloc_objects",
 	[MEASURE_BYTES] = "alloc_space",
 	[MEASURE_TEMPORARY] = "temporary_objects",
+	[MEASURE_LEAKED] = "leaked_space",
 };
 
 /* Strings, mappings, functions and locations are written when they are first referred to. */
@@ -78,6 +79,7 @@ struct pprof {
 	GString *pending;
 	struct resolver *resolver;
 	bool has_moment;
+	bool has_census;
 	/** From a string to its index. */
 	GHashTable *strings;
 	struct id_map mappings;
@@ -239,6 +241,10 @@ static void sample_write(struct pprof *pprof, const struct site_table *heap, uin
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		protobuf_varint(list, measure_of(&figures, measure));
 	protobuf_varint(list, figures.unfreed_blocks);
+	if (pprof->has_census) {
+		protobuf_varint(list, figures.leaked_bytes);
+		protobuf_varint(list, figures.leaked_blocks);
+	}
 	protobuf_move(sample, SAMPLE_VALUES, list);
 	label_append(pprof, sample, "process", thread->process->name, thread->process->pid);
 	label_append(pprof, sample, "thread", thread->name, thread->tid);
@@ -269,6 +275,10 @@ static void header_write(struct pprof *pprof, const struct report *report, enum 
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		type_write(pprof, type_names[measure], measure_is_bytes(measure));
 	type_write(pprof, "inuse_objects", false);
+	if (pprof->has_census) {
+		type_write(pprof, type_names[MEASURE_LEAKED], true);
+		type_write(pprof, "leaked_objects", false);
+	}
 	text_field_write(pprof, PROFILE_DEFAULT_TYPE, type_names[shown]);
 	protobuf_number(pprof->pending, PROFILE_DURATION,
 			(uint64_t)profile->end_ns - (uint64_t)profile->begin_ns);
@@ -296,6 +306,7 @@ static void pprof_write(const struct report *report, const struct format_options
 		.pending = pending,
 		.resolver = report->resolver,
 		.has_moment = report_has_moment(report),
+		.has_census = report->leaks.has_census,
 		.strings = strings,
 	};
 

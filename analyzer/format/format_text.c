@@ -3,6 +3,7 @@
 
 #include "analyzer/base/printable.h"
 #include "analyzer/format/calls.h"
+#include "analyzer/format/leak_list.h"
 #include "analyzer/format/test_list.h"
 #include "analyzer/format/text.h"
 #include "analyzer/format/text_mappings.h"
@@ -111,9 +112,18 @@ static void title_print(FILE *out, const struct report *report, const struct sit
 		fprintf(out, "PEAK: %s, %s after the start\n", SIZE(total->peak_bytes),
 			DURATION(offset_ns(report, table->ledger->peak_ns)));
 		break;
+	case MEASURE_MAYBE_LEAKED:
+		fprintf(out,
+			"MAYBE LEAKED: %s in %s that only pointers into a block's middle lead to\n",
+			SIZE(total->maybe_leaked_bytes),
+			COUNT_OF(total->maybe_leaked_blocks, "block"));
+		break;
 	case MEASURE_UNFREED:
-		fprintf(out, "UNFREED: %s in %s, %s\n", SIZE(total->unfreed_bytes),
-			COUNT_OF(total->unfreed_blocks, "block"),
+	case MEASURE_UNFREED_BY_PROGRAM:
+		fprintf(out, "UNFREED: %s in %s, %s\n", SIZE(measure_of(total, measure)),
+			COUNT_OF(total->unfreed_blocks -
+					 (measure == MEASURE_UNFREED ? 0 : total->runtime_blocks),
+				 "block"),
 			unfreed_is_uncertain(table)
 				? "but the trace may lack their frees: not certain leaks"
 				: "still allocated at exit");
@@ -152,6 +162,17 @@ static void section_print(FILE *out, const struct report *report, enum memory_ki
 	};
 	const struct site_table *table = &report->memory[kind];
 
+	if (measure == MEASURE_LEAKED) {
+		if (kind == MEMORY_HEAP)
+			leak_list_print_leaked(out, report, options);
+		return;
+	}
+	if (measure == MEASURE_UNFREED && kind == MEMORY_HEAP && !options->has_measure) {
+		/* The sections on leaks and keepers have listed all of it. */
+		if (report->leaks.has_census && !report->leaks.gaps.items->len)
+			return;
+		measure = MEASURE_UNFREED_BY_PROGRAM;
+	}
 	if (!measure_of(&table->total, measure) && measure != MEASURE_LIVE)
 		return;
 	fprintf(out, "\n%s", prefixes[kind]);
@@ -254,8 +275,9 @@ static void notes_print(FILE *out, const struct report *report)
 	g_autofree char *libraries = printable_dup(report->library_summary->str);
 	const GPtrArray *wrappers = report_heap(report)->thin_wrappers;
 
-	if (report->notes.items->len || *libraries || wrappers->len)
+	if (report->notes.items->len || *libraries || wrappers->len || leak_list_has_notes(report))
 		fputc('\n', out);
+	leak_list_print_notes(out, report);
 	wrappers_print(out, wrappers);
 	text_print_warnings(out, "note", &report->notes);
 	if (*libraries)
@@ -273,6 +295,14 @@ static void lead_print(FILE *out, const struct report *report, const struct form
 		section_print(out, report, MEMORY_HEAP, MEASURE_FAILED, options);
 }
 
+static void leaks_print(FILE *out, const struct report *report,
+			const struct format_options *options)
+{
+	section_print(out, report, MEMORY_HEAP, MEASURE_LEAKED, options);
+	section_print(out, report, MEMORY_HEAP, MEASURE_MAYBE_LEAKED, options);
+	leak_list_print_keepers(out, report, options);
+}
+
 static void text_write(const struct report *report, const struct format_options *options, FILE *out)
 {
 	const struct profile *profile = report->profile;
@@ -281,9 +311,12 @@ static void text_write(const struct report *report, const struct format_options 
 	heading_print(out, report);
 	if (profile->recorded_allocations && (!profile->windows || profile->windows->count))
 		totals_print(out, report_heap(report));
+	leak_list_print_totals(out, report);
 	if (report->warnings.items->len)
 		fputc('\n', out);
 	text_print_warnings(out, "warning", &report->warnings);
+	if (!options->has_measure)
+		leaks_print(out, report, options);
 	lead_print(out, report, options);
 	calls_print_text(out, report, options);
 	test_list_print_text(out, report, options);

@@ -74,14 +74,35 @@ void json_figures(struct json_writer *json, const struct figures *figures)
 	json_number(json, "unfreed_bytes", figures->unfreed_bytes);
 	json_number(json, "unfreed_blocks", figures->unfreed_blocks);
 	json_number(json, "temporary", figures->temporary);
+	json_number(json, "runtime_bytes", figures->runtime_bytes);
+	json_number(json, "runtime_blocks", figures->runtime_blocks);
 	json_number(json, "failed_allocations", figures->failed_allocations);
 	if (figures->failed_allocations)
 		json_number(json, "largest_failed_bytes", figures->largest_failed_bytes);
 }
 
+void json_classes(struct json_writer *json, const struct report *report,
+		  const struct figures *figures)
+{
+	/* Blocks of processes that have no census have no class. */
+	if (!report->leaks.has_census ||
+	    (figures->unfreed_blocks && !figures->leaked_blocks && !figures->maybe_leaked_blocks &&
+	     !figures->reachable_blocks))
+		return;
+	json_number(json, "leaked_bytes", figures->leaked_bytes);
+	json_number(json, "leaked_blocks", figures->leaked_blocks);
+	json_number(json, "indirect_bytes", figures->indirect_bytes);
+	json_number(json, "indirect_blocks", figures->indirect_blocks);
+	json_number(json, "maybe_leaked_bytes", figures->maybe_leaked_bytes);
+	json_number(json, "maybe_leaked_blocks", figures->maybe_leaked_blocks);
+	json_number(json, "reachable_bytes", figures->reachable_bytes);
+	json_number(json, "reachable_blocks", figures->reachable_blocks);
+}
+
 void json_report_figures(struct json_report *writer, const struct figures *figures)
 {
 	json_figures(&writer->json, figures);
+	json_classes(&writer->json, writer->report, figures);
 	json_number(&writer->json, "pinned_bytes", figures->pinned_bytes);
 	if (!report_has_moment(writer->report))
 		return;

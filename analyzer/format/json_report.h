@@ -24,7 +24,10 @@ void json_report_frames(struct json_report *writer);
 
 /** Writes @figures as members of the open object. */
 void json_figures(struct json_writer *json, const struct figures *figures);
-/** The same, with those that depend on the report's moment. */
+/** Writes those that a census gives, where @report has one. */
+void json_classes(struct json_writer *json, const struct report *report,
+		  const struct figures *figures);
+/** Writes both, and those that depend on the report's moment. */
 void json_report_figures(struct json_report *writer, const struct figures *figures);
 /** Writes them as its member `summary`. */
 void json_summary(struct json_report *writer, const struct figures *figures);

@@ -42,6 +42,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextTable, text_table_deinit)
 void text_table_add(struct text_table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void text_table_print(const struct text_table *table, FILE *out);
 
+/** Prints one of the heap's lines after @columns, with its callers ranked by @site_bytes. */
+void text_print_line(FILE *out, const struct report *report, const struct line *line,
+		     const uint64_t *site_bytes, GString *columns, const char *remark,
+		     const struct format_options *options);
+
 /** The sections of the text report. */
 void text_print_ranking(FILE *out, const struct report *report, const struct site_table *table,
 			enum measure measure, const struct format_options *options);

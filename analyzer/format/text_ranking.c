@@ -29,8 +29,8 @@ struct ranking {
 	const struct site_table *table;
 	enum measure measure;
 	const struct format_options *options;
-	/** By site, its growth, which then ranks the callers. NULL in the other lists. */
-	const uint64_t *growth_bytes;
+	/** By site, what ranks the callers in place of the measure, or NULL. */
+	const uint64_t *site_bytes;
 };
 
 static int ranked_compare(const void *left, const void *right)
@@ -71,8 +71,8 @@ static GArray *sites_rank(const struct ranking *ranking, const struct line *line
 		const struct site *site = site_at(ranking->table, id);
 
 		ranked_add(sites, id,
-			   ranking->growth_bytes ? ranking->growth_bytes[id]
-						 : measure_of(&site->figures, ranking->measure));
+			   ranking->site_bytes ? ranking->site_bytes[id]
+					       : measure_of(&site->figures, ranking->measure));
 		id = site->next_in_line;
 	}
 	g_array_sort(sites, ranked_compare);
@@ -239,7 +239,7 @@ static void branches_print(const struct ranking *ranking, const GArray *climbers
 {
 	uint64_t total = ranked_sum(callers, 0);
 	uint64_t rest = total;
-	bool is_large = ranking->growth_bytes ||
+	bool is_large = ranking->site_bytes ||
 			total >= measure_of(&ranking->table->total, ranking->measure) / 10;
 	guint count = MIN(callers->len, is_large ? MAX_BRANCHES : 1);
 
@@ -359,6 +359,11 @@ static char *remark_make(const struct ranking *ranking, const struct figures *fi
 	switch (ranking->measure) {
 	case MEASURE_UNFREED:
 		return g_strdup(COUNT_OF(figures->unfreed_blocks, "block"));
+	case MEASURE_UNFREED_BY_PROGRAM:
+		return g_strdup(
+			COUNT_OF(figures->unfreed_blocks - figures->runtime_blocks, "block"));
+	case MEASURE_MAYBE_LEAKED:
+		return g_strdup(COUNT_OF(figures->maybe_leaked_blocks, "block"));
 	case MEASURE_ALLOCATIONS:
 		return g_strdup(SIZE(figures->allocated_bytes));
 	case MEASURE_BYTES:
@@ -392,8 +397,8 @@ void text_print_ranking(FILE *out, const struct report *report, const struct sit
 
 	/* Crumbs are left out unless asked for, but a small leak is still a leak. */
 	while (options->top == FORMAT_TOP_DEFAULT && measure != MEASURE_UNFREED &&
-	       measure != MEASURE_FAILED && count > MIN_TOP &&
-	       ranked_at(lines, count - 1)->value < total / 100)
+	       measure != MEASURE_UNFREED_BY_PROGRAM && measure != MEASURE_FAILED &&
+	       count > MIN_TOP && ranked_at(lines, count - 1)->value < total / 100)
 		count--;
 	for (guint i = 0; i < count; i++) {
 		const struct ranked *entry = ranked_at(lines, i);
@@ -410,6 +415,16 @@ void text_print_ranking(FILE *out, const struct report *report, const struct sit
 			measure_spell(measure, ranked_sum(lines, count)).text,
 			SHARE(ranked_sum(lines, count), total),
 			COUNT_OF(lines->len - count, "more line"));
+}
+
+void text_print_line(FILE *out, const struct report *report, const struct line *line,
+		     const uint64_t *site_bytes, GString *columns, const char *remark,
+		     const struct format_options *options)
+{
+	const struct ranking ranking = {out,          report->resolver, report_heap(report),
+					MEASURE_PEAK, options,          site_bytes};
+
+	entry_print(&ranking, line, columns, remark);
 }
 
 void text_print_growth(FILE *out, const struct report *report, const struct format_options *options)

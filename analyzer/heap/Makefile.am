@@ -1,18 +1,24 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/activity.c \
 	analyzer/heap/activity.h \
+	analyzer/heap/block_list.c \
+	analyzer/heap/block_list.h \
 	analyzer/heap/block_shards.c \
 	analyzer/heap/block_shards.h \
 	analyzer/heap/block_table.c \
 	analyzer/heap/block_table.h \
 	analyzer/heap/call_log.c \
 	analyzer/heap/call_log.h \
+	analyzer/heap/census_book.c \
+	analyzer/heap/census_book.h \
 	analyzer/heap/distribution.c \
 	analyzer/heap/distribution.h \
 	analyzer/heap/figures.c \
 	analyzer/heap/figures.h \
 	analyzer/heap/history.c \
 	analyzer/heap/history.h \
+	analyzer/heap/leak_findings.c \
+	analyzer/heap/leak_findings.h \
 	analyzer/heap/ledger.c \
 	analyzer/heap/ledger.h \
 	analyzer/heap/mappings.c \
@@ -25,10 +31,14 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/page_set.h \
 	analyzer/heap/pinning.c \
 	analyzer/heap/pinning.h \
+	analyzer/heap/pointer_graph.c \
+	analyzer/heap/pointer_graph.h \
 	analyzer/heap/pools.c \
 	analyzer/heap/pools.h \
 	analyzer/heap/prefetch.h \
 	analyzer/heap/profile.h \
+	analyzer/heap/reachability.c \
+	analyzer/heap/reachability.h \
 	analyzer/heap/replay_thread.c \
 	analyzer/heap/replay_thread.h \
 	analyzer/heap/residence.c \

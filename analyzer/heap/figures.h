@@ -23,11 +23,21 @@ struct figures {
 	/** The free heap that these blocks keep resident: at that moment, or at their process's
 	 * end. */
 	uint64_t pinned_bytes;
+	/** The classes of the unfreed blocks, where a census tells. The indirect ones are leaked.
+	 */
+	uint64_t leaked_bytes, leaked_blocks;
+	uint64_t indirect_bytes, indirect_blocks;
+	uint64_t maybe_leaked_bytes, maybe_leaked_blocks;
+	uint64_t reachable_bytes, reachable_blocks;
+	/** The unfreed blocks that the runtimes keep for themselves. */
+	uint64_t runtime_bytes, runtime_blocks;
 };
 
 void figures_add(struct figures *sum, const struct figures *part);
 /** Makes each of @highest's figures at least @other's. */
 void figures_raise(struct figures *highest, const struct figures *other);
+/** Leaves no unfreed block, of any class. */
+void figures_drop_unfreed(struct figures *figures);
 
 /** Counts are fixed-point while a trace is replayed, since a sample stands for a fraction too. */
 #define WEIGHT_ONE (UINT64_C(1) << 16)

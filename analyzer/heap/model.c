@@ -1,6 +1,7 @@
 #include "analyzer/heap/model.h"
 
 #include "analyzer/heap/block_table.h"
+#include "analyzer/heap/census_book.h"
 #include "analyzer/heap/mappings.h"
 #include "analyzer/heap/moment.h"
 #include "analyzer/heap/pinning.h"
@@ -17,6 +18,8 @@ struct takeover {
 struct process_state {
 	struct residence residence;
 	struct block_table blocks;
+	/** NULL unless a census needs its blocks. */
+	struct census_book *census;
 	struct pools pools;
 	struct mappings mappings;
 	uint64_t resident_bytes;
@@ -41,6 +44,7 @@ struct model_thread {
 
 struct model {
 	struct profile profile;
+	struct census_shelf shelf;
 	/** Of struct model_thread, by index. */
 	GArray *threads;
 	/** Of struct process_state *, by index. NULL before its first record and after its last. */
@@ -75,6 +79,7 @@ static void process_state_destroy(void *item)
 		return;
 	block_table_clear(&process->blocks);
 	pools_clear(&process->pools);
+	g_clear_pointer(&process->census, census_book_destroy);
 	mappings_clear(&process->mappings);
 	residence_clear(&process->residence);
 	g_free(process);
@@ -88,6 +93,7 @@ struct model *model_create(const struct selection *selection)
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
 		ledger_init(&profile->ledgers[kind]);
 	profile->processes = g_ptr_array_new();
+	leak_findings_init(&profile->leaks);
 	profile->process_profiles = g_array_new(FALSE, TRUE, sizeof(struct process_profile));
 	profile->earlier_holdings = g_array_new(FALSE, FALSE, sizeof(struct weight));
 	selector_init(&profile->selector, selection);
@@ -108,6 +114,8 @@ void model_destroy(struct model *model)
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
 		ledger_deinit(&profile->ledgers[kind]);
 	g_ptr_array_unref(profile->processes);
+	leak_findings_deinit(&profile->leaks);
+	census_shelf_deinit(&model->shelf);
 	g_array_unref(profile->process_profiles);
 	g_array_unref(profile->earlier_holdings);
 	g_clear_pointer(&profile->windows, windows_destroy);
@@ -116,6 +124,12 @@ void model_destroy(struct model *model)
 	g_array_unref(model->threads);
 	g_ptr_array_unref(model->processes);
 	g_free(model);
+}
+
+void model_set_namer(struct model *model, const struct census_namer *namer)
+{
+	census_shelf_init(&model->shelf, namer, &model->profile.ledgers[MEMORY_HEAP],
+			  &model->profile.leaks);
 }
 
 static inline struct process_state *process_find(struct model *model,
@@ -129,7 +143,11 @@ static inline struct process_state *process_find(struct model *model,
 		g_array_set_size(model->profile.process_profiles, index + 1);
 	}
 	if (G_UNLIKELY(!model->processes->pdata[index])) {
-		model->processes->pdata[index] = g_new0(struct process_state, 1);
+		struct process_state *state = g_new0(struct process_state, 1);
+
+		if (process->census)
+			state->census = census_book_create(&model->shelf, process);
+		model->processes->pdata[index] = state;
 		model->profile.processes->pdata[index] = (void *)process;
 	}
 	return model->processes->pdata[index];
@@ -302,6 +320,9 @@ static inline void step_allocate(struct step *step, uint64_t size)
 	address_assign(step, address, block.cell == ID_NONE ? NULL : &block);
 	if (block.cell == ID_NONE) {
 		step->process->residence.is_filtered = true;
+		if (step->process->census)
+			census_book_add_uncounted(step->process->census, address, size,
+						  step->record->stack);
 		return;
 	}
 
@@ -326,6 +347,8 @@ static inline void step_free(struct step *step, uint64_t address)
 
 	bool is_counted = block_table_take(&step->process->blocks, address, &block);
 
+	if (G_UNLIKELY(step->process->census))
+		census_book_release(step->process->census, address, is_counted);
 	block_end(step, address, is_counted ? &block : NULL);
 	if (!step->window)
 		return;
@@ -346,6 +369,8 @@ static void move_begin(struct step *step, uint64_t address)
 	thread->moving_address = address;
 	thread->has_moving_block =
 		address && block_table_take(&step->process->blocks, address, &thread->moving_block);
+	if (G_UNLIKELY(step->process->census) && address)
+		census_book_release(step->process->census, address, thread->has_moving_block);
 }
 
 /*
@@ -382,6 +407,8 @@ static void step_reallocate(struct step *step)
 	const struct block *block = thread->has_moving_block ? &thread->moving_block : NULL;
 
 	thread->moving_address = 0;
+	if (address && has_failed && !block && step->process->census)
+		census_book_lose_track(step->process->census);
 	if (address && has_failed)
 		address_assign(step, address, block);
 	else if (address)
@@ -568,8 +595,12 @@ static void process_record_take(struct model *model, const struct record *record
 	struct profile *profile = &model->profile;
 	const struct trace_process *process = record->process;
 	struct pattern_list *wanted = &profile->selector.processes;
+	const struct process_state *state = process_find(model, process);
 
-	process_find(model, process);
+	if (record->kind == RECORD_CENSUS) {
+		census_book_take_moment(state->census, &state->blocks);
+		return;
+	}
 	ledgers_advance(profile, record->time_ns);
 	if (record->kind == RECORD_RESIDENT) {
 		if (!wanted->count || pattern_list_match(wanted, process_matches, process))
@@ -590,6 +621,8 @@ static void process_record_take(struct model *model, const struct record *record
 	}
 	if (is_last_moment(model, record))
 		resident_explain(model, process, process->end != PROCESS_EXECED);
+	if (state->census)
+		census_book_close(state->census);
 	if (profile->windows)
 		windows_abandon(profile->windows, process);
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)

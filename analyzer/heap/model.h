@@ -10,6 +10,9 @@ struct model *model_create(const struct selection *selection);
 void model_destroy(struct model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_destroy)
 
+/** Comes before the first record of a reader that takes censuses. */
+void model_set_namer(struct model *model, const struct census_namer *namer);
+
 /** A record_handler whose data is the model. */
 void model_take(const struct record *record, void *model);
 

@@ -1,6 +1,7 @@
 /* All that a replay of a trace found, by stack id. It has no names: analyzer/report adds them. */
 #pragma once
 
+#include "analyzer/heap/leak_findings.h"
 #include "analyzer/heap/ledger.h"
 #include "analyzer/heap/residence.h"
 #include "analyzer/heap/tests.h"
@@ -67,4 +68,5 @@ struct profile {
 	struct windows *windows;
 	/** NULL unless the trace or the selection has tests. */
 	struct tests *tests;
+	struct leak_findings leaks;
 };

@@ -7,6 +7,8 @@ analyzer_librecord_la_LIBADD = analyzer/libattach.la $(LTTNG_CTL_LIBS)
 analyzer_librecord_la_SOURCES = \
 	analyzer/record/attachment.c \
 	analyzer/record/attachment.h \
+	analyzer/record/census_desk.c \
+	analyzer/record/census_desk.h \
 	analyzer/record/collector_link.c \
 	analyzer/record/collector_link.h \
 	analyzer/record/command_line.c \
@@ -29,14 +31,14 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/kept_perf_maps.h \
 	analyzer/record/kernel_symbols.c \
 	analyzer/record/kernel_symbols.h \
-	analyzer/record/shared_daemon.c \
-	analyzer/record/shared_daemon.h \
+	analyzer/record/lttng_buffers.c \
+	analyzer/record/lttng_buffers.h \
+	analyzer/record/lttng_version.c \
+	analyzer/record/lttng_version.h \
 	analyzer/record/perf_support.c \
 	analyzer/record/perf_support.h \
 	analyzer/record/preload.c \
 	analyzer/record/preload.h \
-	analyzer/record/trial_process.c \
-	analyzer/record/trial_process.h \
 	analyzer/record/private_folder.c \
 	analyzer/record/private_folder.h \
 	analyzer/record/process_table.c \
@@ -46,18 +48,18 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/record_error.h \
 	analyzer/record/recording.c \
 	analyzer/record/recording.h \
-	analyzer/record/lttng_version.c \
-	analyzer/record/lttng_version.h \
-	analyzer/record/lttng_buffers.c \
-	analyzer/record/lttng_buffers.h \
 	analyzer/record/session.c \
 	analyzer/record/session.h \
+	analyzer/record/shared_daemon.c \
+	analyzer/record/shared_daemon.h \
 	analyzer/record/signals.c \
 	analyzer/record/signals.h \
 	analyzer/record/target.c \
 	analyzer/record/target.h \
 	analyzer/record/trace_folder.c \
 	analyzer/record/trace_folder.h \
+	analyzer/record/trial_process.c \
+	analyzer/record/trial_process.h \
 	analyzer/record/verdict.c \
 	analyzer/record/verdict.h \
 	analyzer/record/watch_list.c \

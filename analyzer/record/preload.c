@@ -13,6 +13,7 @@
 #include "analyzer/record/private_folder.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
+#include "provider/wire/census.h"
 #include "provider/wire/cpu_buffer_locks.h"
 #include "provider/wire/shared_memory.h"
 #include "provider/wire/watch_protocol.h"
@@ -175,6 +176,7 @@ char **preload_settings_apply(char **environment, const struct preload_settings 
 	environment = g_environ_unsetenv(environment, CALLS_SOCKET_VARIABLE);
 	environment = text_set(environment, SHARED_PATH_VARIABLE, settings->rings_path);
 	environment = text_set(environment, SHARED_DOOR_VARIABLE, settings->door);
+	environment = text_set(environment, CENSUS_SOCKET_VARIABLE, settings->census_socket);
 	environment = number_set(environment, "USTACK_TOKEN", settings->token);
 	environment = number_set(environment, "USTACK_SAMPLE", settings->sample_bytes);
 	environment = number_set(environment, "USTACK_FREE_STACKS", settings->free_stacks);

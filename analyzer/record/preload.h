@@ -12,6 +12,8 @@ struct preload_settings {
 	/** 0 records every allocation. */
 	uint64_t sample_bytes;
 	bool free_stacks;
+	/** Where a process asks for its census, or NULL. */
+	const char *census_socket;
 	bool blocking;
 	/** Patterns of the other events in the session. NULL-terminated, or NULL. */
 	char *const *events;

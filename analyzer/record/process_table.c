@@ -103,3 +103,18 @@ GArray *process_table_news(GHashTable *old, GHashTable *all)
 {
 	return table_list(is_new, &(struct pid_sets){old, all});
 }
+
+static bool is_descendant(pid_t pid, void *ancestor)
+{
+	struct process_entry entry = {.parent = pid};
+
+	while (entry.parent > 1 && process_table_find(entry.parent, &entry))
+		if (entry.parent == *(pid_t *)ancestor)
+			return true;
+	return false;
+}
+
+GArray *process_table_descendants(pid_t ancestor)
+{
+	return table_list(is_descendant, &ancestor);
+}

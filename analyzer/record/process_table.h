@@ -24,6 +24,7 @@ bool process_table_find(pid_t pid, struct process_entry *entry);
 /** These return an array of struct process_entry that the caller owns. */
 GArray *process_table_children(void);
 GArray *process_table_session(pid_t leader);
+GArray *process_table_descendants(pid_t ancestor);
 /** Those whose pids are not in the set @old, which may be NULL. All pids are added to @all. */
 GArray *process_table_news(GHashTable *old, GHashTable *all);
 

@@ -7,6 +7,7 @@
 
 #include "analyzer/ctf/follower.h"
 #include "analyzer/record/attachment.h"
+#include "analyzer/record/census_desk.h"
 #include "analyzer/record/collector_link.h"
 #include "analyzer/record/command_line.h"
 #include "analyzer/record/deadline.h"
@@ -62,6 +63,8 @@ struct recording {
 	struct watcher *watcher;
 	/** NULL with a relay daemon. */
 	struct keeper *keeper;
+	/** NULL without --leaks, and once the session has ended. */
+	struct census_desk *census;
 	/** NULL before the session, and once it has ended. */
 	struct shared_daemon *daemon;
 	/** Times of g_get_monotonic_time(). */
@@ -127,15 +130,17 @@ static bool guest_serves(const struct recording_options *options)
 static bool targets_choose_way(struct recording *recording, bool *uses_guest, GError **error)
 {
 	const struct recording_options *options = recording->options;
-	bool needs_guest = options->sample_bytes || options->free_stacks || options->children;
+	bool needs_guest = options->sample_bytes || options->free_stacks || options->children ||
+			   options->leaks;
 	g_autoptr(GError) lack = NULL;
 
 	if (needs_guest && !*uses_guest)
-		return record_fail(error, RECORD_ERROR_FAILED,
-				   "--per-call, --event and a low `ulimit -f` need the provider, "
-				   "with which a running process keeps its settings and its "
-				   "children are left out: launch it with USTACK_SAMPLE=SIZE or "
-				   "USTACK_FREE_STACKS=1");
+		return record_fail(
+			error, RECORD_ERROR_FAILED,
+			"--per-call, --event and a low `ulimit -f` need the provider, "
+			"with which a running process keeps its settings, gets no census, and its "
+			"children are left out: launch it with USTACK_SAMPLE=SIZE or "
+			"USTACK_FREE_STACKS=1");
 	recording->targets = targets_inspect(options->pids, error);
 	if (!recording->targets)
 		return false;
@@ -208,6 +213,38 @@ static bool recording_prepare(struct recording *recording, GError **error)
 			keeper_create(recording->folder.path, options->keep_bytes, options->notify);
 	return recording->has_folder &&
 	       manifest_save(recording->manifest, recording->folder.path, error);
+}
+
+static bool census_prepare(struct recording *recording, GError **error)
+{
+	const struct recording_options *options = recording->options;
+
+	if (!options->leaks)
+		return true;
+	recording->census = census_desk_create(recording->folder.path, recording->token,
+					       recording->manifest, options->notify, error);
+	if (recording->census && options->sample_bytes) {
+		tell(recording, "warning: --leaks needs every allocation, so with --sample no "
+				"census is taken");
+		g_clear_pointer(&recording->census, census_desk_destroy);
+		return true;
+	}
+	return recording->census != NULL;
+}
+
+/** Takes the census of whatever outlives the recording. */
+static void census_end(struct recording *recording)
+{
+	if (!recording->census)
+		return;
+	if (recording->leaves_processes && recording->executable)
+		census_desk_visit_family(recording->census, getpid());
+	for (guint i = 0;
+	     recording->leaves_processes && recording->targets && i < recording->targets->len; i++)
+		census_desk_visit_family(recording->census,
+					 target_at(recording->targets, i)->entry.pid);
+	census_desk_serve(recording->census);
+	g_clear_pointer(&recording->census, census_desk_destroy);
 }
 
 static bool session_begin(struct recording *recording, GError **error)
@@ -309,6 +346,7 @@ static void session_end(struct recording *recording)
 {
 	if (!recording->daemon)
 		return;
+	census_end(recording);
 	if (recording->collector_path)
 		collector_drain(recording);
 	else if (recording->leaves_processes && !recording->options->per_call)
@@ -354,7 +392,10 @@ static void recording_step(struct recording *recording, int64_t deadline)
 		recording->had_sigint |= info.si_signo == SIGINT;
 		if (info.si_signo == SIGIO && recording->watcher)
 			watcher_serve(recording->watcher);
-		else if (recording->executable)
+		if (info.si_signo == SIGIO && recording->census)
+			census_desk_serve(recording->census);
+		if (recording->executable &&
+		    (info.si_signo != SIGIO || !(recording->watcher || recording->options->leaks)))
 			program_handle_signal(&recording->program, &info);
 	}
 
@@ -427,6 +468,7 @@ static struct preload_settings settings_of(const struct recording *recording)
 		.token = recording->token,
 		.sample_bytes = options->sample_bytes,
 		.free_stacks = options->free_stacks,
+		.census_socket = recording->census ? census_desk_name(recording->census) : NULL,
 		.blocking = !options->no_block,
 		.events = options->events,
 		.rings_path = recording->collector_path ? recording->collector.rings_path : NULL,
@@ -579,7 +621,8 @@ static void recording_finish(struct recording *recording)
 
 static bool recording_perform(struct recording *recording, GError **error)
 {
-	if (!recording_prepare(recording, error) || !session_begin(recording, error))
+	if (!recording_prepare(recording, error) || !census_prepare(recording, error) ||
+	    !session_begin(recording, error))
 		return false;
 
 	int interrupt = signals_take_interrupt(&recording->signals);
@@ -608,6 +651,7 @@ static void recording_deinit(struct recording *recording)
 	if (recording->has_folder && !recording->summary->recorded)
 		trace_folder_discard(&recording->folder);
 	trace_folder_deinit(&recording->folder);
+	g_clear_pointer(&recording->census, census_desk_destroy);
 	watcher_destroy(recording->watcher);
 	manifest_destroy(recording->manifest);
 	g_clear_pointer(&recording->targets, g_array_unref);

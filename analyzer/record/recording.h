@@ -23,6 +23,8 @@ struct recording_options {
 	const char *relay_url;
 	bool per_call;
 	bool free_stacks;
+	/** Whether to take a census of each process. It needs a folder. */
+	bool leaks;
 	bool no_block;
 	/** 0 records every allocation. */
 	uint64_t sample_bytes;

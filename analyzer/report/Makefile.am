@@ -11,6 +11,10 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/growth.h \
 	analyzer/report/interpreters.c \
 	analyzer/report/interpreters.h \
+	analyzer/report/keepers.c \
+	analyzer/report/keepers.h \
+	analyzer/report/leaks.c \
+	analyzer/report/leaks.h \
 	analyzer/report/measure.c \
 	analyzer/report/measure.h \
 	analyzer/report/moments.c \
@@ -24,6 +28,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/resident_gap.h \
 	analyzer/report/resolver.c \
 	analyzer/report/resolver.h \
+	analyzer/report/runtime_blocks.c \
+	analyzer/report/runtime_blocks.h \
 	analyzer/report/scope.c \
 	analyzer/report/scope.h \
 	analyzer/report/selection_warnings.c \

@@ -13,6 +13,7 @@ struct analysis {
 	struct replay_thread *replay;
 	struct call_log calls;
 	struct resolver *resolver;
+	struct keepers *keepers;
 	struct id_map line_groups;
 	GArray *group_stacks;
 	struct report report;
@@ -59,7 +60,9 @@ static void record_take(const struct record *record, void *data)
 
 	call_log_take(&analysis->calls, record);
 	/* From here on the model needs names, which only this thread may look up. */
-	if (G_UNLIKELY(record->kind == RECORD_EVENT) && record_begins_test(record))
+	if (G_UNLIKELY(record->kind != RECORD_OP) &&
+	    (record->kind == RECORD_CENSUS ||
+	     (record->kind == RECORD_EVENT && record_begins_test(record))))
 		g_clear_pointer(&analysis->replay, replay_thread_destroy);
 	if (analysis->replay)
 		replay_thread_take(record, analysis->replay);
@@ -88,10 +91,14 @@ struct analysis *analysis_create(const struct analysis_options *options,
 	analysis->model = model_create(&selection);
 	if (selection_is_blind(&selection) && !options->is_live)
 		analysis->replay = replay_thread_create(analysis->model);
-	analysis->reader =
-		reader_create(&(struct reader_options){.handler = record_take, .data = analysis});
+	analysis->reader = reader_create(&(struct reader_options){
+		.handler = record_take, .data = analysis, .takes_censuses = true});
 	analysis->resolver =
 		resolver_create(&options->resolver, reader_stacks(analysis->reader), symbolizer);
+	analysis->keepers =
+		keepers_create(analysis->reader, analysis->resolver, options->suppressions);
+	model_set_namer(analysis->model, &(struct census_namer){keepers_name_root, keepers_excuse,
+								analysis->keepers});
 	analysis->group_stacks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	return analysis;
 }
@@ -101,6 +108,7 @@ void analysis_destroy(struct analysis *analysis)
 	g_clear_pointer(&analysis->replay, replay_thread_destroy);
 	if (analysis->report.profile)
 		report_deinit(&analysis->report);
+	keepers_destroy(analysis->keepers);
 	resolver_destroy(analysis->resolver);
 	symbolizer_destroy(analysis->symbolizer);
 	reader_destroy(analysis->reader);
@@ -146,6 +154,6 @@ const struct report *analysis_finish(struct analysis *analysis)
 		.resolver = analysis->resolver,
 		.group_stacks = analysis->group_stacks,
 	};
-	report_build(&analysis->report, analysis->options.suppressions);
+	report_build(&analysis->report, analysis->keepers, analysis->options.suppressions);
 	return &analysis->report;
 }

@@ -6,8 +6,9 @@
 
 const char *measure_name(enum measure measure)
 {
-	static const char *const names[MEASURE_END] = {
-		"peak", "unfreed", "allocations", "bytes", "temporary", "live", "pinned", "failed"};
+	static const char *const names[] = {"peak",      "unfreed",      "allocations", "bytes",
+					    "temporary", "live",         "pinned",      "failed",
+					    "leaked",    "maybe-leaked", "unfreed"};
 
 	return names[measure];
 }
@@ -20,7 +21,7 @@ bool measure_parse(const char *name, enum measure *measure, GError **error)
 	return text_refuse(
 		error,
 		"unknown measure '%s': use peak, unfreed, allocations, bytes, temporary, "
-		"live, pinned or failed",
+		"live, pinned, failed, leaked or maybe-leaked",
 		name);
 }
 
@@ -41,6 +42,12 @@ uint64_t measure_of(const struct figures *figures, enum measure measure)
 		return figures->pinned_bytes;
 	case MEASURE_FAILED:
 		return figures->failed_allocations;
+	case MEASURE_LEAKED:
+		return figures->leaked_bytes;
+	case MEASURE_MAYBE_LEAKED:
+		return figures->maybe_leaked_bytes;
+	case MEASURE_UNFREED_BY_PROGRAM:
+		return figures->unfreed_bytes - figures->runtime_bytes;
 	default:
 		return figures->temporary;
 	}

@@ -18,7 +18,11 @@ enum measure {
 	MEASURE_LIVE = MEASURE_COUNT,
 	MEASURE_PINNED,
 	MEASURE_FAILED,
+	MEASURE_LEAKED,
+	MEASURE_MAYBE_LEAKED,
 	MEASURE_END,
+	/** What is unfreed, less what the runtimes keep. No option names it. */
+	MEASURE_UNFREED_BY_PROGRAM = MEASURE_END,
 };
 
 const char *measure_name(enum measure measure);
@@ -28,6 +32,11 @@ uint64_t measure_of(const struct figures *figures, enum measure measure);
 struct spelling measure_spell(enum measure measure, uint64_t value);
 /** Likewise, but in whole bytes where rounding would make @value look like @other. */
 struct spelling measure_spell_against(enum measure measure, uint64_t value, uint64_t other);
+
+static inline bool measure_needs_census(enum measure measure)
+{
+	return measure == MEASURE_LEAKED || measure == MEASURE_MAYBE_LEAKED;
+}
 
 static inline bool measure_is_bytes(enum measure measure)
 {

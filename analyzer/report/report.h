@@ -4,6 +4,7 @@
 #include "analyzer/ctf/reader.h"
 #include "analyzer/heap/call_log.h"
 #include "analyzer/heap/profile.h"
+#include "analyzer/report/leaks.h"
 #include "analyzer/report/sites.h"
 #include "analyzer/report/test_table.h"
 
@@ -39,6 +40,7 @@ struct report {
 	/** Of struct report_thread: those that allocated. */
 	GArray *threads;
 	struct test_table tests;
+	struct leaks leaks;
 	/** Of uint32_t, by the windows' group: one stack that is in it. */
 	const GArray *group_stacks;
 	/** False where operations may be missing. */

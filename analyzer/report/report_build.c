@@ -182,16 +182,21 @@ static void deaths_warn(struct report *report)
 				 first->end == PROCESS_VANISHED ? "if it was killed, " : "");
 }
 
-void report_build(struct report *report, const struct suppressions *suppressions)
+void report_build(struct report *report, struct keepers *keepers,
+		  const struct suppressions *suppressions)
 {
 	const struct warning_list *trace_warnings = reader_warnings(report->reader);
 	const struct profile *profile = report->profile;
 	bool has_all_events = !report->facts->lost_events && !profile->missed_frees;
 
 	report->complete = report->facts->complete && !profile->missed_frees;
+	warning_list_init(&report->notes);
+	leaks_init(&report->leaks, profile, report->reader, report->resolver, keepers,
+		   &report->notes);
 	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
 		site_table_init(&report->memory[kind], &profile->ledgers[kind], report->resolver,
 				suppressions, has_all_events);
+	leaks_group(&report->leaks, report_heap(report));
 	report->processes = g_array_new(FALSE, FALSE, sizeof(struct report_process));
 	report->threads = g_array_new(FALSE, FALSE, sizeof(struct report_thread));
 	threads_collect(report);
@@ -199,7 +204,6 @@ void report_build(struct report *report, const struct suppressions *suppressions
 	slow_stacks_resolve(report);
 
 	warning_list_init(&report->warnings);
-	warning_list_init(&report->notes);
 	warning_list_init(&report->library_notes);
 	report->library_summary = g_string_new(NULL);
 	for (guint i = 0; i < trace_warnings->items->len; i++) {
@@ -208,6 +212,9 @@ void report_build(struct report *report, const struct suppressions *suppressions
 		warning_list_add(&report->warnings, warning->kind, "%s", warning->message);
 	}
 	deaths_warn(report);
+	for (guint i = 0; report->leaks.is_wanted && i < report->leaks.gaps.items->len; i++)
+		warning_list_add(&report->warnings, warning_list_at(&report->leaks.gaps, i)->kind,
+				 "%s", warning_list_at(&report->leaks.gaps, i)->message);
 	test_table_init(&report->tests, profile->tests, report_heap(report), &report->warnings);
 	report_warn_of_selection(report);
 	calls_review(report);
@@ -226,6 +233,7 @@ void report_deinit(struct report *report)
 	g_array_unref(report->processes);
 	g_array_unref(report->threads);
 	test_table_deinit(&report->tests);
+	leaks_deinit(&report->leaks);
 	warning_list_deinit(&report->warnings);
 	warning_list_deinit(&report->notes);
 	warning_list_deinit(&report->library_notes);

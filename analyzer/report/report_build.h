@@ -4,5 +4,6 @@
 #include "analyzer/report/report.h"
 
 /** Fills in all but the first four fields and `group_stacks`. @suppressions may be NULL. */
-void report_build(struct report *report, const struct suppressions *suppressions);
+void report_build(struct report *report, struct keepers *keepers,
+		  const struct suppressions *suppressions);
 void report_deinit(struct report *report);

@@ -79,7 +79,7 @@ static void site_suppress(struct site_table *table, struct site *site)
 	site->is_unfreed_uncertain = false;
 	table->suppressed_bytes += site->figures.unfreed_bytes;
 	table->suppressed_blocks += site->figures.unfreed_blocks;
-	site->figures.unfreed_bytes = site->figures.unfreed_blocks = 0;
+	figures_drop_unfreed(&site->figures);
 }
 
 static void lines_collect(struct site_table *table, struct resolver *resolver)
@@ -147,6 +147,6 @@ struct figures site_table_cell_figures(const struct site_table *table, uint32_t 
 	struct figures figures = ledger_cell(table->ledger, cell)->figures;
 
 	if (site_at(table, table->site_of_cell[cell])->is_suppressed)
-		figures.unfreed_bytes = figures.unfreed_blocks = 0;
+		figures_drop_unfreed(&figures);
 	return figures;
 }

@@ -62,4 +62,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/symbolizer.h \
 	analyzer/symbols/symbolizer_types.h \
 	analyzer/symbols/sysroot.c \
-	analyzer/symbols/sysroot.h
+	analyzer/symbols/sysroot.h \
+	analyzer/symbols/variables.c \
+	analyzer/symbols/variables.h

@@ -432,3 +432,18 @@ void dwarf_index_load_split_units(struct dwarf_index *index)
 	for (guint i = 0; i < index->units->len; i++)
 		unit_open(index, &g_array_index(index->units, struct unit, i));
 }
+
+Dwarf *dwarf_index_handle(const struct dwarf_index *index)
+{
+	return index->view.dwarf;
+}
+
+const char *dwarf_index_source(struct dwarf_index *index, Dwarf_Die *unit, uint64_t file)
+{
+	struct line_table *lines =
+		line_table_create(&index->view, index->line_programs, unit, index->first_code);
+	const char *path = line_table_file(lines, file, index->strings);
+
+	line_table_destroy(lines);
+	return path;
+}

@@ -42,3 +42,8 @@ const char *dwarf_index_first_source(struct dwarf_index *index, bool (*is_wanted
 
 /** Has the loader called for every skeleton unit. */
 void dwarf_index_load_split_units(struct dwarf_index *index);
+
+Dwarf *dwarf_index_handle(const struct dwarf_index *index);
+
+/** Returns the interned path of one of the source files of @unit, which needs no code, or NULL. */
+const char *dwarf_index_source(struct dwarf_index *index, Dwarf_Die *unit, uint64_t file);

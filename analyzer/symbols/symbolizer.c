@@ -303,3 +303,8 @@ bool symbolizer_bundle(struct symbolizer *symbolizer, const struct module *modul
 
 	return !image || bundle_add(image, trace_dir, totals, error);
 }
+
+struct module_image *symbolizer_image(struct symbolizer *symbolizer, const struct module *module)
+{
+	return module_get(symbolizer, module)->image;
+}

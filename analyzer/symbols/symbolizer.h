@@ -70,3 +70,6 @@ struct kernel_span symbolizer_kernel_span(struct symbolizer *symbolizer,
  */
 bool symbolizer_bundle(struct symbolizer *symbolizer, const struct module *module,
 		       const char *trace_dir, struct bundle_totals *totals, GError **error);
+
+/** For this folder: all that is found of @module, which is a file. */
+struct module_image *symbolizer_image(struct symbolizer *symbolizer, const struct module *module);

@@ -1,6 +1,10 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/address_space.c \
 	analyzer/trace/address_space.h \
+	analyzer/trace/census_file.c \
+	analyzer/trace/census_file.h \
+	analyzer/trace/census_schedule.c \
+	analyzer/trace/census_schedule.h \
 	analyzer/trace/completeness.c \
 	analyzer/trace/completeness.h \
 	analyzer/trace/file_sums.c \

@@ -43,6 +43,7 @@ static void process_close(struct trace_state *state, struct process *process,
 
 	if (process->queue.collector && is_unseen && !life->is_detached)
 		tally->known_until_ns = process->queue.collector->time_ns;
+	census_schedule_close(process);
 	object_list_settle(&process->code.objects, process->code.space, &state->modules,
 			   TIME_MAX_NS);
 	timeline_release(state->timeline, process, is_cut ? tally->known_until_ns : TIME_MAX_NS);
@@ -253,6 +254,7 @@ void lifetime_finish(struct trace_state *state)
 {
 	GPtrArray *all = state->processes.all;
 
+	census_schedule_add_due(&state->censuses, state->timeline, TIME_MAX_NS, state->now_ns);
 	for (guint i = 0; i < all->len; i++) {
 		struct process *process = all->pdata[i];
 		bool is_open_ended =

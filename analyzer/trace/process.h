@@ -103,7 +103,7 @@ struct watermark {
 	/** Whether it holds all later records back, and since when it has owed the next one. */
 	bool is_holding;
 	int64_t waiting_since_ns;
-	/** Of a collector: how many of its processes have not ended. */
+	/** Of a collector: how many of its processes have not ended. Any count is waited for. */
 	uint32_t running;
 };
 

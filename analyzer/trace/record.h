@@ -54,6 +54,8 @@ struct trace_process {
 	bool may_lack_operations;
 	enum process_end end;
 	int32_t end_status;
+	/** NULL unless it has a census, or one descends from it. */
+	struct census_subject *census;
 };
 
 /** Lives as long as the reader. Only in a trace of version 1 do two threads share one. */
@@ -81,6 +83,9 @@ enum record_kind {
 	RECORD_PROCESS_RESUMED,
 	/** No record of this process follows. Every process gets one, after its end. */
 	RECORD_PROCESS_GONE,
+	/** The next of the moments of `process->census`. Only a reader that takes censuses has it.
+	 */
+	RECORD_CENSUS,
 	/** A Babeltrace message that is not an event. Only a reader that keeps messages has it. */
 	RECORD_MESSAGE,
 };

@@ -15,6 +15,7 @@ void trace_state_init(struct trace_state *state, const struct timeline_hooks *ho
 	};
 	findings_init(&state->findings);
 	losses_init(&state->losses);
+	census_schedule_init(&state->censuses);
 	module_set_init(&state->modules);
 	process_set_init(&state->processes, state->stacks);
 	state->timeline = timeline_create(&state->processes, hooks, waits_for_modules);
@@ -30,6 +31,7 @@ void trace_state_deinit(struct trace_state *state)
 	module_set_deinit(&state->modules);
 	stack_table_destroy(state->stacks);
 	losses_deinit(&state->losses);
+	census_schedule_deinit(&state->censuses);
 	findings_deinit(&state->findings);
 }
 

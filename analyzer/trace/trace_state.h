@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analyzer/trace/census_schedule.h"
 #include "analyzer/trace/findings.h"
 #include "analyzer/trace/losses.h"
 #include "analyzer/trace/timeline.h"
@@ -15,6 +16,7 @@ struct trace_state {
 	struct module_set modules;
 	struct process_set processes;
 	struct timeline *timeline;
+	struct census_schedule censuses;
 
 	/** The processes that have ended and are not yet closed, oldest first. */
 	GQueue ended;

@@ -35,7 +35,7 @@ static const char *last_receipt;
 
 static void write_receipt(const Item &item)
 {
-	last_receipt = strdup(item.name.c_str()); // Never freed.
+	last_receipt = strdup(item.name.c_str()); // Loses the one before.
 }
 
 int main()

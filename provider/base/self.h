@@ -30,6 +30,8 @@ struct self {
 	bool is_plainly_packed;
 	/** Whether the realloc in progress has recorded its release. */
 	bool has_released;
+	/** Whether it is inside a recorded realloc, where a census must not find it. */
+	bool is_in_realloc;
 	/** How many locks and emit sections the thread is inside. */
 	uint8_t critical;
 	/** A fatal signal that waits until `critical` is 0. */

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/census_guide.h"
+
 #define NS_PER_S (1000 * NS_PER_MS)
 
 bool is_sandboxed;
@@ -59,7 +61,11 @@ static void *pages_map_as(size_t bytes, int flags, int fd)
 
 void *pages_map(size_t bytes)
 {
-	return pages_map_as(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+	void *pages = pages_map_as(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+
+	if (pages)
+		census_claim(pages, bytes, CENSUS_OWNER_TRACER);
+	return pages;
 }
 
 void *pages_map_shared(size_t bytes)
@@ -71,14 +77,21 @@ void *pages_grow(void *pages, size_t old_bytes, size_t bytes)
 {
 	if (!pages)
 		return pages_map(bytes);
-	return system_call_address(
+	census_claim(pages, old_bytes, CENSUS_OWNER_PROGRAM);
+
+	void *grown = system_call_address(
 		SYSTEM_CALL(SYS_mremap, pages, old_bytes, bytes, MREMAP_MAYMOVE));
+
+	census_claim(grown ?: pages, grown ? bytes : old_bytes, CENSUS_OWNER_TRACER);
+	return grown;
 }
 
 void pages_unmap(void *pages, size_t bytes)
 {
-	if (pages)
-		SYSTEM_CALL(SYS_munmap, pages, bytes);
+	if (!pages)
+		return;
+	census_claim(pages, bytes, CENSUS_OWNER_PROGRAM);
+	SYSTEM_CALL(SYS_munmap, pages, bytes);
 }
 
 int file_open(const char *path)

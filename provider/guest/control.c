@@ -10,6 +10,7 @@
 #include "guest/shared_ring.h"
 #include "loader/next.h"
 #include "record/announce.h"
+#include "record/census.h"
 #include "record/outlet.h"
 #include "record/ring_writer.h"
 #include "record/sampler.h"
@@ -58,6 +59,7 @@ static enum attach_answer recording_start(const struct attach_request *request)
 	if (!header)
 		return ATTACH_NO_RINGS;
 	shared_rings_use(header, slot_count);
+	census_start();
 	if (next.is_attached && !rebind_to_hooks()) {
 		rebind_to_originals();
 		return ATTACH_CANNOT_REBIND;

@@ -6,11 +6,13 @@
 #include "loader/next.h"
 #include "process/fork.h"
 #include "record/announce.h"
+#include "record/census.h"
 #include "record/outlet.h"
 
 static void exit_announce(int status, bool may_be_childs)
 {
 	next_resolve();
+	census_await();
 	outlet_end((struct wire_process_end){.reason = WIRE_END_EXIT,
 					     .status = status & 0xff,
 					     .may_be_childs = may_be_childs},

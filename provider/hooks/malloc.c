@@ -64,13 +64,16 @@ static NOINLINE void *realloc_traced(void *old, size_t size)
 
 	if (!hook_enter_allocation())
 		return next.realloc(old, size);
+	self.is_in_realloc = true;
 	if (old)
 		recorder_add(release, CALLER_FRAME());
 
 	struct wire_op op = ALLOCATION(WIRE_OP_REALLOC, next.realloc(old, size), size, 0);
 
 	op.other = release.ptr;
-	return hook_finish_allocation(op, CALLER_FRAME());
+	hook_finish_allocation(op, CALLER_FRAME());
+	self.is_in_realloc = false;
+	return (void *)op.ptr;
 }
 
 ALWAYS_INLINE void *realloc_hook(void *old, size_t size)

@@ -1,6 +1,7 @@
 /* The program's own mappings. libc's and the loader's never pass through here. */
 #include <stdarg.h>
 
+#include "base/census_guide.h"
 #include "base/system.h"
 #include "hooks/hook.h"
 #include "record/unseen_allocators.h"
@@ -49,6 +50,10 @@ USTACK_EXPORT void *mmap(void *hint, size_t size, int prot, int flags, int fd, o
 	bool is_recorded = mapping_begin(WIRE_OP_MMAP, __builtin_return_address(0));
 	void *address = next.mmap(hint, size, prot, flags, fd, offset);
 
+	/* With MAP_FIXED an allocator only commits or purges what it has already. */
+	if (next_is_allocators(__builtin_return_address(0)) && address != MAP_FAILED &&
+	    !(flags & MAP_FIXED))
+		census_claim(address, size, CENSUS_OWNER_ALLOCATOR);
 	if (self.guard & GUARD_TRACER)
 		outlet_note_own_mapping((int64_t)size, flags, address == MAP_FAILED);
 	if (is_recorded && (flags & MAP_NORESERVE) && (flags & MAP_ANONYMOUS))
@@ -70,6 +75,10 @@ USTACK_EXPORT void *mmap64(void *hint, size_t size, int prot, int flags, int fd,
 USTACK_EXPORT int munmap(void *address, size_t size)
 {
 	bool is_recorded = mapping_begin(WIRE_OP_MUNMAP, __builtin_return_address(0));
+
+	if (next_is_allocators(__builtin_return_address(0)))
+		census_claim(address, size, CENSUS_OWNER_PROGRAM);
+
 	int result = next.munmap(address, size);
 
 	if ((self.guard & GUARD_TRACER) && !next_is_allocators(__builtin_return_address(0)))
@@ -94,6 +103,10 @@ USTACK_EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, .
 	va_end(arguments);
 
 	bool is_recorded = mapping_begin(WIRE_OP_MREMAP, __builtin_return_address(0));
+
+	if (next_is_allocators(__builtin_return_address(0)))
+		census_claim(old, old_size, CENSUS_OWNER_PROGRAM);
+
 	void *address = next.mremap(old, old_size, size, flags, wanted);
 
 	if (is_recorded)
@@ -105,4 +118,18 @@ USTACK_EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, .
 					     .other = (uintptr_t)old},
 			    CALLER_FRAME());
 	return address;
+}
+
+/* The program's own arena lies among malloc's chunks, where a census would take it for free memory.
+ */
+USTACK_EXPORT void *sbrk(intptr_t increment)
+{
+	next_resolve();
+
+	void *start = next.sbrk(increment);
+
+	if (increment > 0 && start != MAP_FAILED &&
+	    !next_is_allocators(__builtin_return_address(0)))
+		census_claim(start, increment, CENSUS_OWNER_PROGRAM);
+	return start;
 }

@@ -4,6 +4,8 @@
  * any time, so no state is kept that would need cleaning up after it.
  */
 #include "hooks/hook.h"
+#include "loader/clearing.h"
+#include "record/census.h"
 
 ALWAYS_INLINE operator_function operator_next(enum operator_form form)
 {
@@ -40,6 +42,8 @@ ALWAYS_INLINE void *new_hook(uintptr_t size, uintptr_t second, uintptr_t third,
 	if (is_skipped || !block)
 		return block;
 	tracer_enter_hook();
+	if (UNLIKELY(census_is_wanted) && next.allocator.end)
+		clearing_clear(block, size);
 	return hook_finish_allocation(
 		(struct wire_op){.type = type,
 				 .ptr = (uintptr_t)block,

@@ -4,7 +4,9 @@
 
 #include "hooks/hook.h"
 #include "loader/allocator_libraries.h"
+#include "loader/clearing.h"
 #include "record/bypass.h"
+#include "record/census.h"
 
 /* None has more than five arguments, and all are words. */
 #define ARGUMENTS 5
@@ -114,6 +116,8 @@ static uintptr_t new_trace(const struct own_call *call, const uintptr_t *words, 
 	if ((block && block == (uintptr_t)self.last_block) ||
 	    hook_skips_allocation(WIRE_OP_MALLOC, size) || !hook_enter_allocation())
 		return block;
+	if (UNLIKELY(census_is_wanted) && block)
+		clearing_clear((void *)block, size);
 	return (uintptr_t)hook_finish_allocation(
 		(struct wire_op){.type = WIRE_OP_MALLOC, .ptr = block, .size = size}, frame);
 }
@@ -130,6 +134,7 @@ static uintptr_t allocation_trace(const struct own_call *call, const uintptr_t *
 
 	if (recorder_is_dormant(op.type) || !hook_enter_allocation())
 		return original_call(call, words);
+	self.is_in_realloc = resizes;
 	if (op.other)
 		recorder_add((struct wire_op){.type = WIRE_OP_REALLOC_RELEASE, .ptr = op.other},
 			     frame);
@@ -145,7 +150,10 @@ static uintptr_t allocation_trace(const struct own_call *call, const uintptr_t *
 		op.ptr = op.other;
 		op.size = result < op.size ? result : op.size;
 	}
+	if (UNLIKELY(census_is_wanted) && op.ptr && !resizes && call->shape != SHAPE_DUPLICATE)
+		clearing_clear((void *)op.ptr, op.size);
 	hook_finish_allocation(op, frame);
+	self.is_in_realloc = false;
 	return result;
 }
 

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "loader/clearing.h"
 #include "loader/next.h"
 
-#define MALLOC_FAMILY(X)                                                                      \
-	X(malloc)                                                                             \
-	X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) \
-		X(pvalloc)
+#define MALLOC_FAMILY(X) \
+	X(malloc)        \
+	X(free)          \
+	X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
 
 static bool text_has_any(const char *text, const char *const *parts)
 {
@@ -92,7 +93,7 @@ static void libc_function_redirect(const char *name, uintptr_t function)
 		symbol_redirect(&libc, symbol, own.bias + elf_image_symbol(&own, name)->st_value);
 }
 
-#define LIBC_REDIRECT(name) libc_function_redirect(#name, (uintptr_t)next.name);
+#define LIBC_REDIRECT(name) libc_function_redirect(#name, clearing_unwrap((uintptr_t)next.name));
 
 void libc_redirect(void)
 {

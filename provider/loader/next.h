@@ -26,7 +26,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 /* Those that are always there. An allocator may call syscall() while the rest are looked up. */
 /* clang-format off */
 #define NEXT_FUNCTIONS(X)                                                                        \
-	X(syscall)                                                                               \
+	X(syscall) X(sbrk)                                                                       \
 	X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign)    \
 	X(valloc) X(pvalloc)                                                                     \
 	X(mmap) X(munmap) X(mremap)                                                              \

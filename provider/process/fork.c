@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "loader/next.h"
 #include "record/bypass.h"
+#include "record/census.h"
 #include "record/ring_writer.h"
 #include "record/sampler.h"
 #include "record/stack_ids.h"
@@ -17,6 +18,7 @@ static struct fork_entry {
 	uint64_t mask;
 	struct tracer_entry tracer;
 	int cancel_state;
+	uint64_t census_time_ns;
 } forking;
 
 /* A handler that has interrupted the owner of tables_lock may be waiting to call sigaction(). */
@@ -48,6 +50,7 @@ static void fork_prepare(void)
 	/* LTTng waits for its daemon at cancellation points, and fork() is none. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &entry.cancel_state);
 	bypass_fork_begin();
+	entry.census_time_ns = census_fork_prepare();
 	locks_take();
 	forking = entry;
 	outlet_fork_prepare();
@@ -73,8 +76,10 @@ static void fork_end_in_parent(void)
 	bypass_fork_end_in_parent();
 	fork_leave(&entry);
 	/* daemon() now calls libc's own _exit(), which no hook sees. */
-	if (self.is_in_daemon)
-		outlet_end((struct wire_process_end){.reason = WIRE_END_EXIT}, "");
+	if (!self.is_in_daemon)
+		return;
+	census_await();
+	outlet_end((struct wire_process_end){.reason = WIRE_END_EXIT}, "");
 }
 
 static void fork_end_in_child(void)
@@ -95,6 +100,7 @@ static void fork_end_in_child(void)
 	sampler_reset_in_child();
 	lock_release_in_child(&tables_lock);
 	lock_release_in_child(&signal_actions_lock);
+	census_fork_end_in_child(forking.census_time_ns);
 	outlet_fork_end_in_child();
 	watch_resume();
 	fork_leave(&forking);

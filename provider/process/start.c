@@ -10,6 +10,7 @@
 #include "loader/next.h"
 #include "process/fork.h"
 #include "record/announce.h"
+#include "record/census.h"
 #include "record/outlet.h"
 #include "record/unseen_allocators.h"
 #include "watch/watch.h"
@@ -19,6 +20,7 @@ static struct tracer_entry entry;
 static void on_exit_called(int status, void *unused)
 {
 	(void)unused;
+	census_await();
 	outlet_end((struct wire_process_end){.reason = WIRE_END_EXIT, .status = status & 0xff}, "");
 }
 
@@ -38,6 +40,7 @@ __attribute__((constructor(101))) static void library_begin(void)
 	watch_pause();
 	next_resolve();
 	entry = tracer_enter();
+	census_start();
 }
 
 __attribute__((constructor)) static void library_start(void)

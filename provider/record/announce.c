@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 
 #include "base/assertion.h"
+#include "base/census_guide.h"
 #include "base/notice.h"
 #include "base/phase.h"
 #include "base/settings.h"
@@ -32,6 +33,8 @@ uint64_t announce_reset(int32_t parent_pid, bool is_forked, bool is_from_start)
 	};
 	told_audience = 0;
 	is_under_way = false;
+	census_guide.instance = process.instance;
+	census_guide.pid = own_pid;
 	return process.instance;
 }
 
@@ -212,4 +215,9 @@ void announce_thread_name(int32_t tid, const char *name)
 void announce_expect_sandbox(void)
 {
 	STORE_RELAXED(is_sandboxed, true);
+}
+
+bool announce_is_sandboxed(void)
+{
+	return LOAD_RELAXED(is_sandboxed);
 }

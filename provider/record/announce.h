@@ -36,3 +36,4 @@ void announce_thread_name(int32_t tid, const char *name);
 
 /** Call it when the program asks for a seccomp filter: see `is_sandboxed`. */
 void announce_expect_sandbox(void);
+bool announce_is_sandboxed(void);

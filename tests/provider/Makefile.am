@@ -26,6 +26,7 @@ check_PROGRAMS += tests/unwind_tables.test
 TESTS += tests/unwind_tables.test tests/provider/unwinder.bats
 tests_unwind_tables_test_CFLAGS = $(AM_CFLAGS)
 tests_unwind_tables_test_SOURCES = tests/provider/unwind_tables.c provider/loader/elf_image.c provider/base/system.c \
+	provider/base/census_guide.c \
 	$(PARSER_SOURCES)
 
 check_LTLIBRARIES += tests/provider/oracle.la

@@ -1,0 +1,164 @@
+#include "analyzer/compare/gate_leaks.h"
+
+#include <inttypes.h>
+
+#include "analyzer/format/text.h"
+
+#define MAX_ERRORS 20
+
+/* The leaked structures whose first blocks one line allocated. */
+struct leaking_line {
+	const struct line *line;
+	struct block_sum all;
+	uint64_t indirect_blocks;
+	/** The site with the most. */
+	const struct leak_part *heaviest;
+	/** That of the function that it is in, over all of that one's lines. */
+	const struct budget *function;
+};
+
+static int line_compare(const void *left, const void *right)
+{
+	uint64_t a = ((const struct leaking_line *)left)->all.bytes;
+	uint64_t b = ((const struct leaking_line *)right)->all.bytes;
+
+	return (a < b) - (a > b);
+}
+
+static struct budget *function_find(struct budgets *functions, const struct line *line)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+
+	call_path_append_step(name, line->frame);
+	return g_hash_table_lookup(functions->by_name, name->str)
+		       ?: budgets_add(functions, name->str);
+}
+
+/* Returns an array of struct leaking_line, the largest first, and sums it up in @functions. */
+static GArray *lines_collect(const struct report *report, struct budgets *functions)
+{
+	const struct site_table *heap = report_heap(report);
+	GArray *lines = g_array_new(FALSE, TRUE, sizeof(struct leaking_line));
+	struct id_map places = {0};
+
+	for (guint i = 0; i < report->leaks.parts->len; i++) {
+		const struct leak_part *part =
+			&g_array_index(report->leaks.parts, struct leak_part, i);
+		uint32_t line = site_at(heap, part->first_site)->line;
+		uint32_t at = id_map_intern(&places, line, lines->len);
+		struct budget *function = function_find(functions, line_at(heap, line));
+
+		g_array_set_size(lines, MAX(lines->len, at + 1));
+
+		struct leaking_line *entry = &g_array_index(lines, struct leaking_line, at);
+
+		entry->line = line_at(heap, line);
+		entry->function = function;
+		block_sum_add(&entry->all, part->all);
+		entry->indirect_blocks += part->indirect.blocks;
+		if (!entry->heaviest || part->all.bytes > entry->heaviest->all.bytes)
+			entry->heaviest = part;
+		function->costs.of[COST_ALLOCATIONS] += part->all.blocks;
+		function->costs.of[COST_BYTES] += part->all.bytes;
+	}
+	id_map_clear(&places);
+	g_array_sort(lines, line_compare);
+	return lines;
+}
+
+static void line_fail(const struct report *report, const struct leaking_line *entry,
+		      const char *total, struct outcomes *outcomes)
+{
+	const struct site *site = site_at(report_heap(report), entry->heaviest->first_site);
+	struct blame blame = resolver_blame(report->resolver, site->stack);
+	g_autofree char *subject = g_strconcat("leak in ", entry->function->name, NULL);
+	struct outcome *outcome = outcomes_fail(outcomes, subject, entry->line->frame);
+	g_autoptr(GString) origin = g_string_new(NULL);
+
+	g_string_printf(outcome->headline, "%s is leaked from here, in %s", SIZE(entry->all.bytes),
+			COUNT_OF(entry->all.blocks, "block"));
+	text_append_line(origin, blame.line);
+	text_append_through(g_string_append(origin, " via "), &blame, site->op_type);
+
+	const struct report_frame *caller = blame.line ? blame_next_other_function(&blame) : NULL;
+
+	if (caller)
+		text_append_caller(g_string_append(origin, " <- "), caller);
+	outcome_note(outcome, "%s", origin->str);
+	if (entry->indirect_blocks)
+		outcome_note(outcome, "other leaked blocks hold %s of them",
+			     COUNT(entry->indirect_blocks));
+	outcome_note(outcome, "%s", total);
+}
+
+static bool function_has_grown(const struct budgets *before, const struct budget *now)
+{
+	const struct budget *known = before ? budgets_find(before, now->name) : NULL;
+
+	return !known || now->costs.of[COST_BYTES] > known->costs.of[COST_BYTES];
+}
+
+/* With @before, blames the functions that leak more than they did. */
+static void total_judge(const struct report *report, const char *subject, uint64_t limit,
+			const struct budgets *before, struct outcomes *outcomes)
+{
+	uint64_t bytes = report_heap(report)->total.leaked_bytes;
+	g_autofree char *total = g_strdup_printf(
+		"leaked memory is %s, %s the %s of %s", cost_spell(COST_BYTES, bytes, limit).text,
+		bytes <= limit ? "within" : "over", before ? "baseline's limit" : "limit",
+		cost_spell(COST_BYTES, limit, bytes).text);
+	struct budgets functions;
+	guint errors = 0;
+
+	if (bytes <= limit) {
+		g_string_assign(outcomes_pass(outcomes, subject)->headline, total);
+		return;
+	}
+	budgets_init(&functions);
+
+	g_autoptr(GArray) lines = lines_collect(report, &functions);
+
+	for (guint i = 0; i < lines->len; i++) {
+		const struct leaking_line *entry = &g_array_index(lines, struct leaking_line, i);
+
+		if (function_has_grown(before, entry->function) && ++errors <= MAX_ERRORS)
+			line_fail(report, entry, total, outcomes);
+	}
+	if (!errors)
+		g_string_assign(outcomes_fail(outcomes, subject, NULL)->headline, total);
+	else if (errors > MAX_ERRORS)
+		g_string_printf(outcomes_fail(outcomes, subject, NULL)->headline,
+				"there are leaks on %s: `ustack report --top 0` lists all",
+				COUNT_OF(errors - MAX_ERRORS, "more line"));
+	budgets_deinit(&functions);
+}
+
+void gate_judge_leaks(const struct gate *gate, const struct report *report,
+		      struct outcomes *outcomes)
+{
+	const struct baseline *baseline = gate->baseline;
+	guint failures = outcomes->failures;
+	uint64_t allowed;
+
+	if (gate->max_leaked_bytes != GATE_NO_LIMIT)
+		total_judge(report, "max-leaked", gate->max_leaked_bytes, NULL, outcomes);
+	/* A new leak may be small, so there is no tolerance in percent. */
+	if (baseline && baseline->leaked_bytes != COST_UNSET && outcomes->failures == failures &&
+	    g_uint64_checked_add(&allowed, gate_scale(gate, report, baseline->leaked_bytes),
+				 gate->tolerance_bytes))
+		total_judge(report, "leaked", allowed, &baseline->budgets[BUDGET_LEAK], outcomes);
+}
+
+void gate_write_leaks(FILE *out, const struct report *report)
+{
+	struct budgets functions;
+
+	if (!report->leaks.has_census || report->leaks.gaps.items->len)
+		return;
+	budgets_init(&functions);
+	g_array_unref(lines_collect(report, &functions));
+	fputs("\n# With this line, a check needs a trace from `ustack record --leaks`.\n", out);
+	fprintf(out, "leaked %" PRIu64 "\n", report_heap(report)->total.leaked_bytes);
+	budgets_write(out, BUDGET_LEAK, &functions);
+	budgets_deinit(&functions);
+}

@@ -1,0 +1,23 @@
+/* What is leaked, and what keeps the rest, for people and as JSON. */
+#pragma once
+
+#include "analyzer/format/format.h"
+#include "analyzer/format/json_report.h"
+
+/** Prints the line that divides unfreed memory into its classes, if there is a census. */
+void leak_list_print_totals(FILE *out, const struct report *report);
+
+/** Print the sections LEAKED and KEPT BY, where they have anything. */
+void leak_list_print_leaked(FILE *out, const struct report *report,
+			    const struct format_options *options);
+void leak_list_print_keepers(FILE *out, const struct report *report,
+			     const struct format_options *options);
+
+/** Writes the member `kept_by` of one of the heap's sites, if it has reachable blocks. */
+void leak_list_write_keepers(struct json_report *writer, uint32_t site);
+/** Writes the report's member `leaks`, if it has a census. */
+void leak_list_write_json(struct json_report *writer);
+
+/** The notes on what the runtimes keep, and on how to get a census. */
+bool leak_list_has_notes(const struct report *report);
+void leak_list_print_notes(FILE *out, const struct report *report);
