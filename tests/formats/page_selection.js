@@ -52,11 +52,13 @@ module.exports = {
 		await page.click('#processes .entry:last-child');
 		assert.deepEqual(await page.figures(PEAK), [ownPeak]);
 		assert((await page.texts('.level button')).length > 5);
+		await page.click('#sites .entry');
 		for (const width of [900, 400]) {
 			await page.resize(width);
 			assert(await page.evaluate(() => {
 				const name = document.querySelector('#processes .entry .code');
-				return name.clientWidth >= name.scrollWidth && name.clientWidth > 0 &&
+				const line = document.querySelector('#sites .entry .code');
+				return name.clientWidth > 100 && line.clientWidth > 150 &&
 					document.documentElement.scrollWidth <= innerWidth;
 			}));
 		}

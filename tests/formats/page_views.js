@@ -99,6 +99,8 @@ module.exports = {
 	},
 
 	async deep(page) {
+		for (const level of [45, 70, 95])
+			await page.hover(`#flame .level:nth-child(${level})`);
 		await page.click('#flame .level:nth-child(100) button');
 		const isInView = await page.evaluate(() => {
 			const child = document.querySelector('.level:nth-child(8) button');

@@ -4,6 +4,9 @@
 const FLAME_MIN_WIDTH = 0.003;
 const FLAME_MIN_LABEL_WIDTH = 0.02;
 const FLAME_MAX_BOXES = 4000;
+/** Levels are drawn as the user scrolls, down to this many below the top one in view. */
+const FLAME_LEVELS_AHEAD = 48;
+const FLAME_LEVEL_PX = 20;
 /** Above a zoomed box, all but the root and this many callers become one row. */
 const FLAME_CALLERS_SHOWN = 2;
 /** Rough, since measuring the page in the middle of drawing it is slow. */
@@ -35,6 +38,7 @@ class Flame {
 		/** @type {Map<FlameNode | null, HTMLElement>} */
 		this.boxOfNode = new Map();
 		this.shownZoom = '';
+		this.scrolledPx = 0;
 		this.panel = new Panel('flame', 'Flame graph');
 		this.panel.body.className = 'flame';
 		this.panel.body.onkeydown = event => this.press(event);
@@ -53,13 +57,12 @@ class Flame {
 			address.toggle('invert', 'Invert', 'Start from the functions that allocate',
 				{zoom: null}), ...content.controls);
 		hideTooltip();
-		const isCut = this.draw(content, tree, target);
-		panel.hint.textContent = content.hint + (isCut ? ' Zoom in to see deeper levels.' : '');
+		if (zoom !== this.shownZoom)
+			panel.body.scrollTop = this.scrolledPx = 0;
+		this.shownZoom = zoom;
+		this.draw(content, tree, target);
 		if (!target.value)
 			panel.showNothing('The selection has nothing by this measure.');
-		if (zoom !== this.shownZoom)
-			panel.body.scrollTop = 0;
-		this.shownZoom = zoom;
 		panel.body.onclick = event => this.click(content, this.nodeOfBox.get(event.target));
 		attachTooltip(panel.body, box => {
 			const node = this.nodeOfBox.get(box);
@@ -69,11 +72,9 @@ class Flame {
 		});
 	}
 
-	/**
-	 * Returns whether it left deeper levels out.
-	 * @type {(content: FlameContent, tree: FlameTree, target: FlameNode) => boolean}
-	 */
+	/** @type {(content: FlameContent, tree: FlameTree, target: FlameNode) => void} */
 	draw(content, tree, target) {
+		const {body, hint} = this.panel;
 		this.nodeOfBox.clear();
 		this.boxOfNode.clear();
 		const above = lineage(target);
@@ -84,11 +85,23 @@ class Flame {
 		boxes[boxes.length - 1].tabIndex = 0;
 		if (hidden.length)
 			boxes[1].textContent = `… ${spellCountOf(hidden.length + 1, 'more frame')}`;
-		let spans = [{node: target, left: 0, width: 1}];
-		while ((spans = spansBelow(tree, spans)).length && this.boxOfNode.size < FLAME_MAX_BOXES)
-			levels.push(this.level(content, tree, spans));
-		this.panel.body.replaceChildren(...levels);
-		return spans.length > 0;
+		body.replaceChildren(...levels);
+
+		let spans = spansBelow(tree, [{node: target, left: 0, width: 1}]);
+		const extend = () => {
+			const depth = this.scrolledPx / FLAME_LEVEL_PX + FLAME_LEVELS_AHEAD;
+			const isFull = () => this.boxOfNode.size >= FLAME_MAX_BOXES;
+			for (; spans.length && body.children.length < depth && !isFull();
+				spans = spansBelow(tree, spans))
+				body.append(this.level(content, tree, spans));
+			hint.textContent =
+				content.hint + (spans.length && isFull() ? ' Zoom in to see deeper levels.' : '');
+		};
+		extend();
+		body.onscroll = () => {
+			this.scrolledPx = body.scrollTop;
+			extend();
+		};
 	}
 
 	/** @type {(content: FlameContent, tree: FlameTree, spans: Span[]) => HTMLElement} */

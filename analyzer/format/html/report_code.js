@@ -91,7 +91,7 @@ class CodeView {
 		const {file, line: pickedLine} = stacks.frame(subject.frame);
 		const source = (this.sources || []).find(each => stacks.strings[each.file] === file);
 		const part = html('div', {class: 'source'}, html('h3', {class: 'clip', title: file},
-			file || 'Source'), ...[sourceRemark(file, this.sources, source)].filter(Boolean)
+			baseName(file) || 'Source'), ...[sourceRemark(file, this.sources, source)].filter(Boolean)
 			.map(text => html('p', {class: 'muted'}, text)));
 		/** @type {Map<number, number>} By line number. */
 		const frames = new Map();
