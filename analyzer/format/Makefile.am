@@ -19,10 +19,14 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/format/html_cells.h \
 	analyzer/format/html_figures.c \
 	analyzer/format/html_figures.h \
+	analyzer/format/html_finding.c \
+	analyzer/format/html_finding.h \
 	analyzer/format/html_findings.c \
 	analyzer/format/html_findings.h \
 	analyzer/format/html_fold.c \
 	analyzer/format/html_fold.h \
+	analyzer/format/html_leaks.c \
+	analyzer/format/html_leaks.h \
 	analyzer/format/html_list.c \
 	analyzer/format/html_list.h \
 	analyzer/format/html_page.c \

@@ -19,6 +19,16 @@ static bool has_pins(G_GNUC_UNUSED const struct report *report, const struct sit
 	return table->total.pinned_bytes > 0;
 }
 
+static bool has_census(const struct report *report, const struct site_table *table)
+{
+	return report->leaks.has_census && table == report_heap(report);
+}
+
+static bool has_runtime(G_GNUC_UNUSED const struct report *report, const struct site_table *table)
+{
+	return table->total.runtime_bytes > 0;
+}
+
 const struct html_figure html_figures[] = {
 	{FIGURE(peak_bytes), .column = NO_COLUMN},
 	{FIGURE(allocations), .column = ACTIVITY_ALLOCATIONS, .is_count = true},
@@ -30,5 +40,9 @@ const struct html_figure html_figures[] = {
 	{FIGURE(failed_allocations), .column = ACTIVITY_FAILED, .is_known = has_failures},
 	{FIGURE(live_bytes), .column = NO_COLUMN, .is_known = has_moment},
 	{FIGURE(pinned_bytes), .column = NO_COLUMN, .is_known = has_pins},
+	{FIGURE(leaked_bytes), .column = NO_COLUMN, .is_known = has_census},
+	{FIGURE(leaked_blocks), .column = NO_COLUMN, .is_known = has_census},
+	{FIGURE(maybe_leaked_bytes), .column = NO_COLUMN, .is_known = has_census},
+	{FIGURE(runtime_bytes), .column = NO_COLUMN, .is_known = has_runtime},
 	{0},
 };

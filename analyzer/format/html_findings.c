@@ -1,6 +1,7 @@
 #include "analyzer/format/html_findings.h"
 
 #include "analyzer/base/printable.h"
+#include "analyzer/format/html_leaks.h"
 #include "analyzer/format/json_report.h"
 #include "analyzer/format/text.h"
 #include "analyzer/report/growth.h"
@@ -8,52 +9,14 @@
 #include "analyzer/report/resident_gap.h"
 #include "analyzer/report/window_lines.h"
 
-struct writer {
-	struct json_writer *json;
-	struct html_stacks *stacks;
-	const struct report *report;
-};
-
-/* Opens a `Finding`. Its rows follow, after any members of its own. */
-static void finding_open(const struct writer *writer, const char *kind, bool is_telling)
-{
-	json_open(writer->json, NULL, '{');
-	json_string(writer->json, "kind", kind);
-	json_bool(writer->json, "isTelling", is_telling);
-}
-
-static void finding_close(const struct writer *writer)
-{
-	json_close(writer->json, ']');
-	json_close(writer->json, '}');
-}
-
-/* Opens a row about the line that @stack is blamed on. */
-static void row_open(const struct writer *writer, uint32_t stack, enum wire_op_type op_type)
-{
-	struct blame blame = resolver_blame(writer->report->resolver, stack);
-	g_autoptr(GString) through = g_string_new(NULL);
-
-	text_append_through(through, &blame, op_type);
-	json_open(writer->json, NULL, '{');
-	json_signed(writer->json, "node", html_stacks_node(writer->stacks, stack));
-	json_signed(writer->json, "frame", html_stacks_frame(writer->stacks, blame.line));
-	json_signed(writer->json, "through", html_stacks_string(writer->stacks, through));
-}
-
-static void site_row_open(const struct writer *writer, const struct site *site)
-{
-	row_open(writer, site->stack, site->op_type);
-}
-
-static void failures_write(const struct writer *writer)
+static void failures_write(const struct html_finding_writer *writer)
 {
 	struct json_writer *json = writer->json;
 	const struct site_table *heap = report_heap(writer->report);
 
 	if (!heap->total.failed_allocations)
 		return;
-	finding_open(writer, "failed", true);
+	html_finding_open(writer, "failed", true);
 	json_open(json, "rows", '[');
 	for (guint i = 0; i < heap->lines->len; i++) {
 		const struct line *line = line_at(heap, i);
@@ -63,14 +26,14 @@ static void failures_write(const struct writer *writer)
 			continue;
 		while (site->figures.largest_failed_bytes < line->figures.largest_failed_bytes)
 			site = site_at(heap, site->next_in_line);
-		site_row_open(writer, site);
+		html_finding_open_site(writer, site);
 		json_open(json, "figures", '{');
 		json_number(json, "failed_allocations", line->figures.failed_allocations);
 		json_number(json, "largest_failed_bytes", line->figures.largest_failed_bytes);
 		json_close(json, '}');
 		json_close(json, '}');
 	}
-	finding_close(writer);
+	html_finding_close(writer);
 }
 
 static void resident_row_write(struct json_writer *json, const struct report_process *entry)
@@ -89,7 +52,7 @@ static void resident_row_write(struct json_writer *json, const struct report_pro
 	json_close(json, '}');
 }
 
-static void resident_write(const struct writer *writer)
+static void resident_write(const struct html_finding_writer *writer)
 {
 	const struct report *report = writer->report;
 	const struct report_process *gap = resident_gap_find(report);
@@ -100,7 +63,7 @@ static void resident_write(const struct writer *writer)
 		first++;
 	if (first == report->processes->len)
 		return;
-	finding_open(writer, "resident", gap != NULL);
+	html_finding_open(writer, "resident", gap != NULL);
 	json_string(writer->json, "moment", moment_spell(report, 0).text);
 	if (gap) {
 		g_autoptr(GString) remedy = g_string_new(NULL);
@@ -113,18 +76,19 @@ static void resident_write(const struct writer *writer)
 	for (guint i = first; i < report->processes->len; i++)
 		if (entries[i].resident.total_bytes)
 			resident_row_write(writer->json, &entries[i]);
-	finding_close(writer);
+	html_finding_close(writer);
 }
 
-static void window_line_write(const struct writer *writer, const struct window_line *line)
+static void window_line_write(const struct html_finding_writer *writer,
+			      const struct window_line *line)
 {
 	struct json_writer *json = writer->json;
 	const struct window_spread *spread = line->spread;
 
 	if (line->sites->len)
-		site_row_open(writer, line->sites->pdata[0]);
+		html_finding_open_site(writer, line->sites->pdata[0]);
 	else
-		row_open(writer, line->stack, WIRE_OP_FREE);
+		html_finding_open_stack(writer, line->stack, WIRE_OP_FREE);
 	json_bool(json, "isInEvery", line->kind == LINE_IN_EVERY_WINDOW);
 	json_open(json, "examples", '[');
 	for (uint64_t i = 0; spread->windows <= WINDOW_EXAMPLES && i < spread->windows; i++)
@@ -143,7 +107,7 @@ static void window_line_write(const struct writer *writer, const struct window_l
 	json_close(json, '}');
 }
 
-static void windows_write(const struct writer *writer)
+static void windows_write(const struct html_finding_writer *writer)
 {
 	const struct windows *windows = writer->report->profile->windows;
 
@@ -153,7 +117,7 @@ static void windows_write(const struct writer *writer)
 	g_autoptr(GArray) lines = window_lines_collect(writer->report);
 	g_autofree char *noun = text_window_noun(windows);
 
-	finding_open(writer, "windows", true);
+	html_finding_open(writer, "windows", true);
 	json_string(writer->json, "noun", noun);
 	json_open(writer->json, "rows", '[');
 	for (guint i = 0; i < lines->len; i++) {
@@ -162,10 +126,10 @@ static void windows_write(const struct writer *writer)
 		if (line->sites->len || line->blame.line)
 			window_line_write(writer, line);
 	}
-	finding_close(writer);
+	html_finding_close(writer);
 }
 
-static void growth_write(const struct writer *writer)
+static void growth_write(const struct html_finding_writer *writer)
 {
 	struct json_writer *json = writer->json;
 	const struct site_table *heap = report_heap(writer->report);
@@ -173,12 +137,12 @@ static void growth_write(const struct writer *writer)
 
 	if (!growths.lines->len)
 		return;
-	finding_open(writer, "growth", text_growth_is_telling(writer->report));
+	html_finding_open(writer, "growth", text_growth_is_telling(writer->report));
 	json_open(json, "rows", '[');
 	for (guint i = 0; i < growths.lines->len; i++) {
 		const struct growth *growth = &g_array_index(growths.lines, struct growth, i);
 
-		site_row_open(writer, site_at(heap, growth->site));
+		html_finding_open_site(writer, site_at(heap, growth->site));
 		json_open(json, "figures", '{');
 		json_number(json, "bytes_per_second", growth->bytes_per_second);
 		json_number(json, "from_bytes", growth->from_bytes);
@@ -186,17 +150,17 @@ static void growth_write(const struct writer *writer)
 		json_close(json, '}');
 		json_close(json, '}');
 	}
-	finding_close(writer);
+	html_finding_close(writer);
 }
 
-static void tests_write(const struct writer *writer)
+static void tests_write(const struct html_finding_writer *writer)
 {
 	struct json_writer *json = writer->json;
 	const struct test_table *tests = &writer->report->tests;
 
 	if (!tests->tests->len)
 		return;
-	finding_open(writer, "tests", true);
+	html_finding_open(writer, "tests", true);
 	json_open(json, "rows", '[');
 	for (guint i = 0; i < tests->tests->len; i++) {
 		const struct report_test *test = test_at(tests, i);
@@ -209,18 +173,20 @@ static void tests_write(const struct writer *writer)
 		json_close(json, '}');
 		json_close(json, '}');
 	}
-	finding_close(writer);
+	html_finding_close(writer);
 }
 
 void html_findings_write(struct json_writer *json, struct html_stacks *stacks,
 			 const struct report *report)
 {
-	const struct writer writer = {json, stacks, report};
+	const struct html_finding_writer writer = {json, stacks, report};
 
 	json_open(json, "findings", '[');
 	failures_write(&writer);
+	html_leaks_write(&writer);
 	windows_write(&writer);
 	resident_write(&writer);
+	html_keepers_write(&writer);
 	tests_write(&writer);
 	growth_write(&writer);
 	json_close(json, ']');

@@ -202,7 +202,7 @@ void leak_list_print_leaked(FILE *out, const struct report *report,
 	rest_print(out, &lines, count, "more line");
 }
 
-static void keeper_append(GString *text, const struct root_keeper *keeper)
+void leak_list_append_keeper(GString *text, const struct root_keeper *keeper)
 {
 	g_autofree char *name = keeper->name && keeper->kind == KEEPER_STACK
 					? function_name_shorten(keeper->name)
@@ -237,8 +237,8 @@ static char *container_name(const struct report *report, const struct site *site
 
 /* Names each step by its container, or else by its line. The last may be the blocks' own container.
  */
-static void way_append(GString *text, const struct report *report,
-		       const struct kept_blocks *holding)
+void leak_list_append_way(GString *text, const struct report *report,
+			  const struct kept_blocks *holding)
 {
 	const struct site_table *heap = report_heap(report);
 	g_autoptr(GArray) sites = holding_way(&report->leaks, heap, holding);
@@ -275,7 +275,7 @@ static void keeper_print(FILE *out, const struct report *report, const struct le
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_auto(LeakEntries) lines = entries_make();
 
-	keeper_append(text, keepers_get(report->leaks.keepers, keeper->key));
+	leak_list_append_keeper(text, keepers_get(report->leaks.keepers, keeper->key));
 	if (keeper->part.blocks < keeper->all.blocks)
 		g_string_append_printf(text, " keeps %s%s",
 				       SIZE(keeper->all.bytes - keeper->part.bytes),
@@ -299,7 +299,7 @@ static void keeper_print(FILE *out, const struct report *report, const struct le
 		const struct leak_entry *entry = entry_at(&lines, i);
 
 		text_append_line(g_string_truncate(text, 0), line_at(heap, entry->key)->frame);
-		way_append(text, report, entry->heaviest);
+		leak_list_append_way(text, report, entry->heaviest);
 		fprintf(out, "%*s%10s in %s from %s\n", DETAIL_INDENT, "", SIZE(entry->all.bytes),
 			COUNT_OF(entry->all.blocks, "block"), text->str);
 	}

@@ -13,6 +13,12 @@ void leak_list_print_leaked(FILE *out, const struct report *report,
 void leak_list_print_keepers(FILE *out, const struct report *report,
 			     const struct format_options *options);
 
+/** Appends "g_sessions (server.cpp:12)". */
+void leak_list_append_keeper(GString *text, const struct root_keeper *keeper);
+/** Appends ", through std::map", or nothing for blocks that the keeper points to itself. */
+void leak_list_append_way(GString *text, const struct report *report,
+			  const struct kept_blocks *holding);
+
 /** Writes the member `kept_by` of one of the heap's sites, if it has reachable blocks. */
 void leak_list_write_keepers(struct json_report *writer, uint32_t site);
 /** Writes the report's member `leaks`, if it has a census. */

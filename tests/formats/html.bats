@@ -5,7 +5,7 @@ load fixture
 
 setup_file() {
 	local build=(gcc -g -O0 -pthread -I"$USTACK_SOURCE/provider" "$PROGRAMS/formats/bazaar.c")
-	fixture_start gallery thicket
+	fixture_start cellar gallery thicket
 	"${build[@]}" -DSTALL -shared -fPIC -o libstall.so
 	"${build[@]}" -o bazaar "$PWD/libstall.so"
 	ustack record -o few -- ./gallery 100
@@ -91,6 +91,11 @@ visit() {
 
 @test "a report of windows opens on the lines that allocate in every one" {
 	visit cycles report --window cycle market
+}
+
+@test "the page opens on failed calls, and has leaks, their keepers and resident memory" {
+	ustack record -o spilt --leaks -- ./cellar
+	visit census report spilt
 }
 
 @test "a diff is red where it grew and blue where it shrank, and finds lines" {

@@ -1,6 +1,6 @@
 // usage: node page.js
-// Keeps one browser for all of html.bats. It reads a scenario's name from the FIFO `requests`, plays
-// it on NAME.html, and writes "ok" or what went wrong to the FIFO `replies`. No name ends it.
+// Keeps one browser for all of html.bats. It reads a scenario's name from the FIFO `requests`,
+// plays it on NAME.html, and writes "ok" or what went wrong to the FIFO `replies`. No name ends it.
 'use strict';
 
 const assert = require('assert').strict;

@@ -1,4 +1,4 @@
-// Compares the page of the trace `market` with its JSON reports, over seeded selections.
+// Compares pages with their traces' JSON reports. For `market` it generates seeded selections.
 'use strict';
 
 const assert = require('assert').strict;
@@ -16,8 +16,8 @@ const SEARCHES = {
 	'bazaar.c:45': frame => /bazaar.c$/.test(frame.file) && frame.line === 45,
 };
 
-const report = options => JSON.parse(execFileSync('ustack',
-	['report', '--format', 'json', ...options.map(String), 'market']));
+const report = (options, trace = 'market') => JSON.parse(execFileSync('ustack',
+	['report', '--format', 'json', ...options.map(String), trace]));
 const sum = (sites, figure) => sites.reduce((total, site) => total + site[figure], 0);
 
 let seed = Number(process.env.SEED || 1);
@@ -102,6 +102,30 @@ async function compare(page, measure, sitesFor) {
 }
 
 module.exports = {
+	async census(page) {
+		const {summary, peak_ns: peakNs, processes: [{resident}]} = report([], 'spilt');
+		const rows = '#findings .entry td[title]';
+		assert.deepEqual(await page.texts('#cards + section h2'), ['Failed allocations']);
+		assert.deepEqual(await page.texts(rows), ['4096 PiB', '1']);
+		assert.deepEqual(await page.figures('.card[data-key=failed] strong'), [1]);
+
+		await page.click('#findings button', 'Leaks');
+		assert.deepEqual(await page.figures(rows), [3000, 3, 2000]);
+		assert.match((await page.texts('#findings .entry'))[0], /spill1 block holding 2 more/);
+		await page.click('#findings button', 'Kept by');
+		assert.match((await page.texts('#findings .entry'))[0],
+			/^reserve \(cellar.c:12\)keeps blocks from cellar.c:39 main4.88 KiB/);
+		await page.go({finding: 'resident'});
+		assert.deepEqual(await page.figures(rows), Object.values(resident).filter(Boolean));
+
+		for (const range of [{}, {from: 0, to: peakNs + 1}]) {
+			await page.go({measure: 'leaked', ...range});
+			assert.deepEqual(await page.figures('.card[data-key=leaked] strong'),
+				[summary.leaked_bytes]);
+			assert.deepEqual(await page.texts('#timeline .legend button'), ['cellar.c:18 spill']);
+		}
+	},
+
 	async figures(page) {
 		const whole = report([]);
 		await page.go({finding: 'tests'});

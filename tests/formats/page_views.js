@@ -99,7 +99,7 @@ module.exports = {
 	},
 
 	async deep(page) {
-		for (const level of [45, 70, 95])
+		for (const level of [45, 60, 75, 90])
 			await page.hover(`#flame .level:nth-child(${level})`);
 		await page.click('#flame .level:nth-child(100) button');
 		const isInView = await page.evaluate(() => {

@@ -24,6 +24,7 @@ HTML_JS = \
 	$(HTML)/selection.js \
 	$(HTML)/culprit.js \
 	$(HTML)/call_sums.js \
+	$(HTML)/finding_kinds.js \
 	$(HTML)/report_toolbar.js \
 	$(HTML)/report_totals.js \
 	$(HTML)/report_findings.js \

@@ -133,6 +133,9 @@ interface FindingRow extends Partial<Culprit> {
 	/** Whether it allocates in every window, and the windows in which it does if they are few. */
 	isInEvery?: boolean;
 	examples?: number[];
+	/** The root that keeps its blocks, and what to say after their line, as in ", through X". */
+	keeper?: string;
+	way?: string;
 }
 
 /** A stack, the frame that it is blamed on, and the string that names what that called. */

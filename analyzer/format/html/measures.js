@@ -29,6 +29,12 @@ const MEASURES = [
 		meaning: 'bytes allocated in all', course: 'Bytes allocated in each step'},
 	{name: 'temporary', figure: 'temporary', label: 'Temporary',
 		meaning: 'blocks freed by the very next call', course: 'Temporary blocks in each step'},
+	{name: 'leaked', figure: 'leaked_bytes', label: 'Leaked', isBytes: true, isRare: true,
+		meaning: 'bytes that nothing points to',
+		course: 'Bytes allocated so far and never freed, by the stacks that leak'},
+	{name: 'maybe-leaked', figure: 'maybe_leaked_bytes', label: 'Maybe leaked', isBytes: true,
+		isRare: true, meaning: 'bytes that only pointers into a block\'s middle lead to',
+		course: 'Bytes allocated so far and never freed, by the stacks that may leak'},
 	{name: 'failed', figure: 'failed_allocations', label: 'Failed', isRare: true,
 		meaning: 'calls that returned no memory', course: 'Failed calls in each step'},
 	{name: 'live', figure: 'live_bytes', label: 'Live', isBytes: true, isRare: true,
@@ -36,7 +42,11 @@ const MEASURES = [
 	{name: 'pinned', figure: 'pinned_bytes', label: 'Pinned', isBytes: true, isRare: true,
 		meaning: 'free heap that live blocks keep resident'},
 ];
-const PEAK = MEASURES[0];
+const [PEAK, UNFREED] = MEASURES;
+
+/** @type {Record<string, string>} Figures that are part of another, whose times are known. */
+const WHOLE_OF = {leaked_bytes: 'unfreed_bytes', leaked_blocks: 'unfreed_blocks',
+	maybe_leaked_bytes: 'unfreed_bytes', runtime_bytes: 'unfreed_bytes'};
 
 /** @type {(measures: Measure[], ...names: string[]) => Measure} Takes the first that it knows. */
 function findMeasure(measures, ...names) {

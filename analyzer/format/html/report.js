@@ -1,5 +1,16 @@
 // The page of `ustack report`: lays out its views, and draws them all from the one selection.
 
+/**
+ * Takes away the figures that would only crowd the page, unless `--by` asked for them.
+ * @type {(report: ReportData, measure: string) => void}
+ */
+function dropIdleFigures({memories: [{totals}], findings}, measure) {
+	if (measure !== 'pinned' && !findings.some(finding => finding.isPinned))
+		delete totals.pinned_bytes;
+	if (measure !== 'maybe-leaked' && !sumOf(totals.maybe_leaked_bytes || []))
+		delete totals.maybe_leaked_bytes;
+}
+
 class ReportPage {
 	/**
 	 * @param {ReportData} report
@@ -9,9 +20,7 @@ class ReportPage {
 		const address = this.address = new Address(() => this.draw());
 		const stacks = new Stacks(report.stacks);
 		const tasks = this.tasks = new Tasks(report);
-		// Nearly every heap has a little of this. It is worth a column where it explains something.
-		if (measure !== 'pinned' && !report.findings.some(finding => finding.isPinned))
-			delete report.memories[0].totals.pinned_bytes;
+		dropIdleFigures(report, measure);
 		this.models = report.memories.map(memory => new MemoryModel(memory, stacks));
 		this.moment = report.moment;
 		this.cards = html('div', {id: 'cards'});

@@ -90,9 +90,10 @@ class CodeView {
 	source({measure, model: {stacks}}, subject, sums) {
 		const {file, line: pickedLine} = stacks.frame(subject.frame);
 		const source = (this.sources || []).find(each => stacks.strings[each.file] === file);
-		const part = html('div', {class: 'source'}, html('h3', {class: 'clip', title: file},
-			baseName(file) || 'Source'), ...[sourceRemark(file, this.sources, source)].filter(Boolean)
-			.map(text => html('p', {class: 'muted'}, text)));
+		const remark = sourceRemark(file, this.sources, source);
+		const part = html('div', {class: 'source'},
+			html('h3', {class: 'clip', title: file}, baseName(file) || 'Source'),
+			...remark ? [html('p', {class: 'muted'}, remark)] : []);
 		/** @type {Map<number, number>} By line number. */
 		const frames = new Map();
 		sums.body.forEach((isIn, frame) => {

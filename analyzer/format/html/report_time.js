@@ -12,6 +12,22 @@ const MEMORY_KINDS = {
 	reserved: {label: 'Reserved', color: 'var(--muted)'},
 };
 
+/**
+ * What the timeline replays for a selection's measure, and over which cells.
+ * @typedef {{measure: Measure, cellKeys: Selected['cellKeys']}} Course
+ */
+
+/** @type {(selected: Selected) => Course} */
+function courseOf(selected) {
+	const {measure, model: {memory, activity}} = selected;
+	const isPart = measure.figure in WHOLE_OF;
+	return {
+		measure: isPart ? UNFREED : measure.figure in activity.figures ? measure : PEAK,
+		cellKeys: keyOf => selected.cellKeys((cell, site) =>
+			isPart && !memory.totals[measure.figure][cell] ? -1 : keyOf(cell, site)),
+	};
+}
+
 class TimeView {
 	/**
 	 * @param {Address} address
@@ -36,7 +52,8 @@ class TimeView {
 	show(selected) {
 		const {address, panel, report} = this;
 		const {memory, activity} = selected.model;
-		const measure = selected.measure.figure in activity.figures ? selected.measure : PEAK;
+		const course = courseOf(selected);
+		const {measure} = course;
 		const kinds = /** @type {TaskKind[]} */ (['process', 'thread', 'test'])
 			.filter(kind => this.tasks.ids(kind).length > 1);
 		const kind = kinds.find(each => each === address.get('bands'));
@@ -44,12 +61,13 @@ class TimeView {
 		const range = selected.isRanged ?
 			[activity.edges[selected.first], activity.edges[selected.end]] : null;
 		panel.title.textContent = `${MEMORY_KINDS[memory.name].label} over time`;
-		panel.hint.textContent = `${measure.course}. Drag to select a range.`;
+		panel.hint.textContent =
+			`${(measure === PEAK ? PEAK : selected.measure).course}. Drag to select a range.`;
 		panel.controls.replaceChildren(...!kinds.length ? [] : [address.choice('bands',
 			['line', ...kinds].map(each => [each, `By ${each}`]), kind || 'line')]);
 		this.timeline.show({
 			edges: activity.edges,
-			series: [...this.bands(selected, measure, kind), ...subjectSeries(selected, measure)],
+			series: [...this.bands(selected, course, kind), ...subjectSeries(selected, course)],
 			isBytes: !!measure.isBytes,
 			peak: measure === PEAK && selected.totals.peak_bytes ?
 				{timeNs: selected.peakNs, bytes: selected.totals.peak_bytes} : null,
@@ -60,15 +78,15 @@ class TimeView {
 			series: this.footprintSeries(), isBytes: true, peak: null, range});
 	}
 
-	/** @type {(selected: Selected, measure: Measure, kind: TaskKind | undefined) => Series[]} */
-	bands(selected, measure, kind) {
+	/** @type {(selected: Selected, course: Course, kind: TaskKind | undefined) => Series[]} */
+	bands(selected, {measure, cellKeys}, kind) {
 		const {address, tasks} = this;
 		const {memory, stacks, activity, lineOfSite} = selected.model;
-		const owners = selected.cellKeys((cell, site) =>
+		const owners = cellKeys((cell, site) =>
 			kind ? tasks.idOfCell(kind, memory.cells, cell) : lineOfSite[site]);
 		const largest = largestOwners(selected, measure, owners,
 			kind ? tasks.idLimit : stacks.frameCount);
-		const bandOfCell = selected.cellKeys(cell =>
+		const bandOfCell = cellKeys(cell =>
 			largest.includes(owners[cell]) ? largest.indexOf(owners[cell]) : largest.length);
 		/** @type {Series[]} */
 		const bands = [...largest.map((id, band) => ({
@@ -122,15 +140,15 @@ function largestOwners({model, track, first, end}, measure, owners, count) {
 		.sort((a, b) => areas[b] - areas[a]);
 }
 
-/** @type {(selected: Selected, measure: Measure) => Series[]} */
-function subjectSeries(selected, measure) {
+/** @type {(selected: Selected, course: Course) => Series[]} */
+function subjectSeries(selected, {measure, cellKeys}) {
 	const {subject, model: {stacks, activity}} = selected;
 	if (!subject)
 		return [];
 	const passes = selected.subjectSites();
 	/** @type {number[]} */
 	const values = [];
-	activity.replay(measure, selected.track, selected.cellKeys((_, site) => passes[site] - 1), 1,
+	activity.replay(measure, selected.track, cellKeys((_, site) => passes[site] - 1), 1,
 		([sum]) => values.push(sum));
 	const name = subject.isLine ? stacks.lineLabel(subject.frame) :
 		stacks.frame(subject.frame).name;

@@ -9,6 +9,7 @@ function totalCards(address, selected, moment) {
 	const remarks = {
 		peak: `${selected.query ? 'its share, ' : ''}at ${spellDuration(selected.peakNs)}`,
 		unfreed: `in ${spellCountOf(totals.unfreed_blocks || 0, noun)}` +
+			(totals.runtime_bytes ? `; the runtimes keep ${spellSize(totals.runtime_bytes)}` : '') +
 			(memory.unfreedUncertain ? '; frees may be missing' : '') +
 			(memory.suppressedBytes ? '; more is suppressed' : ''),
 		allocations: `${spellCount(Math.round(count * 1e9 / (edges[end] - edges[first])))
@@ -16,6 +17,7 @@ function totalCards(address, selected, moment) {
 		bytes: `${spellSize(count && totals.allocated_bytes / count)} a ${noun} on average`,
 		temporary: memory.name === 'heap' ?
 			`${spellShare(totals.temporary, count)} of allocations` : 'counted for the heap only',
+		leaked: 'leaked_blocks' in totals ? `in ${spellCountOf(totals.leaked_blocks, noun)}` : '',
 		failed: 'calls that returned no memory',
 		live: moment,
 		pinned: `free heap, ${moment}`,
@@ -26,7 +28,7 @@ function totalCards(address, selected, moment) {
 			return total === undefined ?
 				{measure, value: '–', exact: '', remark: 'not known for this selection'} :
 				{measure, value: spellerOf(measure)(total), exact: spellCount(total),
-					remark: remarks[measure.name]};
+					remark: remarks[measure.name] || ''};
 		}));
 }
 

@@ -115,9 +115,17 @@ class Selected {
 
 	/** @returns {Tally} */
 	rangeFigures() {
-		const {activity} = this.model;
-		return Object.fromEntries(Object.entries(activity.figures)
+		const {activity, memory: {totals}} = this.model;
+		const sums = Object.fromEntries(Object.entries(activity.figures)
 			.map(([figure, column]) => [figure, activity.sum(column, this.first, this.end)]));
+		// A part is known if, in each cell, either it or the range has all of the whole or none.
+		for (const [part, whole] of Object.entries(WHOLE_OF).filter(([each]) => each in totals)) {
+			const isKnown = sums[whole].every((inRange, cell) => [inRange, totals[part][cell]]
+				.some(value => !value || value === totals[whole][cell]));
+			if (isKnown)
+				sums[part] = sums[whole].map((value, cell) => Math.min(value, totals[part][cell]));
+		}
+		return sums;
 	}
 
 	/**
