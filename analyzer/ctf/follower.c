@@ -11,11 +11,14 @@
 #define TRACE_DEPTH 4
 /* The description of an event can reach the disk after the event. Any longer, and it is damage. */
 #define MAX_UNREADABLE_US (10 * G_TIME_SPAN_SECOND)
+#define MAX_UNREAD_BYTES (UINT64_C(1) << 30)
+#define THREAD_SILENCE_NS (5 * NS_PER_S)
 
 struct follower {
 	struct reader *reader;
 	char *folder;
 	bool frees_read;
+	bool forgets_threads;
 	/** Of struct growing_trace *. */
 	GPtrArray *traces;
 	/** The reader's, or NULL. */
@@ -46,13 +49,14 @@ struct excerpt_stream {
 	uint64_t known_until;
 };
 
-struct follower *follower_create(struct reader *reader, const char *folder, bool frees_read)
+struct follower *follower_create(struct reader *reader, const struct follower_options *options)
 {
 	struct follower *follower = g_new0(struct follower, 1);
 
 	follower->reader = reader;
-	follower->folder = g_strdup(folder);
-	follower->frees_read = frees_read;
+	follower->folder = g_strdup(options->folder);
+	follower->frees_read = options->frees_read;
+	follower->forgets_threads = options->forgets_threads;
 	follower->traces = g_ptr_array_new_with_free_func((GDestroyNotify)growing_trace_destroy);
 	reader->is_following = true;
 	return follower;
@@ -127,6 +131,7 @@ static bool traces_scan(struct follower *follower, uint64_t *newest, GError **er
 {
 	g_autofree char *user_space = g_build_filename(follower->folder, "ust", NULL);
 	uint64_t lost_events = 0;
+	uint64_t unread_bytes = 0;
 
 	if (!traces_find(follower, user_space, 1, error))
 		return false;
@@ -140,10 +145,15 @@ static bool traces_scan(struct follower *follower, uint64_t *newest, GError **er
 
 			*newest = MAX(*newest, stream->whole_until);
 			lost_events += stream->lost_events;
+			unread_bytes += stream->whole_offset - stream->read_offset;
 		}
 	}
 	follower->reader->trace.losses.events = lost_events;
-	return true;
+	if (!follower->frees_read || unread_bytes <= MAX_UNREAD_BYTES)
+		return true;
+	g_set_error(error, READER_ERROR, 0,
+		    "the program allocates faster than its trace can be read; use --sample");
+	return false;
 }
 
 static uint64_t settled_find(struct follower *follower, uint64_t newest)
@@ -331,19 +341,23 @@ static bool traces_read(struct follower *follower, uint64_t until, bool has_ende
 	return false;
 }
 
-static bool gaps_find(const struct trace_state *trace)
+/* Returns whether operations are known to be missing. */
+static bool processes_review(const struct follower *follower)
 {
+	const struct trace_state *trace = &follower->reader->trace;
+	bool has_gaps = trace->losses.events || trace->findings.gaps.items->len;
 	GHashTableIter iterator;
 	void *item;
 
 	g_hash_table_iter_init(&iterator, trace->processes.live);
 	while (g_hash_table_iter_next(&iterator, NULL, &item)) {
-		const struct process_tally *tally = &((const struct process *)item)->tally;
+		struct process *process = item;
 
-		if (tally->missing_batches || tally->damaged_events)
-			return true;
+		has_gaps |= process->tally.missing_batches || process->tally.damaged_events;
+		if (follower->forgets_threads)
+			process_forget_threads(process, trace->now_ns - THREAD_SILENCE_NS);
 	}
-	return trace->losses.events || trace->findings.gaps.items->len;
+	return has_gaps;
 }
 
 bool follower_step(struct follower *follower, bool has_ended, struct follower_progress *progress,
@@ -368,14 +382,12 @@ bool follower_step(struct follower *follower, bool has_ended, struct follower_pr
 	if ((until > follower->read_until || has_ended) &&
 	    !traces_read(follower, until, has_ended, error))
 		return false;
-	if (has_ended && until == settled)
-		reader_finish(follower->reader);
 	*progress = (struct follower_progress){
 		.has_begun = newest != 0,
 		.has_more = until < settled && !follower->unreadable_us,
 		.behind_ns = settled - until,
 		.time_ns = follower->reader->trace.now_ns,
-		.has_gaps = gaps_find(&follower->reader->trace),
+		.has_gaps = processes_review(follower),
 	};
 	return true;
 }

@@ -26,14 +26,23 @@ struct follower_progress {
 
 typedef struct follower Follower;
 
-/** @folder need not exist yet. With @frees_read its files take no room for what has been read. */
-struct follower *follower_create(struct reader *reader, const char *folder, bool frees_read);
+struct follower_options {
+	/** It need not exist yet. */
+	const char *folder;
+	/** Whether its files are to take no room for what has been read. */
+	bool frees_read;
+	/** Whether the reader may forget threads that have long been silent, with their names. */
+	bool forgets_threads;
+};
+
+struct follower *follower_create(struct reader *reader, const struct follower_options *options);
 void follower_destroy(struct follower *follower);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Follower, follower_destroy)
 
 /**
  * Reads a bounded part of what is new. Once the recording @has_ended, call it until nothing more is
- * ready, and the reader is then finished.
+ * ready, and then finish the reader.
+ * With `frees_read` it fails where the reading has fallen a gibibyte behind.
  */
 bool follower_step(struct follower *follower, bool has_ended, struct follower_progress *progress,
 		   GError **error);

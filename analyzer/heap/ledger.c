@@ -84,7 +84,7 @@ static struct ledger_process *process_find(struct ledger *ledger,
 static uint32_t cell_intern(struct ledger *ledger, const struct record *record, uint32_t group,
 			    uint32_t test)
 {
-	uint32_t owner = ledger->merges_threads ? record->process->index : record->thread->index;
+	uint32_t owner = ledger->shares_cells ? 0 : record->thread->index;
 
 	/* These count down from the top, where no thread's index is. */
 	if (test)
@@ -257,7 +257,7 @@ void ledger_revive(struct ledger *ledger, const struct trace_process *traced)
 
 void ledger_close_process(struct ledger *ledger, const struct trace_process *process)
 {
-	if (process->end != PROCESS_EXECED)
+	if (process->end != PROCESS_EXECED || ledger->shares_cells)
 		return;
 	ledger_retire(ledger, process);
 	for (uint32_t id = process_find(ledger, process)->first_cell; id != ID_NONE;) {

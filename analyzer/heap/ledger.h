@@ -57,8 +57,9 @@ struct ledger {
 	/** NULL, or set before the first change. The ledger owns it. */
 	struct activity *activity;
 
-	/** Whether a stack has one cell in a process, whose `thread` is the first to use it. */
-	bool merges_threads;
+	/** Whether a stack has just one cell, whose `thread` and `process` are the first to use it.
+	 */
+	bool shares_cells;
 	struct id_map cell_ids;
 	/** Numbers each pair of a thread and a test, which stands for the thread in `cell_ids`. */
 	struct id_map test_threads;

@@ -567,14 +567,37 @@ static void resident_set(struct model *model, const struct trace_process *proces
 	ledger_set_resident(&model->profile.ledgers[MEMORY_HEAP], model->resident_bytes);
 }
 
+static void block_abandon(G_GNUC_UNUSED uint64_t address, const struct block *block, void *data)
+{
+	const struct step *step = data;
+
+	heap_release(step->profile, block->cell, step_weight(step, block->size));
+}
+
+/* Where cells are shared, they cannot be retired with @process. */
+static void blocks_abandon(struct model *model, const struct trace_process *process)
+{
+	struct process_state *state = model->processes->pdata[process->index];
+	const struct record record = {.process = (struct trace_process *)process};
+
+	if (!state)
+		return;
+	block_table_each(&state->blocks, block_abandon,
+			 &(struct step){.profile = &model->profile, .record = &record});
+	block_table_clear(&state->blocks);
+}
+
 /*
  * An ended process's last exit handlers may still raise the peak, so its blocks leave the totals
  * only when another process is heard from.
  */
 static void ending_retire(struct model *model)
 {
-	for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
-		ledger_retire(&model->profile.ledgers[kind], model->ending);
+	if (model->profile.selector.selection.shares_cells)
+		blocks_abandon(model, model->ending);
+	else
+		for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+			ledger_retire(&model->profile.ledgers[kind], model->ending);
 	model->ending = NULL;
 }
 
@@ -619,6 +642,8 @@ static void process_record_take(struct model *model, const struct record *record
 		process_profile_of(model, process)->end_ns = record->time_ns;
 		return;
 	}
+	if (profile->selector.selection.shares_cells)
+		blocks_abandon(model, process);
 	if (is_last_moment(model, record))
 		resident_explain(model, process, process->end != PROCESS_EXECED);
 	if (state->census)
@@ -682,7 +707,7 @@ static void model_begin(struct model *model, int64_t time_ns)
 		struct ledger *ledger = &model->profile.ledgers[kind];
 
 		ledger_begin(ledger, time_ns);
-		ledger->merges_threads = model->profile.selector.selection.merges_threads;
+		ledger->shares_cells = model->profile.selector.selection.shares_cells;
 		if (model->profile.selector.selection.keeps_activity)
 			ledger->activity = activity_create(&model->profile.tests, time_ns);
 	}

@@ -26,8 +26,12 @@ struct selection {
 	 */
 	uint64_t moments_ns[MAX_MOMENTS];
 	uint32_t moment_count;
-	/** Whether to count a process's threads as one, so that new ones make no new cells. */
-	bool merges_threads;
+	/**
+	 * For a live view: whether all threads and processes share their cells, so that new ones
+	 * make no more. An ended process's blocks then count as freed, and no process has figures
+	 * of its own.
+	 */
+	bool shares_cells;
 
 	/** The events that bound a window, or NULL. */
 	const char *begin_event;

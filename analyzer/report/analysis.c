@@ -85,7 +85,7 @@ struct analysis *analysis_create(const struct analysis_options *options,
 		selection.classify = stack_classify;
 	selection.is_tests_own = stack_is_tests_own;
 	selection.classify_data = analysis;
-	selection.merges_threads = options->is_live;
+	selection.shares_cells = options->is_live;
 	analysis->symbolizer = symbolizer;
 	call_log_init(&analysis->calls, &selection);
 	analysis->model = model_create(&selection);

@@ -1,6 +1,5 @@
 #include "analyzer/top/standings.h"
 
-#include "analyzer/base/id_map.h"
 #include "analyzer/base/text_file.h"
 
 struct standings *standings_create(struct resolver *resolver)
@@ -76,29 +75,14 @@ GArray *standings_stacks(const struct standings *standings, uint32_t line,
 			 enum standing_order order)
 {
 	GArray *stacks = g_array_new(FALSE, FALSE, sizeof(struct stack_standing));
-	struct id_map places = {0};
 
 	for (guint i = 0; i < standings->stacks->len; i++) {
-		const struct stack_standing *part =
+		const struct stack_standing *stack =
 			&g_array_index(standings->stacks, struct stack_standing, i);
 
-		if (part->line != line)
-			continue;
-
-		uint32_t at = id_map_intern(&places, part->stack, stacks->len);
-
-		if (at == stacks->len) {
-			g_array_append_vals(stacks, part, 1);
-			continue;
-		}
-
-		struct stack_standing *sum = &g_array_index(stacks, struct stack_standing, at);
-
-		sum->held_bytes += part->held_bytes;
-		sum->held_blocks += part->held_blocks;
-		sum->allocations += part->allocations;
+		if (stack->line == line)
+			g_array_append_vals(stacks, stack, 1);
 	}
-	id_map_clear(&places);
 	g_array_sort_with_data(stacks, stack_compare, &order);
 	return stacks;
 }

@@ -24,7 +24,6 @@ struct standing {
 	uint64_t failed_allocations;
 };
 
-/** One stack in one process. */
 struct stack_standing {
 	uint32_t line;
 	uint32_t stack;
@@ -70,6 +69,6 @@ int64_t standing_value(const struct standing *standing, enum standing_order orde
 
 void standings_sort(struct standings *standings, enum standing_order order);
 
-/** Returns the struct stack_standing of @line over all processes, the largest first. */
+/** Returns the struct stack_standing of @line, the largest first. */
 GArray *standings_stacks(const struct standings *standings, uint32_t line,
 			 enum standing_order order);

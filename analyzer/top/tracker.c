@@ -74,16 +74,12 @@ static struct figures *cells_sum(const struct tracker *tracker, const struct led
 	for (guint id = 0; id < heap->cells->len; id++) {
 		const struct cell *cell = ledger_cell(heap, id);
 		uint32_t line = g_array_index(tracker->line_of_cell, uint32_t, id);
-		struct figures figures = cell->figures;
+		const struct figures *figures = &cell->figures;
+		struct stack_standing stack = {line, cell->stack, figures->unfreed_bytes,
+					       weight_round(figures->unfreed_blocks),
+					       weight_round(figures->allocations)};
 
-		if (cell->is_retired)
-			figures.unfreed_bytes = figures.unfreed_blocks = 0;
-		figures_add(&sums[line], &figures);
-
-		struct stack_standing stack = {line, cell->stack, figures.unfreed_bytes,
-					       weight_round(figures.unfreed_blocks),
-					       weight_round(figures.allocations)};
-
+		figures_add(&sums[line], figures);
 		g_array_append_val(standings->stacks, stack);
 	}
 	return sums;
@@ -166,9 +162,10 @@ struct standings *tracker_take(struct tracker *tracker, int64_t time_ns)
 		tracker->marks_ns[tracker->mark_count++] = profile->begin_ns;
 	new_cells_blame(tracker, heap);
 
-	g_autofree struct figures *sums = cells_sum(tracker, heap, standings);
+	struct figures *sums = cells_sum(tracker, heap, standings);
 
 	lines_rate(tracker, sums, time_ns, standings);
+	g_free(sums);
 	standings->peak_bytes = heap->total.peak_bytes;
 	standings->resident_bytes = heap->resident_bytes;
 	standings->elapsed_ns = time_ns - profile->begin_ns;

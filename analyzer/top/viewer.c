@@ -131,6 +131,9 @@ static void viewer_read(struct viewer *viewer, int64_t now_us)
 		viewer->read_us = has_ended ? NEVER : now_us + READ_PERIOD_US;
 	if (viewer->read_us == NEVER || (now_us >= viewer->show_us && !viewer->is_stopping))
 		standings_show(viewer, now_us);
+	/* This ends every process, so the last standings come first. */
+	if (viewer->read_us == NEVER)
+		reader_finish(viewer->reader);
 }
 
 static void signals_take(struct viewer *viewer)
@@ -225,8 +228,12 @@ bool viewer_run(const struct viewer_options *options, struct recorder *recorder,
 		struct analysis *analysis, bool *has_begun, GError **error)
 {
 	struct reader *reader = analysis_reader(analysis);
-	g_autoptr(Follower) follower =
-		follower_create(reader, recorder->folder, recorder->scratch != NULL);
+	const struct follower_options following = {
+		.folder = recorder->folder,
+		.frees_read = recorder->scratch != NULL,
+		.forgets_threads = !analysis_profile(analysis)->selector.threads.count,
+	};
+	g_autoptr(Follower) follower = follower_create(reader, &following);
 	g_autoptr(Tracker) tracker =
 		tracker_create(analysis_profile(analysis), analysis_resolver(analysis));
 	sigset_t original_mask;

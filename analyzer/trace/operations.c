@@ -24,8 +24,8 @@ static bool form_counts(struct trace_state *state, struct process *process, enum
 
 static void sequence_check(struct process *process, struct thread *thread, uint64_t sequence)
 {
-	bool is_known =
-		thread->has_batches || (process->life.is_announced && !process->life.is_late);
+	bool is_known = thread->has_batches || (process->life.is_announced &&
+						!process->life.is_late && !process->spare_threads);
 
 	/* A new thread with a reused id starts again, and version 1 has no other sign of it. */
 	if (sequence < thread->next_sequence)
@@ -44,6 +44,7 @@ void operations_take_batch(struct trace_state *state, struct thread *thread, uin
 	if (!form_counts(state, process, FORM_PACKED))
 		return;
 	process->tally.seen[FORM_PACKED]++;
+	thread->heard_ns = state->now_ns;
 	sequence_check(process, thread, sequence);
 	if (batch->count)
 		timeline_add_batch(state->timeline, thread, batch, state->now_ns);

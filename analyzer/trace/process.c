@@ -1,5 +1,7 @@
 #include "analyzer/trace/process.h"
 
+#define MANY_THREADS 1024
+
 static guint process_hash(const void *key)
 {
 	const struct trace_process *process = key;
@@ -39,6 +41,7 @@ static void process_destroy(void *item)
 	g_clear_pointer(&process->queue.parked, g_ptr_array_unref);
 	g_hash_table_unref(process->threads_by_id);
 	g_ptr_array_unref(process->threads);
+	g_clear_pointer(&process->spare_threads, g_ptr_array_unref);
 	g_free(process);
 }
 
@@ -131,10 +134,15 @@ const char *process_set_intern(struct process_set *set, const char *text)
 
 static struct thread *thread_add(struct process *process, int32_t tid)
 {
-	struct thread *thread = g_new0(struct thread, 1);
+	GPtrArray *spare = process->spare_threads;
+	struct thread *used =
+		spare && spare->len ? g_ptr_array_steal_index(spare, spare->len - 1) : NULL;
+	struct thread *thread = used ?: g_new(struct thread, 1);
 
-	thread->shown = (struct trace_thread){NO_INDEX, &process->shown, tid, ""};
-	thread->newest_name = "";
+	*thread = (struct thread){
+		.shown = {used ? used->shown.index : NO_INDEX, &process->shown, tid, ""},
+		.newest_name = "",
+	};
 	g_ptr_array_add(process->threads, thread);
 	g_hash_table_insert(process->threads_by_id, GINT_TO_POINTER(tid), thread);
 	return thread;
@@ -153,6 +161,33 @@ struct thread *process_thread_at(struct process *process, int32_t tid, int64_t t
 	while (thread->namesake && time_ns < thread->since_ns)
 		thread = thread->namesake;
 	return thread;
+}
+
+static bool thread_is_idle(const struct thread *thread, int64_t before_ns)
+{
+	return thread->heard_ns < before_ns && !thread->queue.batches.length;
+}
+
+void process_forget_threads(struct process *process, int64_t before_ns)
+{
+	GPtrArray *threads = process->threads;
+
+	if (threads->len < MANY_THREADS)
+		return;
+	if (!process->spare_threads)
+		process->spare_threads = g_ptr_array_new_with_free_func(thread_destroy);
+	for (guint i = threads->len; i-- > 0;) {
+		struct thread *thread = threads->pdata[i];
+		void *id = GINT_TO_POINTER(thread->shown.tid);
+
+		if (thread->namesake && thread_is_idle(thread->namesake, before_ns))
+			thread->namesake = NULL;
+		if (!thread_is_idle(thread, before_ns))
+			continue;
+		if (g_hash_table_lookup(process->threads_by_id, id) == thread)
+			g_hash_table_remove(process->threads_by_id, id);
+		g_ptr_array_add(process->spare_threads, g_ptr_array_steal_index_fast(threads, i));
+	}
 }
 
 struct thread *process_thread_of_serial(struct process *process, int32_t tid, uint32_t serial,

@@ -37,6 +37,8 @@ struct thread {
 	uint64_t wrapper_ptr;
 	bool has_batches;
 	uint64_t next_sequence;
+	/** When its last batch or name came. */
+	int64_t heard_ns;
 	struct thread_queue queue;
 };
 
@@ -133,6 +135,8 @@ struct process {
 	/** Every struct thread that it has had, and from a tid to the newest one. */
 	GPtrArray *threads;
 	GHashTable *threads_by_id;
+	/** Those that were forgotten and can be used again. NULL unless any ever were. */
+	GPtrArray *spare_threads;
 	/** The recording that it is part of, or NULL in a hand-made session. */
 	const struct manifest *manifest;
 	/** A stream that has carried its batches, or NULL, and its clock. ctf/ holds a reference.
@@ -225,6 +229,12 @@ struct thread *process_thread_of_serial(struct process *process, int32_t tid, ui
 
 /** The thread that had @tid at @time_ns. Its last batch can follow the next one's name. */
 struct thread *process_thread_at(struct process *process, int32_t tid, int64_t time_ns);
+
+/**
+ * Where @process has had many threads, lets new ones take the place, and the index, of those that
+ * have been silent since @before_ns. One that comes back is then a thread without a name.
+ */
+void process_forget_threads(struct process *process, int64_t before_ns);
 
 /** Frees what only the stacks of further events would need. */
 void process_release(struct process *process);

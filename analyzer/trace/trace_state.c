@@ -44,6 +44,7 @@ void trace_state_add(struct trace_state *state, struct process *process, struct 
 
 void trace_state_name_thread(struct trace_state *state, struct thread *thread, const char *name)
 {
+	thread->heard_ns = state->now_ns;
 	if (!strcmp(thread->newest_name, name))
 		return;
 	name = g_intern_string(name);

@@ -19,12 +19,11 @@ setup() {
 	mkdir tmp
 	export TMPDIR=$PWD/tmp
 	MAILER=$BATS_FILE_TMPDIR/mailer
-	STARTED=()
 }
 
 teardown() {
 	[ ! -S socket ] || terminal kill-server 2>/dev/null || true
-	[ "${#STARTED[@]}" = 0 ] || kill "${STARTED[@]}" 2>/dev/null || true
+	[ ! -e started.pid ] || kill "$(cat started.pid)"
 }
 
 terminal() {
@@ -63,7 +62,7 @@ await() {
 
 @test "without -o the trace takes no room for what has been read, and a duration ends the command" {
 	ustack top --batch --duration 1h -- "$MAILER" >top.txt 3>&- &
-	STARTED+=($!)
+	echo $! >started.pid
 	is_sparse() {
 		stat -c '%s %b %B' tmp/ustack-top-*/trace/ust/uid/*/*/ustack_* |
 			awk '{ size += $1; room += $2 * $3 } END { exit !(size > 200000 && room < size / 2) }'
@@ -71,14 +70,22 @@ await() {
 	wait_until is_sparse
 	kill $!
 	wait $!
+	rm started.pid
 	same "$(ls tmp)" ''
 	run -0 ustack top --duration 100ms --by churn --top 1 -- "$MAILER"
 	contains "$(grep -A1 '\*CALLS/s' <<<"$output" | tail -n 1)" render_mail
 }
 
+@test "a process that has ended holds nothing" {
+	# shellcheck disable=SC2016
+	run -0 ustack top -- sh -c '"$0" 3 && "$0" 4 && exec "$0" 5' "$MAILER"
+	contains "$(grep queue_mail <<<"$output" | tail -n 1 | xargs)" '4.88 KiB 5 +'
+	contains "$(grep load_templates <<<"$output" | tail -n 1 | xargs)" '64.0 MiB 1 '
+}
+
 @test "a running process is watched, and runs on" {
 	"$MAILER" 2>serving.txt 3>&- &
-	STARTED+=($!)
+	echo $! >started.pid
 	wait_until test -s serving.txt
 	run -0 ustack top --batch --duration 1s --pid $!
 	contains "$output" queue_mail
