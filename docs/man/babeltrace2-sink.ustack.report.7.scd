@@ -27,7 +27,7 @@ All are optional, and mean what the options of the same names do in *ustack*(1).
 
 *stacks*, *source*, *debuginfod* (boolean)
 
-*within*, *window*, *from*, *to*, *blame* (string)
+*within*, *window*, *from*, *to*, *at*, *blame* (string)
 
 *also-thread*, *thread*, *process*, *test*, *function*, *module*, *own*,
 *wrapper*, *not-own*, *not-wrapper*, *suppressions*, *debug-dir* (string, or

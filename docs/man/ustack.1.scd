@@ -8,9 +8,11 @@ ustack - trace heap allocations with their call stacks, through LTTng
 
 *ustack record* [_OPTION_]... *--* _CMD_ [_ARG_]...++
 *ustack record* [_OPTION_]... *--pid* _PID_...++
+*ustack top* [_OPTION_]... *--pid* _PID_ | *--* _CMD_ [_ARG_]...++
 *ustack report* [_OPTION_]... _TRACE_...++
 *ustack print* [_OPTION_]... _TRACE_...++
 *ustack diff* [_OPTION_]... _BEFORE_ _AFTER_++
+*ustack diff* [_OPTION_]... *--at* _TIME_ *--at* _TIME_ _TRACE_...++
 *ustack baseline* [_OPTION_]... _TRACE_...++
 *ustack check* [_OPTION_]... _TRACE_...++
 *ustack bundle* [_OPTION_]... _TRACE_...++
@@ -95,6 +97,32 @@ It starts a session daemon if none runs, and needs no privilege.
 *--buffer-size* _SIZE_
 	The size of LTTng's buffer for each CPU.
 
+## top
+
+Shows which lines hold, gain and churn the most while a program runs. The keys
+*h*, *g* and *c* sort, Enter shows a line's stacks, *p* pauses and *q* quits.
+Quitting leaves a _PID_ running, and sends SIGTERM to _CMD_. Takes the SYMBOL
+OPTIONS, and the SELECTION OPTIONS for threads, processes, stacks and blame.
+
+*--pid* _PID_, *--children*, *--sample* _SIZE_
+	As for *record*.
+
+*-o*, *--output* _DIR_
+	Keep the trace, in this new or empty folder.
+
+*--duration* _DURATION_
+	Quit after this long.
+
+*--batch*
+	Print plain text once a second. This is implied without a terminal.
+
+*--by* _ORDER_
+	Sort by *held* (the default), *gain* or *churn*.
+
+*-n*, *--top* _N_
+	Print _N_ lines in a batch, and those that lead the other orders. The
+	default is 10, and 0 prints all.
+
 ## report
 
 Shows who allocated, who held the peak, what was never freed and what keeps
@@ -102,6 +130,10 @@ growing. Takes the OUTPUT OPTIONS, SELECTION OPTIONS and SYMBOL OPTIONS.
 
 *--source*
 	Put the source text around each frame into an HTML report.
+
+*--at* _TIME_|*end*
+	Show what was live this long after the trace's first event, and the parts
+	of resident memory then.
 
 *--slowest* _N_
 	Compare the _N_ longest windows with a typical one.
@@ -124,6 +156,9 @@ Lists a trace's events with their stacks. Takes the SYMBOL OPTIONS.
 Shows which call paths allocate more or less in _AFTER_ than in _BEFORE_. A call
 path is the chain of your own functions, without lines, so the two may be of
 different builds. Takes the OUTPUT OPTIONS, SELECTION OPTIONS and SYMBOL OPTIONS.
+
+*--at* _TIME_|*end*
+	Given twice, compare what one trace held at these two times, as text or JSON.
 
 ## baseline
 
@@ -186,7 +221,8 @@ Takes the SYMBOL OPTIONS.
 	Show _N_ entries of each list. 0 shows all.
 
 *--by* _MEASURE_
-	Rank only by *peak*, *unfreed*, *allocations*, *bytes* or *temporary*.
+	Rank only by *peak*, *unfreed*, *allocations*, *bytes*, *temporary*, *live*
+	(with *--at*), *pinned* or *failed*.
 
 *--stacks*
 	Show whole stacks.
