@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "analyzer/heap/prefetch.h"
+
 #define DIGIT_BITS 11
 #define DIGIT_VALUES (1 << DIGIT_BITS)
-#define BLOCKS_PER_LANDMARK 16
+#define BLOCKS_PER_LANDMARK 8
 
 void block_list_init(struct block_list *list)
 {
@@ -58,22 +60,34 @@ void block_list_sort(struct block_list *list)
 		list->landmarks[i] = blocks[(size_t)i * BLOCKS_PER_LANDMARK].address;
 }
 
-uint32_t block_list_find(const struct block_list *list, uint64_t address)
+static uint32_t landmark_search(const struct block_list *list, uint32_t landmark, uint64_t address)
 {
-	if (!list->landmark_count || address < list->landmarks[0])
-		return ID_NONE;
-
-	uint32_t landmark = 0;
-
-	for (uint32_t width = list->landmark_count; width > 1; width -= width / 2)
-		landmark += list->landmarks[landmark + width / 2] <= address ? width / 2 : 0;
-
 	uint32_t first = landmark * BLOCKS_PER_LANDMARK;
 	uint32_t end = MIN(first + BLOCKS_PER_LANDMARK, list->blocks->len);
-	uint32_t found = first;
+	/* Before the very first block this wraps round to ID_NONE. */
+	uint32_t found = first - 1;
 
-	/* No load depends on another, so their cache misses overlap. */
-	for (uint32_t i = first + 1; i < end; i++)
+	for (uint32_t i = first; i < end; i++)
 		found += listed_block_at(list, i)->address <= address;
 	return found;
+}
+
+/* The searches go in step, so that their cache misses overlap. */
+void block_list_find(const struct block_list *list, const uint64_t *addresses, size_t count,
+		     uint32_t *found)
+{
+	memset(found, 0, count * sizeof(*found));
+	for (uint32_t width = list->landmark_count; width > 1; width -= width / 2)
+		for (size_t i = 0; i < count; i++)
+			found[i] += width / 2 & -(uint32_t)(list->landmarks[found[i] + width / 2] <=
+							    addresses[i]);
+	for (size_t i = 0; list->landmark_count && i < count; i++) {
+		const struct listed_block *first =
+			listed_block_at(list, found[i] * BLOCKS_PER_LANDMARK);
+
+		prefetch_two_lines(first);
+		__builtin_prefetch(first + BLOCKS_PER_LANDMARK - 1);
+	}
+	for (size_t i = 0; i < count; i++)
+		found[i] = landmark_search(list, found[i], addresses[i]);
 }

@@ -37,5 +37,6 @@ static inline struct listed_block *listed_block_at(const struct block_list *list
 	return &g_array_index(list->blocks, struct listed_block, index);
 }
 
-/** Returns the last block that starts at or before @address, or ID_NONE. */
-uint32_t block_list_find(const struct block_list *list, uint64_t address);
+/** For each of @count @addresses, finds the last block that starts at or before it, or ID_NONE. */
+void block_list_find(const struct block_list *list, const uint64_t *addresses, size_t count,
+		     uint32_t *found);

@@ -78,9 +78,11 @@ void census_book_add_uncounted(struct census_book *book, uint64_t address, uint6
 
 void census_book_release(struct census_book *book, uint64_t address, bool was_counted)
 {
-	uint32_t index = book->verdict.fates ? block_list_find(&book->list, address) : ID_NONE;
+	uint32_t index = ID_NONE;
 	struct block block;
 
+	if (book->verdict.fates)
+		block_list_find(&book->list, &address, 1, &index);
 	if (index != ID_NONE && listed_block_at(&book->list, index)->address == address)
 		listed_block_at(&book->list, index)->is_counted = false;
 	if (!was_counted && !block_table_take(&book->uncounted, address, &block))

@@ -10,6 +10,7 @@
  */
 #define CHUNK_HEADER_BYTES 16
 #define MAX_GLIBC_SLACK_BYTES 40
+#define WORDS_AT_ONCE 32
 
 struct graph_builder {
 	struct pointer_graph *graph;
@@ -57,12 +58,10 @@ static bool is_base_class(const struct graph_builder *builder, uint64_t address,
 	return base && base->value == offset;
 }
 
-/* Returns the pointer that @value is, or ID_NONE. */
-static uint32_t pointer_resolve(const struct graph_builder *builder, uint64_t value,
+/* Returns the pointer that @value is, or ID_NONE. @index is the last block at or before it. */
+static uint32_t pointer_resolve(const struct graph_builder *builder, uint64_t value, uint32_t index,
 				bool may_be_chunk)
 {
-	uint32_t index = block_list_find(builder->graph->list, value);
-
 	if (index == ID_NONE)
 		return ID_NONE;
 
@@ -98,7 +97,7 @@ static void blocks_pass(struct graph_builder *builder, uint64_t address)
 }
 
 /* Returns whether @word lies in a block. */
-static bool block_word_take(struct graph_builder *builder, struct census_word word)
+static bool block_word_take(struct graph_builder *builder, struct census_word word, uint32_t target)
 {
 	blocks_pass(builder, word.address);
 	if (!builder->passed)
@@ -113,7 +112,7 @@ static bool block_word_take(struct graph_builder *builder, struct census_word wo
 	    offset + sizeof(word.value) > block->size + slack_bytes(builder, block->size))
 		return false;
 
-	uint32_t pointer = pointer_resolve(builder, word.value, is_in_slack);
+	uint32_t pointer = pointer_resolve(builder, word.value, target, is_in_slack);
 
 	if (pointer != ID_NONE && pointer_block(pointer) != builder->passed - 1)
 		builder->graph->pointers[builder->pointer_count++] = pointer;
@@ -121,12 +120,12 @@ static bool block_word_take(struct graph_builder *builder, struct census_word wo
 }
 
 static void root_word_take(struct graph_builder *builder, const struct census_area *area,
-			   struct census_word word)
+			   struct census_word word, uint32_t target)
 {
 	const GArray *modules = builder->census->modules;
 	bool is_glibcs = area->kind == AREA_LIBC_DATA &&
 			 !(builder->census->header.flags & CENSUS_HAS_OTHER_ALLOCATOR);
-	uint32_t pointer = pointer_resolve(builder, word.value, is_glibcs);
+	uint32_t pointer = pointer_resolve(builder, word.value, target, is_glibcs);
 
 	if (pointer == ID_NONE)
 		return;
@@ -141,21 +140,36 @@ static void root_word_take(struct graph_builder *builder, const struct census_ar
 	g_array_append_val(builder->graph->roots[name.rank], root);
 }
 
+/* Takes the next few words of the area. Returns false if those were its last. */
+static bool batch_take(struct graph_builder *builder, struct census_cursor *cursor)
+{
+	const struct census_area *area = &cursor->area;
+	bool may_have_blocks = area->kind < AREA_THREAD_LOCAL;
+	bool has_roots = area->kind != AREA_HEAP || builder->has_unseen_blocks;
+	struct census_word words[WORDS_AT_ONCE];
+	uint64_t values[WORDS_AT_ONCE] = {0};
+	uint32_t targets[WORDS_AT_ONCE];
+	size_t count = 0;
+
+	while (count < WORDS_AT_ONCE && census_cursor_next_word(cursor, &words[count])) {
+		values[count] = words[count].value;
+		count += !words[count].is_base_class;
+	}
+	block_list_find(builder->graph->list, values, count, targets);
+	for (size_t i = 0; i < count; i++)
+		if (!(may_have_blocks && block_word_take(builder, words[i], targets[i])) &&
+		    has_roots)
+			root_word_take(builder, area, words[i], targets[i]);
+	return count == WORDS_AT_ONCE;
+}
+
 static void words_take(struct graph_builder *builder)
 {
 	struct census_cursor cursor = builder->census->first;
-	struct census_word word;
 
-	while (census_cursor_next_area(&cursor)) {
-		const struct census_area *area = &cursor.area;
-		bool may_have_blocks = area->kind < AREA_THREAD_LOCAL;
-		bool has_roots = area->kind != AREA_HEAP || builder->has_unseen_blocks;
-
-		while (census_cursor_next_word(&cursor, &word))
-			if (!word.is_base_class &&
-			    !(may_have_blocks && block_word_take(builder, word)) && has_roots)
-				root_word_take(builder, area, word);
-	}
+	while (census_cursor_next_area(&cursor))
+		while (batch_take(builder, &cursor))
+			continue;
 	blocks_pass(builder, UINT64_MAX);
 	builder->graph->firsts[builder->passed] = builder->pointer_count;
 }

@@ -1,5 +1,7 @@
 #include "analyzer/heap/reachability.h"
 
+#define LOOKAHEAD 8
+
 struct graph_search {
 	const struct pointer_graph *graph;
 	const struct ledger *heap;
@@ -12,11 +14,35 @@ struct graph_search {
 	uint32_t head, tail;
 	/** Of uint32_t: shared blocks that have not yet passed that on. */
 	GArray *shared;
+	/** Whether a structure has turned out to hang from a later one. */
+	bool has_false_start;
 };
 
-#define FOR_EACH_POINTER(at, graph, block)                                    \
-	for (const uint32_t *at = (graph)->pointers + (graph)->firsts[block]; \
-	     at < (graph)->pointers + (graph)->firsts[(block) + 1]; at++)
+/* Those of @block end where those of the next begin. */
+static inline const uint32_t *pointers_of(const struct graph_search *search, uint32_t block)
+{
+	return search->graph->pointers + search->graph->firsts[block];
+}
+
+/* Starts to fetch what the blocks behind the queue's entry @index will need, each a step further.
+ */
+static inline void queue_prefetch(const struct graph_search *search, uint32_t index)
+{
+	const struct pointer_graph *graph = search->graph;
+
+	if (search->tail - index <= 3 * LOOKAHEAD)
+		return;
+	__builtin_prefetch(&graph->firsts[search->queue[index + 3 * LOOKAHEAD]]);
+	__builtin_prefetch(&graph->pointers[graph->firsts[search->queue[index + 2 * LOOKAHEAD]]]);
+
+	uint32_t block = search->queue[index + LOOKAHEAD];
+
+	for (const uint32_t *at = pointers_of(search, block); at < pointers_of(search, block + 1);
+	     at++) {
+		__builtin_prefetch(&search->fates[pointer_block(*at)]);
+		__builtin_prefetch(&search->origins[pointer_block(*at)]);
+	}
+}
 
 static uint32_t keeper_of(const struct graph_search *search, uint32_t way)
 {
@@ -48,11 +74,16 @@ static void block_reach(struct graph_search *search, uint32_t block, uint32_t wa
 static void reach_spread(struct graph_search *search, enum root_rank rank)
 {
 	while (search->head < search->tail) {
+		queue_prefetch(search, search->head);
+		if (search->tail - search->head > LOOKAHEAD)
+			__builtin_prefetch(listed_block_at(
+				search->graph->list, search->queue[search->head + LOOKAHEAD]));
+
 		uint32_t block = search->queue[search->head++];
 		uint32_t way = ID_NONE;
 
-		FOR_EACH_POINTER(at, search->graph, block)
-		{
+		for (const uint32_t *at = pointers_of(search, block);
+		     at < pointers_of(search, block + 1); at++) {
 			if (*at & POINTER_IS_INTERIOR)
 				continue;
 			if (way == ID_NONE)
@@ -66,9 +97,10 @@ static void reach_spread(struct graph_search *search, enum root_rank rank)
 		uint32_t block = g_array_index(search->shared, uint32_t, search->shared->len - 1);
 
 		g_array_set_size(search->shared, search->shared->len - 1);
-		FOR_EACH_POINTER(at, search->graph, block)
-		if (!(*at & POINTER_IS_INTERIOR))
-			block_share(search, pointer_block(*at), rank);
+		for (const uint32_t *at = pointers_of(search, block);
+		     at < pointers_of(search, block + 1); at++)
+			if (!(*at & POINTER_IS_INTERIOR))
+				block_share(search, pointer_block(*at), rank);
 	}
 }
 
@@ -114,9 +146,12 @@ static void doubtful_find(struct graph_search *search)
 		for (guint i = 0; i < roots->len; i++)
 			block_doubt(search, g_array_index(roots, struct root_pointer, i).pointer);
 	}
-	for (uint32_t i = 0; i < search->tail && search->tail < search->count; i++)
-		FOR_EACH_POINTER(at, search->graph, search->queue[i])
-	block_doubt(search, *at);
+	for (uint32_t i = 0; i < search->tail && search->tail < search->count; i++) {
+		queue_prefetch(search, i);
+		for (const uint32_t *at = pointers_of(search, search->queue[i]);
+		     at < pointers_of(search, search->queue[i] + 1); at++)
+			block_doubt(search, *at);
+	}
 }
 
 /* Gives @first all leaked blocks that it leads to, and whose `is_seen` is not yet @mark. */
@@ -127,12 +162,18 @@ static void structure_collect(struct graph_search *search, uint32_t first, bool 
 	search->fates[first].is_seen = mark;
 	search->fates[first].is_in_part = false;
 	for (uint32_t i = 0; i < search->tail; i++) {
-		FOR_EACH_POINTER(at, search->graph, search->queue[i])
-		{
+		queue_prefetch(search, i);
+		for (const uint32_t *at = pointers_of(search, search->queue[i]);
+		     at < pointers_of(search, search->queue[i] + 1); at++) {
 			struct block_fate *fate = &search->fates[pointer_block(*at)];
 
-			if (fate->class != CLASS_LEAKED || fate->is_seen == mark)
+			if (fate->class != CLASS_LEAKED)
 				continue;
+			if (fate->is_seen == mark) {
+				search->has_false_start |=
+					!fate->is_in_part && pointer_block(*at) != first;
+				continue;
+			}
 			fate->is_seen = mark;
 			fate->is_in_part = true;
 			search->origins[pointer_block(*at)] = first;
@@ -142,8 +183,9 @@ static void structure_collect(struct graph_search *search, uint32_t first, bool 
 }
 
 /*
- * A block at which the first round starts can be led to only from later such blocks. So the second
- * round, backwards, starts at exactly one block of each ring or root that nothing else leads to.
+ * A block at which the first round starts can be led to only from later such blocks. So the
+ * second round, backwards, starts at exactly one block of each ring or root that nothing
+ * else leads to.
  */
 static void structures_find(struct graph_search *search)
 {
@@ -152,7 +194,7 @@ static void structures_find(struct graph_search *search)
 	for (uint32_t block = 0; block < search->count; block++)
 		if (fates[block].class == CLASS_LEAKED && !fates[block].is_seen)
 			structure_collect(search, block, true);
-	for (uint32_t block = search->count; block--;)
+	for (uint32_t block = search->count; search->has_false_start && block--;)
 		if (fates[block].class == CLASS_LEAKED && fates[block].is_seen &&
 		    !fates[block].is_in_part)
 			structure_collect(search, block, false);
