@@ -50,6 +50,11 @@ It starts a session daemon if none runs, and needs no privilege.
 	Record one allocation per _SIZE_ bytes on average. Reports are then
 	estimates.
 
+*--leaks*
+	Take a census of each process's pointers when it exits, or when the recording
+	ends first. Reports then tell leaked blocks from reachable ones, and name what
+	keeps those.
+
 *--free-stacks*
 	Record the stacks of frees too.
 
@@ -190,6 +195,9 @@ by its own figures. Takes the SELECTION OPTIONS and SYMBOL OPTIONS.
 *--max-peak* _SIZE_, *--max-unfreed* _SIZE_, *--max-allocations* _N_
 	Fail if that total is higher. Where the trace has tests, each has this limit.
 
+*--max-leaked* _SIZE_
+	Fail if the whole run leaks more. It needs a trace from *record --leaks*.
+
 *--forbid* _FUNC_
 	Fail if anything allocates with _FUNC_ in its stack. Repeatable.
 
@@ -222,7 +230,8 @@ Takes the SYMBOL OPTIONS.
 
 *--by* _MEASURE_
 	Rank only by *peak*, *unfreed*, *allocations*, *bytes*, *temporary*, *live*
-	(with *--at*), *pinned* or *failed*.
+	(with *--at*), *pinned*, *failed*,
+	*leaked* or *maybe-leaked*.
 
 *--stacks*
 	Show whole stacks.
