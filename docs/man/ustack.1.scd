@@ -106,8 +106,8 @@ It starts a session daemon if none runs, and needs no privilege.
 
 Shows which lines hold, gain and churn the most while a program runs. The keys
 *h*, *g* and *c* sort, Enter shows a line's stacks, *p* pauses and *q* quits.
-Quitting leaves a _PID_ running, and sends SIGTERM to _CMD_. Takes the SYMBOL
-OPTIONS, and the SELECTION OPTIONS for threads, processes, stacks and blame.
+Quitting leaves a _PID_ running, and sends SIGTERM to _CMD_. Takes the
+SYMBOL OPTIONS.
 
 *--pid* _PID_, *--children*, *--sample* _SIZE_
 	As for *record*.
@@ -127,6 +127,12 @@ OPTIONS, and the SELECTION OPTIONS for threads, processes, stacks and blame.
 *-n*, *--top* _N_
 	Print _N_ lines in a batch, and those that lead the other orders. The
 	default is 10, and 0 prints all.
+
+*--thread* _NAME_, *--process* _NAME_, *--function* _FUNC_, *--module* _NAME_
+	Count only these, as for *report*.
+
+*--own* _PATH_, *--not-own* _PATH_, *--wrapper* _FUNC_, *--not-wrapper* _FUNC_, *--blame* auto|plain
+	Choose the line to blame, as for *report*.
 
 ## report
 
