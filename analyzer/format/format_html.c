@@ -80,6 +80,7 @@ static void processes_write(struct json_writer *json, const struct report *repor
 		html_text(json, "name", entry->process->name);
 		html_text(json, "host", entry->process->host);
 		json_number(json, "residentBytes", entry->resident_peak_bytes);
+		json_bool(json, "hasCensus", report->leaks.is_counted[entry->process->index]);
 		json_close(json, '}');
 	}
 	json_close(json, ']');

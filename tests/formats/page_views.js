@@ -126,6 +126,11 @@ module.exports = {
 		assert.equal((await page.texts('.callees li'))[0], '97.7 KiBhang_painting');
 		await page.click('#code button', 'Only its stacks');
 		assert.equal((await page.selection()).search, '"main"');
+
+		await page.click('.callers button');
+		await page.click('#flame button', 'Own code only');
+		assert.deepEqual(await page.figures('#code .hint b'), await page.figures(
+			'.card[data-key=peak] strong'));
 	},
 
 	async source(page) {

@@ -31,7 +31,11 @@ class FrameSums {
  * @param {Selected} selected
  * @param {Subject} subject
  */
-function sumCalls({paths: {starts, steps}, values, model: {stacks, memory}}, {frame, marks}) {
+function sumCalls({values, model, isOwnOnly}, {frame, marks}) {
+	const {stacks, memory} = model;
+	// A library's function is in no path of own code.
+	const skipsLibraries = isOwnOnly && stacks.isOwn(frame);
+	const {starts, steps} = model.paths(skipsLibraries);
 	const [name, file] = stacks.row(frame);
 	/** By frame: whether it is in the subject's function. A picked line is shown amid that. */
 	const body = marks.map((isMarked, each) => {
@@ -48,6 +52,7 @@ function sumCalls({paths: {starts, steps}, values, model: {stacks, memory}}, {fr
 		lines: new FrameSums(stacks.lineOf),
 		blamed: new FrameSums(stacks.lineOf),
 		body,
+		skipsLibraries,
 	};
 	for (let site = 0; site < values.length; site++) {
 		const [value, first, last] = [values[site], starts[site], starts[site + 1] - 1];

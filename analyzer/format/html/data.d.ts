@@ -55,6 +55,7 @@ interface TracedProcess {
 	name: string;
 	host: string;
 	residentBytes: number;
+	hasCensus: boolean;
 }
 
 interface TracedThread {

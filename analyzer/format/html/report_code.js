@@ -56,15 +56,16 @@ class CodeView {
 			button('Close', () => this.close(), {title: 'Escape'}));
 		const callees = this.calls(selected, 'function', sums.callees, sums.total);
 		if (sums.innermost)
-			callees.unshift(callRow(measure, html('i', {}, address.get('own') ?
+			callees.unshift(callRow(measure, html('i', {}, sums.skipsLibraries ?
 				'a library or the allocator' : 'the allocator'), sums.innermost, sums.total));
 		const source = this.source(selected, subject, sums);
 		const callers = this.calls(selected, 'line', sums.callers, sums.total);
 		panel.body.replaceChildren(callList('callers', 'Called from', callers),
 			callList('callees', 'Calls', callees), source);
 		const current = /** @type {HTMLElement | null} */ (source.querySelector('.leading'));
-		if (current)
-			source.scrollTop = current.offsetTop - source.clientHeight / 2;
+		const listing = source.querySelector('.listing');
+		if (current && listing)
+			listing.scrollTop = current.offsetTop - listing.clientHeight / 2;
 	}
 
 	/**
@@ -126,8 +127,8 @@ class CodeView {
 			return row;
 		});
 		const head = ['Through', 'Blamed', 'Line', ''].map(label => html('th', {}, label));
-		return fill(part, {}, [html('table', {class: 'code'},
-			html('thead', {}, html('tr', {}, ...head)), html('tbody', {}, ...rows))]);
+		return fill(part, {}, [html('div', {class: 'listing'}, html('table', {class: 'code'},
+			html('thead', {}, html('tr', {}, ...head)), html('tbody', {}, ...rows)))]);
 	}
 }
 

@@ -8,7 +8,7 @@ function reportFlame(address, selected) {
 	const isByLine = !!address.get('lines');
 	const spell = spellerOf(measure);
 	return {
-		paths: selected.paths,
+		paths: selected.model.paths(selected.isOwnOnly),
 		keys: isByLine ? stacks.callOf : stacks.functionOf,
 		values: selected.values,
 		hint: `Width is ${measure.meaning}. Your own code is in colour.` + (!foldedTotal ? '' :

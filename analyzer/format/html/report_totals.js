@@ -18,6 +18,7 @@ function totalCards(address, selected, moment) {
 		temporary: memory.name === 'heap' ?
 			`${spellShare(totals.temporary, count)} of allocations` : 'counted for the heap only',
 		leaked: 'leaked_blocks' in totals ? `in ${spellCountOf(totals.leaked_blocks, noun)}` : '',
+		'maybe-leaked': 'only pointed into',
 		failed: 'calls that returned no memory',
 		live: moment,
 		pinned: `free heap, ${moment}`,

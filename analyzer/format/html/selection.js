@@ -29,6 +29,17 @@ function readRange(address, edges) {
 	return first < Math.min(end, last) ? [first, Math.min(end, last)] : [0, last];
 }
 
+/** @type {(track: Track, tasks: Tasks) => string[]} Those whose sums would mislead. */
+function unknownFigures({process, thread, test}, tasks) {
+	const traced = tasks.processes.get(process);
+	return [
+		// The blocks of all threads and tests pin a page together.
+		...thread >= 0 || test >= 0 ? ['pinned_bytes'] : [],
+		...traced && !traced.hasCensus ?
+			['leaked_bytes', 'leaked_blocks', 'maybe_leaked_bytes'] : [],
+	];
+}
+
 /** One kind of memory, with what is worth keeping from one selection to the next. */
 class MemoryModel {
 	/**
@@ -73,7 +84,7 @@ class Selected {
 		this.isRanged = this.end - this.first < activity.sliceCount;
 		this.query = address.get('search');
 		this.subject = readSubject(address, stacks);
-		this.paths = model.paths(!!address.get('own'));
+		this.isOwnOnly = !!address.get('own');
 
 		/** By frame and by node: what the search matches. Null without one. */
 		this.matches = this.query ? matchFrames(stacks, this.query) : null;
@@ -89,9 +100,8 @@ class Selected {
 		/** @type {Tally} */
 		this.byCell = {...this.isRanged ? this.rangeFigures() : memory.totals,
 			peak_bytes: peak.held};
-		// The blocks of all threads and tests pin a page together.
-		if (this.track.thread >= 0 || this.track.test >= 0)
-			delete this.byCell.pinned_bytes;
+		for (const figure of unknownFigures(this.track, tasks))
+			delete this.byCell[figure];
 		this.measures = MEASURES.filter(({figure}) => figure in this.byCell);
 		this.measure = findMeasure(this.measures, address.get('measure'), openingMeasure);
 		this.bySite = tally(this.byCell, this.siteOfCell, model.siteCount);
@@ -145,7 +155,8 @@ class Selected {
 
 	/** @type {(address: Address, sums: Tally) => Column[]} Sorting by one picks its measure. */
 	columns(address, sums) {
-		const shown = this.measures.filter(each => !each.isRare || each === this.measure);
+		const shown = [...this.measure.isRare ? [this.measure] : [],
+			...this.measures.filter(each => !each.isRare)];
 		return shown.map(measure => ({
 			label: measure.label,
 			spell: spellerOf(measure),
