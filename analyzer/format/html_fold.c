@@ -26,7 +26,7 @@ struct folder {
 static void highs_measure(const struct site_table *table, uint64_t *highs)
 {
 	const struct activity *activity = table->ledger->activity;
-	g_autofree uint64_t *held = g_new0(uint64_t, table->sites->len);
+	uint64_t *held = g_new0(uint64_t, table->sites->len);
 	const enum activity_column columns[] = {ACTIVITY_CHANGE, ACTIVITY_EXCESS};
 
 	for (uint32_t slice = 0; slice < activity_slice_count(activity); slice++) {
@@ -45,6 +45,7 @@ static void highs_measure(const struct site_table *table, uint64_t *highs)
 			}
 		}
 	}
+	g_free(held);
 }
 
 static float share(uint64_t part, uint64_t whole)
@@ -56,7 +57,7 @@ static float share(uint64_t part, uint64_t whole)
 static void stacks_weigh(struct folder *folder, struct resolver *resolver)
 {
 	const struct site_table *table = folder->table;
-	g_autofree uint64_t *highs = g_new0(uint64_t, table->sites->len);
+	uint64_t *highs = g_new0(uint64_t, table->sites->len);
 
 	if (table->ledger->activity)
 		highs_measure(table, highs);
@@ -73,6 +74,7 @@ static void stacks_weigh(struct folder *folder, struct resolver *resolver)
 	for (uint32_t stack = folder->stack_count; stack_has_frames(--stack);)
 		folder->weights[stack_table_parent(folder->stacks, stack)] +=
 			folder->weights[stack];
+	g_free(highs);
 }
 
 /* Sets @anchors, by stack, to its longest outer part that is heavy enough. */
@@ -88,8 +90,8 @@ static void anchors_find(const struct folder *folder, float least, uint32_t *anc
 static void fold_make(struct html_fold *fold, const struct folder *folder, float least)
 {
 	const struct site_table *table = folder->table;
-	g_autofree uint32_t *anchors = g_new(uint32_t, folder->stack_count);
-	g_autofree uint32_t *page_site_of = g_new(uint32_t, table->sites->len);
+	uint32_t *anchors = g_new(uint32_t, folder->stack_count);
+	uint32_t *page_site_of = g_new(uint32_t, (size_t)table->sites->len + 1);
 	struct id_map kinds = {0};
 	struct id_map places = {0};
 
@@ -119,12 +121,14 @@ static void fold_make(struct html_fold *fold, const struct folder *folder, float
 	html_cells_init(&fold->cells, table, page_site_of);
 	id_map_clear(&kinds);
 	id_map_clear(&places);
+	g_free(page_site_of);
+	g_free(anchors);
 }
 
 static bool fold_fits(const struct html_fold *fold, const struct folder *folder, uint64_t budget)
 {
 	const struct activity *activity = folder->table->ledger->activity;
-	g_autofree bool *is_used = g_new0(bool, folder->stack_count);
+	bool *is_used = g_new0(bool, folder->stack_count);
 	g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(struct activity_item));
 	uint64_t cost = (uint64_t)fold->sites->len * SITE_COST +
 			(uint64_t)fold->cells.list->len * CELL_COST;
@@ -142,6 +146,7 @@ static bool fold_fits(const struct html_fold *fold, const struct folder *folder,
 			html_cells_collect(&fold->cells, i, column, items);
 			cost += items->len;
 		}
+	g_free(is_used);
 	return cost <= budget;
 }
 

@@ -24,12 +24,13 @@ void html_list_write(struct json_writer *json, const char *key, GArray *list)
 	for (guint i = 0; i < list->len; i++)
 		json_signed(&plain, NULL, g_array_index(list, int64_t, i));
 	json_close(&plain, ']');
+	if (ferror(plain.out) || fclose(plain.out) != 0)
+		g_error("out of memory");
 
-	bool is_whole = !(ferror(plain.out) | fclose(plain.out));
 	uLongf size = compressBound(length);
-	g_autofree Bytef *packed = g_malloc(size);
+	Bytef *packed = g_malloc(size);
 
-	if (!is_whole || compress2(packed, &size, (Bytef *)text, length, COMPRESSION_LEVEL) != Z_OK)
+	if (compress2(packed, &size, (Bytef *)text, length, COMPRESSION_LEVEL) != Z_OK)
 		g_error("out of memory");
 
 	g_autofree char *base64 = g_base64_encode(packed, size);
@@ -37,6 +38,7 @@ void html_list_write(struct json_writer *json, const char *key, GArray *list)
 	json_open(json, key, '{');
 	json_string(json, "packed", base64);
 	json_close(json, '}');
+	g_free(packed);
 	free(text);
 	g_array_unref(list);
 }

@@ -68,7 +68,7 @@ static int32_t *runs_place(const struct test_table *tests)
 static void cells_write(struct json_writer *json, const struct report *report,
 			const struct html_cells *cells)
 {
-	g_autofree int32_t *test_of_run = runs_place(&report->tests);
+	int32_t *test_of_run = runs_place(&report->tests);
 	GArray *sites = html_list_create();
 	GArray *threads = html_list_create();
 	GArray *tests = html_list_create();
@@ -86,13 +86,14 @@ static void cells_write(struct json_writer *json, const struct report *report,
 	html_list_write(json, "threads", threads);
 	html_list_write(json, "tests", tests);
 	json_close(json, '}');
+	g_free(test_of_run);
 }
 
 static void totals_write(struct json_writer *json, const struct report *report,
 			 const struct html_cells *cells)
 {
 	const struct site_table *table = cells->table;
-	g_autofree struct figures *sums = g_new0(struct figures, cells->list->len);
+	struct figures *sums = g_new0(struct figures, cells->list->len);
 
 	for (guint id = 0; id < table->ledger->cells->len; id++) {
 		struct figures figures = site_table_cell_figures(table, id);
@@ -111,6 +112,7 @@ static void totals_write(struct json_writer *json, const struct report *report,
 		html_list_write(json, figure->name, list);
 	}
 	json_close(json, '}');
+	g_free(sums);
 }
 
 void html_sites_write(struct json_writer *json, struct html_stacks *stacks,
