@@ -86,7 +86,7 @@ static bool regions_read(struct process_memory *memory, const char *name)
 
 struct process_memory *process_memory_open(pid_t tid, bool counts_pages, GError **error)
 {
-	g_autoptr(ProcessMemory) memory = g_new0(struct process_memory, 1);
+	struct process_memory *memory = g_new0(struct process_memory, 1);
 
 	memory->tid = tid;
 	memory->page_bytes = sysconf(_SC_PAGESIZE);
@@ -96,12 +96,13 @@ struct process_memory *process_memory_open(pid_t tid, bool counts_pages, GError 
 	memory->pages_fd = proc_open(tid, "pagemap");
 	memory->content_fd = proc_open(tid, "mem");
 	if (memory->content_fd >= 0 && regions_read(memory, counts_pages ? "smaps" : "maps"))
-		return g_steal_pointer(&memory);
+		return memory;
 	text_refuse(error, "cannot read its memory: %s%s", g_strerror(errno),
 		    errno == EACCES || errno == EPERM
 			    ? "\nThat takes the right to trace it. It may have changed its user or "
 			      "made itself undumpable, or kernel.yama.ptrace_scope may be above 1."
 			    : "");
+	process_memory_close(memory);
 	return NULL;
 }
 
@@ -161,7 +162,7 @@ void process_memory_find_written(const struct process_memory *memory,
 				 const struct memory_region *region, uint64_t address, size_t count,
 				 bool *are_written)
 {
-	g_autofree uint64_t *entries = g_new(uint64_t, count);
+	uint64_t *entries = g_new(uint64_t, count);
 	off_t offset = (off_t)(address / memory->page_bytes * sizeof(*entries));
 	ssize_t bytes = pread(memory->pages_fd, entries, count * sizeof(*entries), offset);
 	size_t known = MAX(bytes, 0) / sizeof(*entries);
@@ -171,4 +172,5 @@ void process_memory_find_written(const struct process_memory *memory,
 		are_written[i] =
 			i >= known || (entries[i] & (PAGE_IS_PRESENT | PAGE_IS_SWAPPED) &&
 				       (region->is_shared || !(entries[i] & PAGE_IS_FILES)));
+	g_free(entries);
 }

@@ -147,16 +147,8 @@ static bool region_scan(struct word_scan *scan, const struct memory_region *regi
 	return true;
 }
 
-bool word_scan_run(const struct memory_plan *plan, const struct process_modules *modules,
-		   struct census_writer *writer, GError **error)
+static bool plan_scan(struct word_scan *scan, const struct memory_plan *plan, GError **error)
 {
-	g_autofree struct word_scan *scan = g_new0(struct word_scan, 1);
-	g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(struct target_span));
-
-	scan->memory = modules->memory;
-	scan->writer = writer;
-	scan->targets = targets;
-	targets_collect(scan, modules);
 	for (guint i = 0; i < plan->marks->len; i++) {
 		const struct plan_mark *mark = &g_array_index(plan->marks, struct plan_mark, i);
 		/* Each region was marked, so no piece of the flat plan crosses its ends. */
@@ -166,7 +158,7 @@ bool word_scan_run(const struct memory_plan *plan, const struct process_modules 
 		if (!region || !region->is_touched || region->is_device ||
 		    (region->is_shared && !region->is_writable))
 			continue;
-		census_writer_open_area(writer, &mark->area);
+		census_writer_open_area(scan->writer, &mark->area);
 		if (!region_scan(scan, region, mark->area.start, MIN(mark->end, region->end),
 				 error))
 			return false;
@@ -175,8 +167,25 @@ bool word_scan_run(const struct memory_plan *plan, const struct process_modules 
 		const struct loose_value *loose =
 			&g_array_index(plan->loose_values, struct loose_value, i);
 
-		census_writer_open_area(writer, &loose->area);
+		census_writer_open_area(scan->writer, &loose->area);
 		word_take(scan, 0, loose->value, false);
 	}
 	return true;
+}
+
+bool word_scan_run(const struct memory_plan *plan, const struct process_modules *modules,
+		   struct census_writer *writer, GError **error)
+{
+	struct word_scan *scan = g_new0(struct word_scan, 1);
+	g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(struct target_span));
+
+	scan->memory = modules->memory;
+	scan->writer = writer;
+	scan->targets = targets;
+	targets_collect(scan, modules);
+
+	bool is_scanned = plan_scan(scan, plan, error);
+
+	g_free(scan);
+	return is_scanned;
 }

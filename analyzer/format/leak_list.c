@@ -118,7 +118,9 @@ void leak_list_print_totals(FILE *out, const struct report *report)
 		fprintf(out, "%s leaked in %s", SIZE(total->leaked_bytes),
 			COUNT_OF(total->leaked_blocks, "block"));
 	else
-		fputs(report->leaks.gaps.items->len ? "No leak found" : "Nothing leaked", out);
+		fputs(report->leaks.gaps.items->len || report->leaks.is_lenient ? "No leak found"
+										: "Nothing leaked",
+		      out);
 	if (total->maybe_leaked_blocks)
 		fprintf(out, "; %s maybe leaked", SIZE(total->maybe_leaked_bytes));
 	fprintf(out, "; %s reachable", SIZE(total->reachable_bytes));
@@ -165,7 +167,7 @@ void leak_list_print_leaked(FILE *out, const struct report *report,
 {
 	const struct site_table *heap = report_heap(report);
 	const GArray *parts = report->leaks.parts;
-	g_autofree uint64_t *site_bytes = g_new0(uint64_t, heap->sites->len + 1);
+	uint64_t *site_bytes = g_new0(uint64_t, heap->sites->len + 1);
 	g_auto(LeakEntries) lines = entries_make();
 
 	for (guint i = 0; i < parts->len; i++) {
@@ -200,6 +202,7 @@ void leak_list_print_leaked(FILE *out, const struct report *report,
 			structure_print(out, report, entry->key, details_top(options));
 	}
 	rest_print(out, &lines, count, "more line");
+	g_free(site_bytes);
 }
 
 void leak_list_append_keeper(GString *text, const struct root_keeper *keeper)

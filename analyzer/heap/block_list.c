@@ -38,7 +38,7 @@ void block_list_sort(struct block_list *list)
 {
 	uint32_t count = list->blocks->len;
 	struct listed_block *blocks = (struct listed_block *)(void *)list->blocks->data;
-	g_autofree struct listed_block *spare = g_new(struct listed_block, count);
+	struct listed_block *spare = g_new(struct listed_block, count);
 	struct listed_block *sorted = blocks;
 	uint64_t differing = 0;
 
@@ -54,6 +54,7 @@ void block_list_sort(struct block_list *list)
 	}
 	if (sorted != blocks)
 		memcpy(blocks, sorted, count * sizeof(*blocks));
+	g_free(spare);
 	list->landmark_count = (count + BLOCKS_PER_LANDMARK - 1) / BLOCKS_PER_LANDMARK;
 	list->landmarks = g_new(uint64_t, list->landmark_count);
 	for (uint32_t i = 0; i < list->landmark_count; i++)

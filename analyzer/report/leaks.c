@@ -93,17 +93,15 @@ static void absences_explain(struct leaks *leaks, const struct profile *profile,
 static void processes_admit(struct leaks *leaks, const struct profile *profile,
 			    struct warning_list *notes)
 {
-	bool is_lenient = false;
-
 	for (guint i = 0; i < profile->processes->len; i++) {
 		const struct trace_process *process = profile->processes->pdata[i];
 
 		leaks->is_counted[i] = outcome_of(leaks, i) && process->census->is_followed;
 		leaks->has_census |= leaks->is_counted[i];
-		is_lenient |=
+		leaks->is_lenient |=
 			leaks->is_counted[i] && outcome_of(leaks, i) == CENSUS_COUNTED_LENIENTLY;
 	}
-	if (is_lenient)
+	if (leaks->is_lenient)
 		warning_list_add(notes, "lenient-census",
 				 "Some leaks may be hidden: a process has blocks that the trace "
 				 "does not show, "
@@ -166,7 +164,7 @@ void leaks_init(struct leaks *leaks, const struct profile *profile, const struct
 {
 	const struct census_schedule *schedule = reader_censuses(reader);
 	const char *objection = trace_objection(profile, reader);
-	g_autofree bool *has_unfreed = g_new0(bool, profile->processes->len + 1);
+	bool *has_unfreed = g_new0(bool, profile->processes->len + 1);
 
 	*leaks = (struct leaks){
 		.is_wanted = schedule->is_wanted,
@@ -193,6 +191,7 @@ void leaks_init(struct leaks *leaks, const struct profile *profile, const struct
 		gaps_adopt(leaks, &profile->leaks.faults);
 		absences_explain(leaks, profile, has_unfreed);
 	}
+	g_free(has_unfreed);
 	leaks->is_enough = !leaks->gaps.items->len &&
 			   !warning_list_has(reader_gaps(reader), "untraced-program");
 }

@@ -32,6 +32,8 @@ struct leaks {
 	bool has_census;
 	/** Whether the trace was recorded with `--leaks`. */
 	bool is_wanted;
+	/** Whether the free memory of some process counted as a root, which may hide leaks. */
+	bool is_lenient;
 	/** Why some or all of the unfreed blocks have no class. Empty if all have one. */
 	struct warning_list gaps;
 	/** Whether, besides, every program that ran is in the trace. It may still be incomplete. */

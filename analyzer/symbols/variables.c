@@ -95,7 +95,8 @@ static char *name_make(const char *symbol)
 struct variable *variable_table_find(struct variable_table *table, uint64_t address,
 				     bool is_thread_local)
 {
-	const struct range_entry *range = range_map_find(&table->by_address[is_thread_local], address);
+	const struct range_entry *range =
+		range_map_find(&table->by_address[is_thread_local], address);
 
 	if (!range)
 		return NULL;

@@ -192,14 +192,15 @@ static bool content_read(struct census_file *file, bool wants_only_header, GErro
 
 struct census_file *census_file_open(const char *path, bool wants_only_header, GError **error)
 {
-	g_autoptr(CensusFile) file = g_new0(struct census_file, 1);
+	struct census_file *file = g_new0(struct census_file, 1);
 
 	file->modules = g_array_new(FALSE, FALSE, sizeof(struct census_module));
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		text_refuse(error, "it is no plain file");
 	else if ((file->mapped = g_mapped_file_new(path, FALSE, error)) &&
 		 content_read(file, wants_only_header, error))
-		return g_steal_pointer(&file);
+		return file;
+	census_file_close(file);
 	g_prefix_error(error, "%s: ", path);
 	return NULL;
 }

@@ -33,7 +33,7 @@ static void lose_one(void)
 	void *volatile deep[4096];
 
 	deep[0] = malloc(77);
-}
+} /* NOLINT(clang-analyzer-unix.Malloc) */
 
 int main(int argc, char **argv)
 {

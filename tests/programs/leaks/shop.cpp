@@ -14,7 +14,8 @@ struct Named {
 	virtual ~Named() = default;
 };
 
-struct Item : Priced, Named {};
+struct Item : Priced, Named {
+};
 
 struct Order {
 	std::vector<int> lines;
@@ -38,7 +39,8 @@ void point_inside(int none)
 	g_base = new Item;
 	g_array = new Item[4];
 	g_no_items = new Item[none];
-	g_cursor = new char[500] + 100;
+	g_cursor = new char[500];
+	g_cursor += 100;
 }
 
 void take_order()
