@@ -36,6 +36,8 @@ static bool process_check(const struct remote_process *process, GError **error)
 	g_autofree char *status = proc_read(process->view, "status", NULL);
 	g_autofree char *link = g_strdup_printf("/proc/%d/exe", process->view);
 	g_autofree char *executable = g_file_read_link(link, NULL);
+	g_autofree char *offsets = proc_read(process->view, "timens_offsets", NULL);
+	g_autofree char *own_offsets = proc_read(getpid(), "timens_offsets", NULL);
 
 	for (guint i = 0; i < process->modules->len; i++) {
 		const struct remote_module *module = process->modules->pdata[i];
@@ -48,6 +50,11 @@ static bool process_check(const struct remote_process *process, GError **error)
 	if (g_str_has_prefix(proc_status_find(status, "x86_Thread_features"), "shstk"))
 		return attach_fail(error, ATTACH_ERROR_FAILED,
 				   "it has a shadow stack; start it under `ustack record --`");
+	if (offsets && g_strcmp0(offsets, own_offsets))
+		return attach_fail(error, ATTACH_ERROR_FAILED,
+				   "its clock is that of another time namespace; run ustack under "
+				   "`nsenter --time --target %d`",
+				   process->pid);
 	return borrowed_thread_find_room(process).start ||
 	       attach_fail(error, ATTACH_ERROR_FAILED,
 			   "its code has no spare bytes; start it under `ustack record --`");

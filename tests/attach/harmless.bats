@@ -88,6 +88,14 @@ teardown_file() {
 	is_untouched "$job"
 }
 
+@test "a program with a clock of its own is refused untouched" {
+	unshare --time --monotonic 1000 true || skip 'this machine gives no time namespaces'
+	serve unshare --time --monotonic 1000 --fork --kill-child server
+	service=$(ps -o pid= --ppid "$service" | xargs)
+	fails 125 "nsenter --time --target $service" ustack record -o trace --pid "$service"
+	is_untouched "$service"
+}
+
 @test "a seccomp filter is tried first, and never kills the program" {
 	serve server 'forbid socketpair'
 	run -125 ustack record -o trace --pid "$service"

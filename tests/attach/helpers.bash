@@ -17,6 +17,12 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
+# `unshare --fork` ignores SIGTERM, and waits for its server.
+teardown() {
+	[ -z "${requests:-}" ] || exec {requests}>&-
+	background_end
+}
+
 # serve COMMAND...: starts a server, and waits for it. Sets $service. `ask` then talks to it.
 serve() {
 	rm -f requests answers
