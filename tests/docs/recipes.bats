@@ -66,7 +66,7 @@ shows() {
 }
 
 service_start() {
-	blocks docs/services.md 'Running services'
+	blocks docs/services.md "LTTng's own sessions"
 	echo 'wait_until sh -c "lttng --mi=xml list -u | grep -q \"<id>$!</id>\""'
 }
 
@@ -172,9 +172,22 @@ suite_start() {
 	shows POOL '200 frames' draw
 }
 
-@test "a running service is recorded by its pid" {
-	follow "$(blocks docs/record.md 'A running service')"
+@test "a dormant provider is recorded by its pid" {
+	follow "$(blocks docs/attaching.md 'A dormant provider')"
 	shows serve_request
+}
+
+@test "from a growing process to the line and the variable" {
+	needs_ptrace
+	line=gateway.c:$(grep -n calloc docs/examples/gateway.c | cut -d: -f1)
+	grep -qF "\`$line\`" docs/services.md
+	follow "$(blocks docs/services.md 'A process that grows')" \
+		"{ $(blocks docs/services.md 'Look at it'); } >look" \
+		"{ $(blocks docs/services.md 'Find the line'); } >line" \
+		"{ $(blocks docs/services.md 'Find the variable'); } >variable" 'kill -0 $pid'
+	contains "$(<look)" session_open
+	contains "$(grep -m 1 gateway.c: line)" "$line"
+	contains "$(<variable)" open_sessions
 }
 
 @test "the flight recorder" {
