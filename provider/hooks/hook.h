@@ -33,19 +33,26 @@ ALWAYS_INLINE bool hook_enter_allocation(void)
 	return false;
 }
 
-/** Records an allocation, leaves the tracer, and returns the block. */
-ALWAYS_INLINE void *hook_finish_allocation(struct wire_op op, const void *frame)
+/** As hook_finish_allocation(), for a function that an operator new may call, from @caller. */
+ALWAYS_INLINE void *hook_finish_allocation_from(struct wire_op op, const void *frame,
+						const void *caller)
 {
 	if (LIKELY(op.ptr)) {
 		recorder_add(op, frame);
 	} else {
 		struct wire_op copy = op;
 
-		recorder_add_failure(&copy, frame);
+		recorder_add_failure(&copy, frame, caller);
 	}
 	self.last_block = (const void *)op.ptr;
 	tracer_leave_hook();
 	return (void *)op.ptr;
+}
+
+/** Records an allocation, leaves the tracer, and returns the block. */
+ALWAYS_INLINE void *hook_finish_allocation(struct wire_op op, const void *frame)
+{
+	return hook_finish_allocation_from(op, frame, NULL);
 }
 
 /**

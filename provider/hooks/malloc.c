@@ -11,7 +11,7 @@
 	((struct wire_op){                    \
 		.type = (kind), .ptr = (uintptr_t)(block), .size = (bytes), .detail = (extra)})
 
-static NOINLINE void *malloc_traced(size_t size)
+static NOINLINE void *malloc_traced(size_t size, const void *caller)
 {
 	/* Is this the program's call, and not the allocator's or the tracer's own? */
 	if (!hook_enter_allocation())
@@ -21,7 +21,8 @@ static NOINLINE void *malloc_traced(size_t size)
 	void *block = next.malloc(size);
 
 	/* Numbers the stack and writes to the thread's ring: recorder_add() has both steps. */
-	return hook_finish_allocation(ALLOCATION(WIRE_OP_MALLOC, block, size, 0), CALLER_FRAME());
+	return hook_finish_allocation_from(ALLOCATION(WIRE_OP_MALLOC, block, size, 0),
+					   CALLER_FRAME(), caller);
 }
 
 USTACK_EXPORT void *malloc(size_t size)
@@ -29,7 +30,7 @@ USTACK_EXPORT void *malloc(size_t size)
 	/* Is nobody recording, or does sampling leave this one out? */
 	if (hook_skips_allocation(WIRE_OP_MALLOC, size))
 		return next.malloc(size);
-	return malloc_traced(size);
+	return malloc_traced(size, __builtin_return_address(0));
 }
 
 static NOINLINE void *calloc_traced(size_t count, size_t size)
@@ -170,7 +171,7 @@ USTACK_EXPORT int posix_memalign(void **out, size_t alignment, size_t size)
 
 	op.other = result;
 	if (is_recorded)
-		hook_finish_allocation(op, CALLER_FRAME());
+		hook_finish_allocation_from(op, CALLER_FRAME(), __builtin_return_address(0));
 	else
 		hook_pass_allocation(op, CALLER_FRAME());
 	return result;
@@ -185,7 +186,8 @@ USTACK_EXPORT void *aligned_alloc(size_t alignment, size_t size)
 	struct wire_op op = ALLOCATION(WIRE_OP_ALIGNED_ALLOC, next.aligned_alloc(alignment, size),
 				       size, alignment);
 
-	return is_recorded ? hook_finish_allocation(op, CALLER_FRAME())
+	return is_recorded ? hook_finish_allocation_from(op, CALLER_FRAME(),
+							 __builtin_return_address(0))
 			   : hook_pass_allocation(op, CALLER_FRAME());
 }
 

@@ -79,21 +79,21 @@ static NOINLINE void delete_traced(uintptr_t block, uintptr_t second, uintptr_t 
  * The next two do what libstdc++'s operators would, and spare the way round through them and back
  * into our malloc and free. A failure is still left to them.
  */
-static NOINLINE void *plain_new_traced(uintptr_t size, uintptr_t second, enum operator_form form)
+static NOINLINE void *plain_new_traced(uintptr_t size, uintptr_t second, enum operator_form form,
+				       const void *caller)
 {
 	bool is_recorded = hook_enter_allocation();
 	void *block = next.malloc(size ? size : 1);
 
 	if (is_recorded)
-		hook_finish_allocation((struct wire_op){.type = WIRE_OP_MALLOC,
-							.ptr = (uintptr_t)block,
-							.size = size},
-				       CALLER_FRAME());
+		hook_finish_allocation_from((struct wire_op){.type = WIRE_OP_MALLOC,
+							     .ptr = (uintptr_t)block,
+							     .size = size},
+					    CALLER_FRAME(), caller);
 	if (LIKELY(block))
 		return block;
 	block = next.operators[form](size, second, 0);
-	/* Not a jump: the library's new[] jumps to our new, which must not take it for the program.
-	 */
+	/* Not a jump: the library's new[] jumps to our new, which would take it for the program. */
 	SIGNAL_FENCE();
 	return block;
 }
@@ -109,7 +109,7 @@ ALWAYS_INLINE void *new_enter(uintptr_t size, uintptr_t second, uintptr_t third,
 {
 	if (!is_aligned && LIKELY(next.operators_are_plain)) {
 		if (!hook_skips_allocation(WIRE_OP_MALLOC, size))
-			return plain_new_traced(size, second, form);
+			return plain_new_traced(size, second, form, __builtin_return_address(0));
 
 		void *block = next.malloc(size ? size : 1);
 

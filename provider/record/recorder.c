@@ -128,12 +128,11 @@ void recorder_add_slowly(const struct wire_op *op, const void *frame)
 		sample_allocation(thread, *op, frame);
 }
 
-void recorder_add_failure(const struct wire_op *op, const void *frame)
+void recorder_add_failure(const struct wire_op *op, const void *frame, const void *caller)
 {
 	TRACER_SCOPE(entry);
-	uintptr_t caller = ((const uintptr_t *)frame)[1];
-	const struct loaded_module *module = module_at(caller);
-	enum frame_role role = module ? module_role_at(module, caller) : FRAME_PROGRAM;
+	const struct loaded_module *module = caller ? module_at((uintptr_t)caller) : NULL;
+	enum frame_role role = module ? module_role_at(module, (uintptr_t)caller) : FRAME_PROGRAM;
 
 	if ((role == FRAME_OPERATOR || role == FRAME_PROVIDER) && next.records_new[OPERATOR_Znwm])
 		self.unsampled_bytes = 0;

@@ -18,9 +18,10 @@ void recorder_add_slowly(const struct wire_op *op, const void *frame);
 
 /**
  * Records a call that returned no block, unless an operator new made it whose own hook records its
- * failure. So a `new` counts once, however often its new-handler has it try again.
+ * failure. So a `new` counts once, however often its new-handler has it try again. @caller is
+ * the hook's return address, or NULL for a function that no operator calls.
  */
-void recorder_add_failure(const struct wire_op *op, const void *frame);
+void recorder_add_failure(const struct wire_op *op, const void *frame, const void *caller);
 
 /** Puts @op in the calling thread's ring, with the stack that is the result of @walker, if any. */
 void recorder_append(struct thread_state *thread, struct wire_op op, const struct walker *walker);
