@@ -62,6 +62,33 @@ limited() {
 	done
 }
 
+@test "so is pidfd_spawn, or its child is missed aloud" {
+	./processes spawns_by_pidfd || skip 'this C library or kernel has no pidfd_spawn'
+	for form in "${FORMS[@]}"; do
+		record_unchanged "$form" ./processes spawns_by_pidfd
+		same "$(under in_successor)" "1 300 300"
+		is_complete
+		record_unchanged "$form" ./processes spawns_untraced_by_pidfd
+		has_warning untraced-program
+	done
+}
+
+@test "a limit of a billion descriptors costs no memory, and the program still sees it" {
+	build libhuge_limit.so huge_limit.c -shared -fPIC
+	# shellcheck disable=SC2016
+	run -0 env LD_PRELOAD="$PROVIDER:$PWD/libhuge_limit.so" sh -c 'ulimit -n; exec grep VmHWM /proc/self/status'
+	same "${lines[0]}" 1000000000
+	[ "${lines[1]//[!0-9]/}" -lt 32768 ]
+}
+
+@test "every workaround for LTTng takes effect" {
+	record provider -- ./processes forks
+	same "$(query '[.warnings[] | select(.kind == "workaround-failed")]')" '[]'
+	# This one cannot: the value is too long to keep.
+	HOME=/$(printf '%0300d' 0) record provider -- ./processes forks
+	has_warning workaround-failed
+}
+
 @test "blocks are gone at an exec, but not at one that fails" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./processes execs

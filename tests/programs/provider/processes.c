@@ -44,6 +44,31 @@ static int successor(void)
 	return 3;
 }
 
+/* Exits 77 where the C library lacks the call. */
+static int spawn_by_pidfd(char **environment)
+{
+#if __GLIBC_PREREQ(2, 39)
+	int pidfd;
+
+	if (pidfd_spawn(&pidfd, successor_argv[0], NULL, NULL, successor_argv, environment))
+		return 1;
+	return children_await();
+#else
+	(void)environment;
+	return 77;
+#endif
+}
+
+static int spawns_by_pidfd(void)
+{
+	return spawn_by_pidfd(environ);
+}
+
+static int spawns_untraced_by_pidfd(void)
+{
+	return spawn_by_pidfd((char *[]){NULL});
+}
+
 static int forks(void)
 {
 	in_parent();
@@ -416,7 +441,8 @@ static int steps(void)
 SCENARIOS(SCENARIO(successor), SCENARIO(exits_in_handlers), SCENARIO(aborts_on_small_stack),
 	  SCENARIO(exits_on_small_stack), SCENARIO(steps), SCENARIO(is_suspended),
 	  SCENARIO(forks_when_cancelled), SCENARIO(forks_confined), SCENARIO(forks_with_title),
-	  SCENARIO(forks), SCENARIO(spawns), SCENARIO(execs), SCENARIO(execs_untraced),
+	  SCENARIO(forks), SCENARIO(spawns), SCENARIO(spawns_by_pidfd),
+	  SCENARIO(spawns_untraced_by_pidfd), SCENARIO(execs), SCENARIO(execs_untraced),
 	  SCENARIO(clones), SCENARIO(daemonizes), SCENARIO(forks_among_threads),
 	  SCENARIO(ends_by_exit), SCENARIO(ends_by_underscore_exit), SCENARIO(ends_by_quick_exit),
 	  SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort), SCENARIO(ends_by_fault),
