@@ -1,12 +1,17 @@
 #include "base/lock.h"
 
+#include <linux/futex.h>
+
 #include "base/assertion.h"
 #include "base/self.h"
 #include "base/signal_mask.h"
 #include "base/system.h"
 
 #define HAS_WAITERS 0x80000000U
+#define IS_LENT 0x40000000U
 #define WAIT_SLICE_NS (100 * NS_PER_MS)
+/* Longer than the kernel takes to fork a large process. */
+#define LOAN_WAIT_NS (1000 * NS_PER_MS)
 
 struct lock tables_lock, mapping_lock, signal_actions_lock;
 
@@ -24,6 +29,11 @@ static bool lock_wait(struct lock *lock, uint32_t tid, int64_t timeout_ns)
 		uint32_t owner = LOAD_RELAXED(lock->owner);
 
 		if (!owner && lock_swap(lock, 0, tid))
+			return true;
+		if ((owner & IS_LENT) &&
+		    ((owner & FUTEX_TID_MASK) == tid ||
+		     coarse_now_ns() - begin_ns > LOAN_WAIT_NS) &&
+		    lock_swap(lock, owner, tid | HAS_WAITERS))
 			return true;
 		if (owner && lock_swap(lock, owner, owner | HAS_WAITERS))
 			futex_wait(&lock->owner, owner | HAS_WAITERS, WAIT_SLICE_NS);
@@ -75,10 +85,20 @@ bool lock_is_held(const struct lock *lock)
 	return self.tid && (LOAD_RELAXED(lock->owner) & ~HAS_WAITERS) == (uint32_t)self.tid;
 }
 
-void lock_release_in_child(struct lock *lock)
+void lock_lend(struct lock *lock)
 {
-	lock->owner = lock->extra_holds ? self_tid() : 0;
-	if (lock->extra_holds)
-		lock->extra_holds--;
+	ASSERT(lock_is_held(lock) && !lock->extra_holds);
+	__atomic_fetch_or(&lock->owner, IS_LENT, __ATOMIC_RELEASE);
+}
+
+bool lock_end_loan(struct lock *lock)
+{
+	uint32_t owner = LOAD_RELAXED(lock->owner);
+
+	while ((owner & IS_LENT) && !lock_swap(lock, owner, 0))
+		owner = LOAD_RELAXED(lock->owner);
+	if ((owner & IS_LENT) && (owner & HAS_WAITERS))
+		futex_wake(&lock->owner, INT32_MAX);
 	critical_leave();
+	return !owner || (owner & IS_LENT);
 }

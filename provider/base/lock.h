@@ -34,5 +34,11 @@ bool lock_take_within(struct lock *lock, int64_t timeout_ns);
 /** Whether the calling thread has it. */
 bool lock_is_held(const struct lock *lock);
 
-/** In a forked child: frees a lock that this thread took once before the fork. */
-void lock_release_in_child(struct lock *lock);
+/**
+ * For an owner that changes nothing more, and may have to wait for a thread that wants the lock.
+ * Whoever has waited for a second then takes it over. Only one thread at a time may lend a lock.
+ */
+void lock_lend(struct lock *lock);
+
+/** In place of lock_release(). Returns false if another thread has the lock now. */
+bool lock_end_loan(struct lock *lock);

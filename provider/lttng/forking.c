@@ -16,7 +16,7 @@
 #include "lttng/resident.h"
 #include "record/announce.h"
 
-/* Under tables_lock from the fork's preparation to its end. */
+/* Under signal_actions_lock from the fork's preparation to its end. */
 static sigset_t lttng_mask;
 static bool was_wanted;
 static int32_t parent_pid;

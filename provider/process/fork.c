@@ -13,7 +13,7 @@
 
 #define LOCK_WAIT_NS (100 * NS_PER_MS)
 
-/* Under tables_lock from the fork's preparation to its end. */
+/* Under signal_actions_lock from the fork's preparation to its end. */
 static struct fork_entry {
 	uint64_t mask;
 	struct tracer_entry tracer;
@@ -54,6 +54,8 @@ static void fork_prepare(void)
 	locks_take();
 	forking = entry;
 	outlet_fork_prepare();
+	/* libc goes on to lock all streams, and a thread that has one may be in malloc. */
+	lock_lend(&tables_lock);
 }
 
 static void fork_leave(const struct fork_entry *entry)
@@ -71,7 +73,7 @@ static void fork_end_in_parent(void)
 	struct fork_entry entry = forking;
 
 	outlet_fork_end_in_parent();
-	lock_release(&tables_lock);
+	lock_end_loan(&tables_lock);
 	lock_release(&signal_actions_lock);
 	bypass_fork_end_in_parent();
 	fork_leave(&entry);
@@ -89,6 +91,14 @@ static void fork_end_in_child(void)
 		return;
 	}
 	bypass_fork_end_in_child();
+	/* A thread that is not here was in the middle of a change, so the child stays muted. */
+	if (!lock_end_loan(&tables_lock)) {
+		tables_lock = (struct lock){0};
+		lock_release(&signal_actions_lock);
+		outlet_fork_abandon();
+		fork_leave(&forking);
+		return;
+	}
 	self.tid = self.deferred_signal = 0;
 	self.is_plainly_packed = self.is_in_daemon = false;
 	own_pid = self_tid();
@@ -98,8 +108,7 @@ static void fork_end_in_child(void)
 	threads_reset_in_child();
 	stack_ids_reset_in_child();
 	sampler_reset_in_child();
-	lock_release_in_child(&tables_lock);
-	lock_release_in_child(&signal_actions_lock);
+	lock_release(&signal_actions_lock);
 	census_fork_end_in_child(forking.census_time_ns);
 	outlet_fork_end_in_child();
 	watch_resume();

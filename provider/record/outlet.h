@@ -94,7 +94,7 @@ void outlet_thread_exit(int status);
 /** From the library's last constructor: ends the early phase. */
 void outlet_start(void);
 
-/** Around a fork, under tables_lock and with signals blocked. */
+/** Around a fork, with signals blocked, and in one thread at a time. */
 void outlet_fork_prepare(void);
 void outlet_fork_end_in_parent(void);
 /** In the child, once the tables are reset and their locks are free. */
