@@ -236,6 +236,17 @@ static void child_ends_trim(struct collector *collector)
 	g_array_remove_range(ends, 0, old);
 }
 
+static void stranded_rings_end(struct collector *collector, struct guest_process *process)
+{
+	rings_discover(collector);
+	for (guint i = 0; i < process->rings->len; i++) {
+		struct guest_ring *ring = process->rings->pdata[i];
+
+		ring->has_ended = true;
+		guest_ring_look(ring);
+	}
+}
+
 /*
  * The order of the looks is what makes a round sound. An operation is in its ring before the real
  * call that could let another depend on it, so the heads cover all that matters before the start.
@@ -251,6 +262,10 @@ static void rings_look(struct collector *collector)
 		for (guint j = 0; j < process_at(collector, i)->rings->len; j++)
 			guest_ring_look(process_at(collector, i)->rings->pdata[j]);
 	rings_discover(collector);
+	for (guint i = 0; i < collector->processes->len; i++)
+		if (process_fate_has_stranded_rings(process_at(collector, i),
+						    process_has_namesake(collector, i, 1)))
+			stranded_rings_end(collector, process_at(collector, i));
 	collector->context.now = clocks_read();
 }
 

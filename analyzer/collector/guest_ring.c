@@ -20,7 +20,7 @@ void guest_ring_look(struct guest_ring *ring)
 	struct shared_ring *shared = ring->shared;
 	int life = LOAD_ACQUIRE(shared->life.__data.__lock);
 
-	ring->has_ended = life == FUTEX_OWNER_DIED;
+	ring->has_ended |= life == FUTEX_OWNER_DIED;
 	ring->pause = LOAD_ACQUIRE(shared->pause);
 	ring->head = LOAD_ACQUIRE(shared->ring.head);
 	/* The mutex is free only where the kernel has no robust ones. */

@@ -37,6 +37,30 @@ static const struct child_end *child_end_find(const struct guest_process *proces
 	return NULL;
 }
 
+bool process_fate_has_stranded_rings(struct guest_process *process, bool has_successor)
+{
+	bool has_others = false;
+	int status = 0;
+
+	for (guint i = 0; i < process->rings->len; i++) {
+		const struct guest_ring *ring = process->rings->pdata[i];
+
+		if (!ring->has_ended && ring->owner.tid == ring->owner.pid)
+			return false;
+		has_others |= !ring->has_ended;
+	}
+	if (!has_others || !process->has_main_ring)
+		return false;
+	if (has_successor || child_end_find(process))
+		return true;
+
+	enum process_state state = process_status_read(guest_process_shown_pid(process), &status);
+
+	if (state == STATE_UNKNOWN)
+		return process->told.is_told && process->told.end.reason == WIRE_END_EXEC;
+	return state != STATE_WITHOUT_MAIN_THREAD;
+}
+
 enum process_fate process_fate_settle(struct guest_process *process, uint64_t now,
 				      bool has_successor)
 {

@@ -16,6 +16,12 @@ enum process_fate {
 };
 
 /**
+ * Whether the process is gone though a ring says otherwise. A thread that calls exec gets the main
+ * thread's id first, so the kernel no longer takes the mark in its ring for its own.
+ */
+bool process_fate_has_stranded_rings(struct guest_process *process, bool has_successor);
+
+/**
  * For a drained process with no ring left, as seen just after the time @now. @has_successor: a
  * newer image has its pid.
  */

@@ -192,6 +192,21 @@ limited() {
 	done
 }
 
+@test "an exec ends the process, whichever thread calls it" {
+	for form in packed provider; do
+		record_unchanged "$form" ./processes thread_execs
+		same "$(under in_parent) / $(under in_child)" "1 100 0 / 1 200 0"
+		same "$(query '[.processes[] | [.pid - $report.processes[0].pid, .end]]')" '[[0,"exec"],[0,"exit"]]'
+		is_complete
+	done
+}
+
+@test "fork gets through while it waits for a stream whose owner allocates" {
+	record_unchanged packed ./processes forks_behind_streams
+	same "$(under in_sleeper) / $(under in_successor)" "1 400 400 / 1 300 300"
+	is_complete
+}
+
 @test "after SIGKILL all before the last watermark is there, and the report says so" {
 	record_unchanged provider ./processes ends_by_kill
 	# shellcheck disable=SC2154

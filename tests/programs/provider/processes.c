@@ -104,6 +104,52 @@ static int execs(void)
 	return execle(successor_argv[0], "x", "successor", (char *)NULL, environ);
 }
 
+static void *successor_exec(void *path)
+{
+	in_child();
+	execve(path, successor_argv, environ);
+	return NULL;
+}
+
+static int thread_execs(void)
+{
+	pthread_t thread;
+
+	in_parent();
+	pthread_create(&thread, NULL, successor_exec, successor_argv[0]);
+	return pthread_join(thread, NULL);
+}
+
+static void *stream_hold(void *stream)
+{
+	flockfile(stream);
+	usleep(600000);
+	in_sleeper();
+	funlockfile(stream);
+	return NULL;
+}
+
+static void *streams_flush(void *unused)
+{
+	fflush(NULL);
+	return unused;
+}
+
+/* fork() waits for fflush(), which waits for a thread that has yet to allocate. */
+static int forks_behind_streams(void)
+{
+	pthread_t thread;
+
+	alarm(30);
+	pthread_create(&thread, NULL, stream_hold, tmpfile());
+	usleep(200000);
+	pthread_create(&thread, NULL, streams_flush, NULL);
+	usleep(200000);
+	if (fork() == 0)
+		_exit(successor());
+	return children_await();
+}
+
 static int execs_untraced(void)
 {
 	char *none[] = {NULL};
@@ -448,5 +494,5 @@ SCENARIOS(SCENARIO(successor), SCENARIO(exits_in_handlers), SCENARIO(aborts_on_s
 	  SCENARIO(ends_by_abort), SCENARIO(ends_by_handled_abort), SCENARIO(ends_by_fault),
 	  SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler), SCENARIO(ends_by_exec),
 	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions), SCENARIO(forks_without_threads),
-	  SCENARIO(ends_by_system_call), SCENARIO(ends_by_real_time_signal),
-	  SCENARIO(only_thread_ends), SCENARIO(main_thread_ends))
+	  SCENARIO(ends_by_system_call), SCENARIO(ends_by_real_time_signal), SCENARIO(thread_execs),
+	  SCENARIO(forks_behind_streams), SCENARIO(only_thread_ends), SCENARIO(main_thread_ends))
