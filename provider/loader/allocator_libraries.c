@@ -34,7 +34,13 @@ bool library_is_cxx_runtime(const char *path)
 
 bool name_is_operator_new(const char *name)
 {
-	return !strncmp(name, "_Znwm", strlen("_Znwm")) || !strncmp(name, "_Znam", strlen("_Znam"));
+	if (strncmp(name, "_Zn", strlen("_Zn")) != 0)
+		return false;
+	/* The forms that take a place, or other arguments of the program's, are no allocators. */
+	for (int form = 0; form < OPERATOR_COUNT; form++)
+		if (!strcmp(name, operator_name(form)))
+			return true;
+	return false;
 }
 
 bool name_is_allocators_own(const char *name)

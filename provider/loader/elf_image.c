@@ -8,6 +8,8 @@
 #include "base/system.h"
 #include "compiler.h"
 
+#define VERSION_IS_NOT_DEFAULT 0x8000
+
 static struct range segment_range(const struct elf_image *image, const ElfW(Phdr) * segment)
 {
 	uintptr_t start = image->bias + segment->p_vaddr;
@@ -245,17 +247,23 @@ const ElfW(Sym) * elf_image_symbol(const struct elf_image *image, const char *na
 
 	const uint32_t *buckets = (const uint32_t *)&table->bloom[table->bloom_words];
 	const uint32_t *chains = buckets + table->bucket_count;
+	const ElfW(Half) *versions = dynamic_table(image, DT_VERSYM);
+	const ElfW(Sym) *found = NULL;
 	uint32_t hash = 5381;
 
 	for (const char *letter = name; *letter; letter++)
 		hash = hash * 33 + (unsigned char)*letter;
 	for (uint32_t i = buckets[hash % table->bucket_count]; i && i >= table->first_symbol; i++) {
-		if (symbols[i].st_shndx != SHN_UNDEF && !strcmp(strings + symbols[i].st_name, name))
-			return &symbols[i];
+		if (symbols[i].st_shndx != SHN_UNDEF &&
+		    !strcmp(strings + symbols[i].st_name, name)) {
+			found = &symbols[i];
+			if (!versions || !(versions[i] & VERSION_IS_NOT_DEFAULT))
+				break;
+		}
 		if (chains[i - table->first_symbol] & 1)
 			break;
 	}
-	return NULL;
+	return found;
 }
 
 static size_t dynamic_number(const struct elf_image *image, int64_t tag)

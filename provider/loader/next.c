@@ -32,10 +32,25 @@ static void *definition_after(const struct link_map *map, const char *name)
 	return NULL;
 }
 
+/*
+ * dlsym() does not bind as a program's call would. It passes over libc_malloc_debug.so, whose
+ * symbols have no default version, and in glibc 2.35 it gives libc's oldest version.
+ */
+static void *definition_behind(const char *name)
+{
+	void *address = dlsym(RTLD_NEXT, name);
+	struct elf_image image;
+
+	if (!elf_image_at((uintptr_t)address, &image) || !link_map_is_libc(image.link_map) ||
+	    !elf_image_of_provider(&image))
+		return address;
+	return definition_after(image.link_map, name) ?: address;
+}
+
 void *next_find(const char *name)
 {
 	if (!next.is_attached)
-		return dlsym(RTLD_NEXT, name);
+		return definition_behind(name);
 
 	void *address = dlsym(RTLD_DEFAULT, name);
 	struct elf_image image;

@@ -78,6 +78,31 @@ is_unseen() {
 	done
 }
 
+@test "a placement new is no allocator" {
+	cat >placed.cpp <<-EOF
+		#include <new>
+		extern "C" int part_work() { static int room; return *new (&room) int(0); }
+	EOF
+	g++ -O0 -shared -fPIC -o parts/libown.so placed.cpp
+	contains "$(nm -D parts/libown.so)" _ZnwmPv
+	record_unchanged packed ./libraries cxx_part
+	is_complete
+}
+
+@test "glibc's checking allocator still checks" {
+	needs_library libc_malloc_debug.so.0
+	cat >overrun.c <<-EOF
+		#include <stdlib.h>
+		int main(void) { char *block = malloc(10); block[10] ^= 1; free(block); }
+	EOF
+	gcc -O0 -g -o overrun overrun.c
+	ulimit -c 0
+	for form in "${FORMS[@]}"; do
+		LD_PRELOAD=libc_malloc_debug.so.0 MALLOC_CHECK_=3 record "$form" -- ./overrun
+		same "$status / $(under main)" "134 / 1 10 0"
+	done
+}
+
 @test "a jemalloc that is linked into a stripped library is named" {
 	archive=$(gcc -print-file-name=libjemalloc_pic.a)
 	[ -e "$archive" ] || skip 'libjemalloc-dev is not installed'
