@@ -13,7 +13,7 @@
 #define UNTRACED_CAUSES                                                                         \
 	"Either ustack's library was not loaded (a static or setuid program, or no LD_PRELOAD " \
 	"in its environment), or it could not start (a low `ulimit -n`, `-u`, `-v` or `-d`, a " \
-	"sandbox, or `unshare --pid` without `--fork`)."
+	"sandbox, `unshare --pid` without `--fork`, or a signal that killed it first)."
 
 #define ABRUPT_REMEDY "Plain `ustack record` keeps every operation up to such an end."
 

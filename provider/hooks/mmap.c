@@ -19,9 +19,18 @@ ALWAYS_INLINE bool mapping_begin(enum wire_op_type type, const void *caller)
 {
 	next_resolve();
 	/* What an allocator maps is the heap, which is counted already. */
-	if (recorder_is_dormant(type) || next_is_allocators(caller) || phase_get() == PHASE_MUTED ||
-	    !tracer_enter_hook())
+	if (recorder_is_dormant(type) || next_is_allocators(caller))
 		return false;
+	if (!tracer_enter_hook()) {
+		reentry_check((uintptr_t)caller);
+		return false;
+	}
+	if (phase_get() == PHASE_MUTED) {
+		/* It only tells of the gap. The locks may be stuck. */
+		recorder_add_slowly(&(struct wire_op){.type = type}, NULL);
+		tracer_leave_hook();
+		return false;
+	}
 	lock_take_within(&mapping_lock, MAX_ORDER_WAIT_NS);
 	return true;
 }

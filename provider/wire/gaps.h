@@ -20,7 +20,7 @@ static inline struct wire_event wire_gap_notice(enum wire_gap gap)
 	static const char *const messages[WIRE_GAP_COUNT] = {
 		[WIRE_GAP_REENTRY] =
 			"a signal handler interrupted the allocator or the tracer, and "
-			"then allocated, freed or jumped out; those calls were not seen",
+			"then allocated, freed, mapped or jumped out; those calls were not seen",
 		[WIRE_GAP_MUTED_CHILD] =
 			"a child was not traced: it came from a raw clone or _Fork(), or from a "
 			"fork "

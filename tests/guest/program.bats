@@ -78,9 +78,9 @@ setup_file() {
 	done
 }
 
-@test "a handler that interrupts the allocator, and allocates or jumps out, leaves a warning" {
+@test "a handler that interrupts the allocator, and allocates, maps or jumps out, leaves a warning" {
 	for form in "${FORMS[@]}"; do
-		for scenario in handler_allocates handler_jumps_out; do
+		for scenario in handler_allocates handler_maps handler_jumps_out; do
 			record_unchanged "$form" ./lodger "$scenario"
 			same "$(query .complete)" false
 			contains "$(query .warnings)" 'a signal handler interrupted the allocator'

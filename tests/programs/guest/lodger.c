@@ -9,6 +9,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stddef.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -201,6 +202,13 @@ static void on_fault_allocate(int number)
 	_exit(0);
 }
 
+static void on_fault_map(int number)
+{
+	(void)number;
+	kept = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); // NOLINT
+	_exit(0);
+}
+
 static void on_fault_jump(int number)
 {
 	(void)number;
@@ -222,6 +230,11 @@ static int allocator_interrupt(void (*handler)(int))
 static int handler_allocates(void)
 {
 	return allocator_interrupt(on_fault_allocate);
+}
+
+static int handler_maps(void)
+{
+	return allocator_interrupt(on_fault_map);
 }
 
 static int handler_jumps_out(void)
@@ -278,5 +291,5 @@ SCENARIOS(SCENARIO(looks_at_itself), SCENARIO(prints_its_size), SCENARIO(crowd),
 	  SCENARIO(forks_in_sandbox), SCENARIO(kills_workers), SCENARIO(execs_without_libc),
 	  SCENARIO(execs_untraced_without_libc), SCENARIO(churns),
 	  SCENARIO(main_ends_before_any_other_allocates), SCENARIO(handler_allocates),
-	  SCENARIO(handler_jumps_out), SCENARIO(churns_when_told), SCENARIO(scribbles),
-	  SCENARIO(runs_shells))
+	  SCENARIO(handler_maps), SCENARIO(handler_jumps_out), SCENARIO(churns_when_told),
+	  SCENARIO(scribbles), SCENARIO(runs_shells))
