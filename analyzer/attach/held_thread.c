@@ -12,12 +12,11 @@
 #include "analyzer/attach/attach_error.h"
 #include "analyzer/attach/permission.h"
 #include "analyzer/attach/proc_files.h"
+#include "analyzer/base/interrupted_call.h"
 
 /* The kernel's own results of an interrupted call, which only a tracer sees. */
 #define ERESTARTSYS 512
 #define ERESTARTNOINTR 513
-/* Restarts unless a signal handler runs. */
-#define ERESTARTNOHAND 514
 /* Goes on through restart_syscall(), which knows when the wait was to end. */
 #define ERESTART_RESTARTBLOCK 516
 
@@ -32,24 +31,6 @@ enum disturbance {
 	DISTURBANCE_LONGER_WAIT,
 	DISTURBANCE_HARM,
 };
-
-/* The calls of signal(7) that fail after a stop, having done nothing. */
-static bool call_fails_on_stop(uint64_t number)
-{
-	static const uint16_t numbers[] = {
-		SYS_epoll_wait,     SYS_epoll_pwait, SYS_epoll_pwait2,    SYS_semop,
-		SYS_semtimedop,     SYS_accept,      SYS_accept4,         SYS_connect,
-		SYS_read,           SYS_readv,       SYS_recvfrom,        SYS_recvmsg,
-		SYS_recvmmsg,       SYS_write,       SYS_writev,          SYS_sendto,
-		SYS_sendmsg,        SYS_sendmmsg,    SYS_rt_sigtimedwait, SYS_io_getevents,
-		SYS_io_uring_enter, SYS_sendfile,    SYS_splice,
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-		if (numbers[i] == number)
-			return true;
-	return false;
-}
 
 static enum disturbance call_disturbance(int64_t number, const uint64_t *arguments)
 {
@@ -184,11 +165,8 @@ bool held_thread_take(struct held_thread *thread, pid_t tid, GError **error)
 	bool is_event = status >> 16 == PTRACE_EVENT_STOP;
 	bool is_job_stop = is_event && WSTOPSIG(status) != SIGTRAP;
 
-	if (!is_job_stop && (int64_t)registers->rax == -EINTR &&
-	    call_fails_on_stop(registers->orig_rax)) {
-		registers->rax = -ERESTARTNOHAND;
+	if (!is_job_stop && interrupted_call_undo(registers))
 		ptrace(PTRACE_SETREGS, tid, NULL, registers);
-	}
 	if (is_event && !is_job_stop)
 		return true;
 	held_thread_release(thread, is_event ? 0 : WSTOPSIG(status));

@@ -1,6 +1,7 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/base/id_map.c \
 	analyzer/base/id_map.h \
+	analyzer/base/interrupted_call.h \
 	analyzer/base/out_of_memory.c \
 	analyzer/base/out_of_memory.h \
 	analyzer/base/output_file.c \

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 
@@ -20,8 +19,7 @@ static size_t set_read(pid_t tid, uintptr_t set, void *buffer, size_t bytes)
 
 #if defined(__x86_64__)
 
-/* The kernel's own code for a call that starts again unless a handler runs. */
-#define ERESTARTNOHAND 514
+#include "analyzer/base/interrupted_call.h"
 
 bool registers_read(pid_t tid, struct thread_registers *registers)
 {
@@ -39,32 +37,13 @@ bool registers_read(pid_t tid, struct thread_registers *registers)
 	return true;
 }
 
-/* signal(7) lists the calls that a mere stop interrupts. These have done nothing by then. */
-static bool call_can_restart(uint64_t number)
-{
-	static const uint64_t calls[] = {
-		SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2,    SYS_semop,
-		SYS_semtimedop, SYS_accept,      SYS_rt_sigtimedwait, SYS_accept4,
-		SYS_read,       SYS_readv,       SYS_recvfrom,        SYS_recvmsg,
-		SYS_recvmmsg,   SYS_write,       SYS_writev,          SYS_sendto,
-		SYS_sendmsg,    SYS_sendmmsg,    SYS_io_getevents,    SYS_io_uring_enter,
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
-		if (calls[i] == number)
-			return true;
-	return false;
-}
-
 void registers_undo_interruption(pid_t tid)
 {
 	struct user_regs_struct state;
 
-	if (set_read(tid, NT_PRSTATUS, &state, sizeof(state)) != sizeof(state) ||
-	    (int64_t)state.rax != -EINTR || !call_can_restart(state.orig_rax))
-		return;
-	state.rax = -ERESTARTNOHAND;
-	ptrace(PTRACE_SETREGS, tid, NULL, &state);
+	if (set_read(tid, NT_PRSTATUS, &state, sizeof(state)) == sizeof(state) &&
+	    interrupted_call_undo(&state))
+		ptrace(PTRACE_SETREGS, tid, NULL, &state);
 }
 
 #else

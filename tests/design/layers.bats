@@ -22,7 +22,7 @@ uses_only() {
 	uses_only analyzer/format base/ symbols/ trace/ ctf/reader.h heap/ report/
 	uses_only analyzer/compare base/ symbols/ trace/ ctf/reader.h heap/ report/ format/
 	uses_only analyzer/top base/ trace/ ctf/follower.h heap/ report/ format/
-	uses_only analyzer/attach provider/wire/
+	uses_only analyzer/attach base/ provider/wire/
 	uses_only analyzer/census base/ symbols/elf_file.h trace/census_file.h
 	uses_only analyzer/record census/scanner.h attach/ base/ symbols/ trace/ ctf/ provider/wire/ collector/control.h
 	uses_only analyzer/collector base/ trace/ provider/wire/
