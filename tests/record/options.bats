@@ -226,3 +226,16 @@ events() {
 	contains "$(<messages)" 'another program destroyed the LTTng session'
 	warns trace recording-failed
 }
+
+@test "every command says when a repeated option's value is dropped" {
+	run -0 ustack record -o other -o trace -- true -o more
+	same "$(grep -c 'takes one value' <<<"$output")" 1
+	contains "$output" "--output takes one value, so 'trace' is used and 'other' is ignored"
+	for command in report print baseline check bundle 'diff trace'; do
+		# shellcheck disable=SC2086
+		run ustack $command --sysroot a --sysroot / trace
+		contains "$output" "--sysroot takes one value, so '/' is used and 'a' is ignored"
+	done
+	run -0 --separate-stderr ustack report -f json --format json trace
+	same "$stderr" ''
+}
