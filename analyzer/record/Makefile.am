@@ -48,6 +48,14 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/record_error.h \
 	analyzer/record/recording.c \
 	analyzer/record/recording.h \
+	analyzer/record/recording_command.c \
+	analyzer/record/recording_command.h \
+	analyzer/record/recording_session.c \
+	analyzer/record/recording_session.h \
+	analyzer/record/recording_state.c \
+	analyzer/record/recording_state.h \
+	analyzer/record/recording_targets.c \
+	analyzer/record/recording_targets.h \
 	analyzer/record/session.c \
 	analyzer/record/session.h \
 	analyzer/record/shared_daemon.c \
