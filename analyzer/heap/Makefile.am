@@ -25,6 +25,9 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/mappings.h \
 	analyzer/heap/model.c \
 	analyzer/heap/model.h \
+	analyzer/heap/model_operations.c \
+	analyzer/heap/model_operations.h \
+	analyzer/heap/model_state.h \
 	analyzer/heap/moment.c \
 	analyzer/heap/moment.h \
 	analyzer/heap/page_set.c \
