@@ -75,7 +75,8 @@ bool recording_session_begin(struct recording *recording, GError **error)
 		    ? collector_link_start(&recording->collector, recording->token, plan.blocking,
 					   !options->argv, error)
 		    : !has_trial || trial_process_run(recording->library, plan.folder, error))
-		return true;
+		return !options->is_followed || !recording->collector_path ||
+		       session_write_metadata(&plan, error);
 
 	g_autofree char *complaint = shared_daemon_complaint(recording->daemon);
 

@@ -220,6 +220,26 @@ bool session_create(const struct session_plan *plan, GError **error)
 	return false;
 }
 
+static bool retrack_work(const void *input, uint64_t *result, GError **error)
+{
+	const struct session_plan *plan = input;
+	g_autoptr(Tracker) tracker = NULL;
+
+	if (lttng_session_get_tracker_handle(plan->name, domain.type,
+					     LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
+					     &tracker) != LTTNG_OK ||
+	    lttng_process_attr_tracker_handle_set_tracking_policy(
+		    tracker, LTTNG_TRACKING_POLICY_EXCLUDE_ALL))
+		return record_fail(error, RECORD_ERROR_FAILED, "LTTng cannot select a process");
+	return track_work(input, result, error);
+}
+
+bool session_write_metadata(const struct session_plan *plan, GError **error)
+{
+	return lttng_version_has_metadata_timer() ||
+	       request(retrack_work, plan, REQUEST_TIMEOUT_MS, NULL, error);
+}
+
 bool session_track(const struct session_plan *plan, GError **error)
 {
 	return request(track_work, plan, REQUEST_TIMEOUT_MS, NULL, error);

@@ -54,6 +54,12 @@ bool session_create(const struct session_plan *plan, GError **error);
 /** Traces only the plan's @only_pids, so that no other process's provider wakes up. */
 bool session_track(const struct session_plan *plan, GError **error);
 
+/**
+ * Has the events' descriptions written out now, where no timer does. LTTng writes them when a
+ * process leaves the session, so the tracked ones leave and come back. They must still be idle.
+ */
+bool session_write_metadata(const struct session_plan *plan, GError **error);
+
 /** Waits until the plan's @only_pids have offered the provider's events to the daemon. */
 bool session_await_process(const struct session_plan *plan, GError **error);
 
