@@ -102,5 +102,6 @@ const char *resident_remedy(const struct report *report, const struct report_pro
 		       "trace does not show those blocks. Look at what grows, or record from its "
 		       "start.";
 	return "Neither the heap nor the program's mappings explain it. Look to static arrays,\n"
-	       "thread stacks, and memory that comes from brk or raw system calls.";
+	       "thread stacks, memory from brk or raw system calls, and the tracer's own\n"
+	       "tables, which grow with the number of distinct stacks.";
 }
