@@ -13,13 +13,7 @@
 
 static void resident_write(struct json_writer *json, const struct resident_parts *parts)
 {
-	json_open(json, "resident", '{');
-	json_number(json, "total_bytes", parts->total_bytes);
-	json_number(json, "heap_live_bytes", parts->heap_live_bytes);
-	json_number(json, "heap_free_bytes", parts->heap_free_bytes);
-	json_number(json, "mapped_bytes", parts->mapped_bytes);
-	json_number(json, "other_bytes", parts->other_bytes);
-	json_close(json, '}');
+	json_resident_parts(json, "resident", parts);
 	json_number(json, "heap_overhead_bytes", parts->overhead_bytes);
 }
 

@@ -38,17 +38,9 @@ static void failures_write(const struct html_finding_writer *writer)
 
 static void resident_row_write(struct json_writer *json, const struct report_process *entry)
 {
-	const struct resident_parts *parts = &entry->resident;
-
 	json_open(json, NULL, '{');
 	json_number(json, "process", entry->process->index);
-	json_open(json, "figures", '{');
-	json_number(json, "total_bytes", parts->total_bytes);
-	json_number(json, "heap_live_bytes", parts->heap_live_bytes);
-	json_number(json, "heap_free_bytes", parts->heap_free_bytes);
-	json_number(json, "mapped_bytes", parts->mapped_bytes);
-	json_number(json, "other_bytes", parts->other_bytes);
-	json_close(json, '}');
+	json_resident_parts(json, "figures", &entry->resident);
 	json_close(json, '}');
 }
 

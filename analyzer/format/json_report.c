@@ -129,6 +129,18 @@ void json_summary(struct json_report *writer, const struct figures *figures)
 	json_close(&writer->json, '}');
 }
 
+void json_resident_parts(struct json_writer *json, const char *key,
+			 const struct resident_parts *parts)
+{
+	json_open(json, key, '{');
+	json_number(json, "total_bytes", parts->total_bytes);
+	json_number(json, "heap_live_bytes", parts->heap_live_bytes);
+	json_number(json, "heap_free_bytes", parts->heap_free_bytes);
+	json_number(json, "mapped_bytes", parts->mapped_bytes);
+	json_number(json, "other_bytes", parts->other_bytes);
+	json_close(json, '}');
+}
+
 void json_warnings(struct json_writer *json, const struct report *report)
 {
 	json_open(json, "warnings", '[');

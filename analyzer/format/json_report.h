@@ -31,4 +31,6 @@ void json_classes(struct json_writer *json, const struct report *report,
 void json_report_figures(struct json_report *writer, const struct figures *figures);
 /** Writes them as its member `summary`. */
 void json_summary(struct json_report *writer, const struct figures *figures);
+void json_resident_parts(struct json_writer *json, const char *key,
+			 const struct resident_parts *parts);
 void json_warnings(struct json_writer *json, const struct report *report);
