@@ -31,8 +31,8 @@ _ustack_value() {
 	case ${2%% *} in
 	DIR) _ustack_offer_paths "$1" -d ;;
 	FILE | PATH) _ustack_offer_paths "$1" -f ;;
-	FORMAT) _ustack_offer "$1" -W "${meaning//,/}" ;;
-	MEASURE) _ustack_offer "$1" -W 'peak unfreed allocations bytes temporary' ;;
+	FORMAT | ORDER) _ustack_offer "$1" -W "${meaning//,/}" ;;
+	MEASURE) _ustack_offer "$1" -W 'peak unfreed allocations bytes temporary live pinned failed' ;;
 	PID) _ustack_offer "$1" -W "$(cd /proc && echo [0-9]*)" ;;
 	esac
 }
@@ -58,7 +58,7 @@ _ustack() {
 		_ustack_offer "$word" -W "$help --help --version"
 		return
 	fi
-	if [ "${COMP_WORDS[1]}" = record ] && index=$(_ustack_program_index); then
+	if [[ ${COMP_WORDS[1]} =~ ^(record|top)$ ]] && index=$(_ustack_program_index); then
 		if declare -F _command_offset >/dev/null; then
 			_command_offset "$index"
 		elif ((index == COMP_CWORD)); then
@@ -76,7 +76,7 @@ _ustack() {
 		_ustack_value "$word" "$line"
 	elif [[ $word == -* ]]; then
 		_ustack_offer "$word" -W "$(sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p' <<<"$help")"
-	elif [ "${COMP_WORDS[1]}" = record ]; then
+	elif [[ ${COMP_WORDS[1]} =~ ^(record|top)$ ]]; then
 		_ustack_offer_paths "$word" -c
 	else
 		_ustack_offer_paths "$word" -d

@@ -186,7 +186,7 @@ static long pidfd_read_pid(int pidfd)
 						  ENVIRONMENT_EXTEND(envp))                   \
 				      : ENOSYS;                                               \
 		if (!error && outlet_is_wanted())                                             \
-			spawn_note(pidfd ? pidfd_read_pid(*pidfd) : 0, path);                 \
+			spawn_note(pidfd_read_pid(*pidfd), path);                             \
 		return error;                                                                 \
 	}
 
