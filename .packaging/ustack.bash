@@ -32,7 +32,7 @@ _ustack_value() {
 	DIR) _ustack_offer_paths "$1" -d ;;
 	FILE | PATH) _ustack_offer_paths "$1" -f ;;
 	FORMAT | ORDER) _ustack_offer "$1" -W "${meaning//,/}" ;;
-	MEASURE) _ustack_offer "$1" -W 'peak unfreed allocations bytes temporary live pinned failed' ;;
+	MEASURE) _ustack_offer "$1" -W 'peak unfreed allocations bytes temporary live pinned failed leaked maybe-leaked' ;;
 	PID) _ustack_offer "$1" -W "$(cd /proc && echo [0-9]*)" ;;
 	esac
 }

@@ -216,7 +216,7 @@ suite_start() {
 	for page in README.md docs/{babeltrace,ci-gate,provider,services}.md; do
 		while read -r heading; do
 			[ "$heading" = 'Kernel traces' ] ||
-				contains "$(tr -d "'" <"$BATS_TEST_FILENAME")" "blocks $page $heading"
+				contains "$(tr -d "'\"" <"$BATS_TEST_FILENAME")" "blocks $page ${heading//\'/}"
 		done < <(awk '$1 ~ /^```/ { is_code = !is_code } $1 == "```sh" { print heading }
 			!is_code && /^#/ { heading = substr($0, index($0, " ") + 1) }' "$USTACK_SOURCE/$page")
 	done

@@ -12,7 +12,7 @@ setup_file() {
 	(cd "$USTACK_SOURCE" && gcc -O1 -g -fsanitize=thread -D_GNU_SOURCE -DUSTACK_ASSERTIONS=1 -I. \
 		-Iprovider -o "$BATS_FILE_TMPDIR/ring_stress" tests/guest/ring_stress.c \
 		analyzer/collector/{collector,guest_process,guest_ring,process_fate,process_status,rings_file}.c \
-		analyzer/trace/packed_decoder.c provider/base/{assertion,self,system,trace_clock}.c \
+		analyzer/trace/packed_decoder.c provider/base/{assertion,census_guide,self,system,trace_clock}.c \
 		provider/guest/shared_ring.c provider/wire/packed_encoder.c "${glib[@]}")
 }
 

@@ -33,7 +33,7 @@ steps_end() {
 	is_complete
 }
 
-@test "a pause makes a trace incomplete, but a new state dump or another session does not" {
+@test "a pause is told of, but a new state dump or another session is no pause" {
 	for events in ustack ustack_packed; do
 		session_start "paused-$events" "$events:*"
 		steps_start
@@ -50,6 +50,6 @@ steps_end() {
 		ustack report --format json "paused-$events" >report.json
 		contains "$(query .warnings)" "stopped and started again"
 		ustack report --format json "second-$events" >report.json
-		is_complete
+		same "$(query '[.warnings[].kind] - ["no-debug-info"]')" '["unseen-beginning"]'
 	done
 }
