@@ -38,7 +38,7 @@ uninstall-cmake:
 # The folders that are ustack's own.
 uninstall-hook:
 	rmdir '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(docdir)' '$(DESTDIR)$(cmakedir)' \
-		2>/dev/null || true
+		'$(DESTDIR)$(collectorexecdir)' 2>/dev/null || true
 
 # A build of its own, with Debian's folders and flags whatever this one was configured with.
 deb: distdir

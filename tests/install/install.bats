@@ -41,14 +41,16 @@ setup() {
 	top=$BATS_FILE_TMPDIR
 }
 
-# works_from ROOT LIBDIR: ROOT/bin/ustack records with the provider in LIBDIR, and reports.
+# works_from ROOT LIBDIR: ROOT/bin/ustack records with the libraries in LIBDIR, and reports.
 works_from() {
 	g++ -O2 -g -o inventory "$USTACK_SOURCE/docs/examples/inventory.cpp"
 	# shellcheck disable=SC2016
 	run -0 --separate-stderr "$1/bin/ustack" record -o trace -- \
 		sh -c 'echo "$LD_PRELOAD"; exec ./inventory'
-	same "${lines[0]}" "$2/libustack.so"
+	same "${lines[0]}" "$2/libustack-guest.so"
 	contains "$("$1/bin/ustack" report trace)" write_receipt
+	run -0 --separate-stderr "$1/bin/ustack" record -o calls --per-call -- printenv LD_PRELOAD
+	same "$output" "$2/libustack.so"
 }
 
 @test "an installed ustack works with the source deleted" {
@@ -86,7 +88,7 @@ works_from() {
 	read -ra flags <<<"$(pkg-config --cflags --libs ustack)"
 	g++ -O2 -g -Wall -Wextra -Werror -include ustack/ustack.h -o inventory -Wl,--as-needed \
 		"$USTACK_SOURCE/docs/examples/inventory.cpp" "${flags[@]}" -Wl,-rpath,"$top/prefix/lib/own"
-	ustack record -o trace -- env -u LD_PRELOAD ./inventory
+	ustack record -o trace --per-call -- env -u LD_PRELOAD ./inventory
 	contains "$(ustack report trace)" write_receipt
 }
 

@@ -137,7 +137,7 @@ is_unnamed() {
 		rm -rf trace
 		ustack record -o trace -- ./regions
 		ustack report --format json trace >report.json
-		same "$(jq -r '. as $r | [.sites[] | select(.allocated_bytes / .allocations | . > 300 and . < 305) |
+		same "$(jq -r '. as $r | [.sites[] | select($r.frames[.stack[0]].own) |
 			$r.frames[.blamed] | "\(.function | sub("<.*"; "")):\(.line)"] | unique | join(" ")' report.json)" \
 			"Loom::weave(int):$(marked regions.cpp weave | cut -d: -f2) spin:$(marked regions.cpp spin | cut -d: -f2)"
 	done
