@@ -45,6 +45,11 @@ static void parts_print(FILE *out, const struct report *report, const struct rep
 		   entry->process->has_earlier_blocks
 			   ? "the rest: blocks older than the trace, code, static data, stacks"
 			   : "the rest: code, static data, stacks");
+	if (parts->is_uncertain)
+		fputs("  These parts may be far off: more was allocated and mapped than is "
+		      "resident,\n"
+		      "  and a trace does not say which pages are. /proc/PID/smaps does.\n",
+		      out);
 }
 
 bool text_print_resident(FILE *out, const struct report *report)
@@ -56,7 +61,7 @@ bool text_print_resident(FILE *out, const struct report *report)
 
 	if (shown)
 		parts_print(out, report, shown);
-	if (!entry)
+	if (!entry || entry->resident.is_uncertain)
 		return false;
 	printable_append_lines(remedy, resident_remedy(report, entry), "  ");
 	fprintf(out, "%s\n", remedy->str);

@@ -1,5 +1,7 @@
 #include "analyzer/heap/residence.h"
 
+#define UNCERTAIN_SHARE 8
+
 static uint64_t excess(uint64_t bytes, uint64_t over_bytes)
 {
 	return bytes - MIN(bytes, over_bytes);
@@ -64,5 +66,7 @@ struct resident_parts residence_split(const struct residence *residence, uint64_
 		&left, MIN(extent - used, residence->freed_bytes - residence->gone_bytes));
 	parts.mapped_bytes = part_take(&left, mapped_bytes);
 	parts.other_bytes += parts.overhead_bytes + left;
+	parts.is_uncertain =
+		mapped_bytes - parts.mapped_bytes > parts.total_bytes / UNCERTAIN_SHARE;
 	return parts;
 }

@@ -20,6 +20,8 @@ struct resident_parts {
 	uint64_t other_bytes;
 	/** The part of `other_bytes` that is the headers and padding of live blocks. */
 	uint64_t overhead_bytes;
+	/** Much was allocated or mapped that is not resident, and nothing shows which. */
+	bool is_uncertain;
 };
 
 /** All zeroes is a process that has done nothing. */

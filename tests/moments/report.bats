@@ -108,3 +108,21 @@ query() {
 	same "$(query '.processes[0].resident.total_bytes' --function keep_title holes)" 0
 	same "$(query '.processes[0].resident.total_bytes > 64e6' --process importer holes)" true
 }
+
+@test "a mapping that was never touched makes the parts doubtful, and gets no remedy" {
+	cat >sparse.c <<-EOF
+		#include <string.h>
+		#include <sys/mman.h>
+		char table[48 << 20];
+		int main(void)
+		{
+			mmap(0, 1 << 30, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+			memset(table, 1, sizeof(table));
+		}
+	EOF
+	cc -g -o sparse sparse.c
+	ustack record -o untouched -- ./sparse
+	run -0 ustack report untouched
+	contains "$output" 'These parts may be far off'
+	[[ $output != *'maps this memory by itself'* ]]
+}
