@@ -126,7 +126,10 @@ tree_check() {
 	"${apart[@]}" "$WORKER" namesake=1 || skip "no pid namespace in which to choose a thread's id"
 	for form in "${FORMS[@]}"; do
 		rm -rf t
-		ustack record -o t "$form" -- "${apart[@]}" "$WORKER" namesake=30 namesake=7
+		# With the provider's threads, unshare could not make a user namespace.
+		# shellcheck disable=SC2016
+		ustack record -o t "$form" -- sh -c 'LD_PRELOAD= $0 env LD_PRELOAD="$LD_PRELOAD" "$@"' \
+			"${apart[*]}" "$WORKER" namesake=30 namesake=7
 		same "$form $(ask '[.threads[] | select(.tid == 5000) | .name, .allocations]' t)" "$form "'["churns-30",30,"churns-7",7]'
 	done
 }
