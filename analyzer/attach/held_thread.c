@@ -12,6 +12,7 @@
 #include "analyzer/attach/attach_error.h"
 #include "analyzer/attach/permission.h"
 #include "analyzer/attach/proc_files.h"
+#include "analyzer/base/blocked_call.h"
 #include "analyzer/base/interrupted_call.h"
 
 /* The kernel's own results of an interrupted call, which only a tracer sees. */
@@ -32,21 +33,16 @@ enum disturbance {
 	DISTURBANCE_HARM,
 };
 
-static enum disturbance call_disturbance(int64_t number, const uint64_t *arguments)
+static enum disturbance call_disturbance(const struct blocked_call *call)
 {
-	switch (number) {
+	const uint64_t *arguments = call->arguments;
+
+	if (blocked_call_would_be_cut(call))
+		return DISTURBANCE_HARM;
+	switch (call->number) {
 	case SYS_write:
 	case SYS_sendto:
-		return arguments[2] > PIPE_BUF ? DISTURBANCE_HARM : DISTURBANCE_PAUSE;
-	case SYS_recvfrom:
-		return arguments[3] & MSG_WAITALL ? DISTURBANCE_HARM : DISTURBANCE_NONE;
-	case SYS_recvmsg:
-		return arguments[2] & MSG_WAITALL ? DISTURBANCE_HARM : DISTURBANCE_NONE;
-	case SYS_writev:
-	case SYS_sendmsg:
-	case SYS_sendmmsg:
-	case SYS_sendfile:
-		return DISTURBANCE_HARM;
+		return DISTURBANCE_PAUSE;
 	case SYS_epoll_wait:
 	case SYS_epoll_pwait:
 		return (int)arguments[3] < 0 ? DISTURBANCE_NONE : DISTURBANCE_LONGER_WAIT;
@@ -60,7 +56,7 @@ static enum disturbance call_disturbance(int64_t number, const uint64_t *argumen
 	case SYS_recvmmsg:
 		return DISTURBANCE_LONGER_WAIT;
 	default:
-		return number < 0 ? DISTURBANCE_PAUSE : DISTURBANCE_NONE;
+		return DISTURBANCE_NONE;
 	}
 }
 
@@ -73,19 +69,9 @@ static enum disturbance thread_disturbance(pid_t tid)
 	if (state != 'S' && state != 'R')
 		return DISTURBANCE_HARM;
 
-	/* It reads "running", or the number of a call and its arguments. */
-	g_autofree char *call = proc_read(tid, "syscall", NULL);
-	uint64_t arguments[4];
-	char *rest;
+	struct blocked_call call;
 
-	if (!call || !g_ascii_isdigit(*call))
-		return DISTURBANCE_PAUSE;
-
-	int64_t number = g_ascii_strtoll(call, &rest, 10);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(arguments); i++)
-		arguments[i] = g_ascii_strtoull(rest, &rest, 16);
-	return call_disturbance(number, arguments);
+	return blocked_call_read(tid, &call) ? call_disturbance(&call) : DISTURBANCE_PAUSE;
 }
 
 GArray *held_thread_candidates(pid_t pid)

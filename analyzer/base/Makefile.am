@@ -1,4 +1,6 @@
 analyzer_libanalyzer_la_SOURCES += \
+	analyzer/base/blocked_call.c \
+	analyzer/base/blocked_call.h \
 	analyzer/base/id_map.c \
 	analyzer/base/id_map.h \
 	analyzer/base/interrupted_call.h \

@@ -200,7 +200,7 @@ static bool census_write(struct census_job *job, const struct process_modules *m
 	}
 	census_writer_begin(&writer, out, &header, names);
 
-	bool is_scanned = word_scan_run(&plan, modules, &writer, &job->error);
+	bool is_scanned = word_scan_run(&plan, modules, guide->earlier_free, &writer, &job->error);
 	struct thread_registers registers;
 
 	census_writer_end(&writer);
@@ -254,6 +254,8 @@ static void *job_run(void *data)
 {
 	struct census_job *job = data;
 
+	if (!job->exiting_thread && !stopped_threads_await_chance(job->pid, &job->error))
+		return NULL;
 	job->threads = stopped_threads_seize(job->pid, &job->error);
 	if (job->threads) {
 		stopped_process_scan(job);

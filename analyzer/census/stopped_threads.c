@@ -5,10 +5,13 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include "analyzer/base/blocked_call.h"
 #include "analyzer/base/text_file.h"
 
 #define PATIENCE_S 10
 #define POLL_US 50
+#define TRANSFER_PATIENCE_S 2
+#define TRANSFER_POLL_US 2000
 
 static bool thread_has_ended(pid_t tid)
 {
@@ -106,6 +109,36 @@ bool stopped_threads_settle(pid_t pid, GArray *threads, GError **error)
 					   g_strerror(errno));
 	}
 	return threads->len || text_refuse(error, "it has ended");
+}
+
+/* Returns 0 if there is none. */
+static pid_t transferring_thread_find(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	struct blocked_call call;
+
+	for (const char *name; folder && (name = g_dir_read_name(folder));) {
+		pid_t tid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+
+		if (blocked_call_read(tid, &call) && blocked_call_would_be_cut(&call))
+			return tid;
+	}
+	return 0;
+}
+
+bool stopped_threads_await_chance(pid_t pid, GError **error)
+{
+	int64_t deadline = g_get_monotonic_time() + (int64_t)TRANSFER_PATIENCE_S * G_USEC_PER_SEC;
+
+	for (pid_t tid; (tid = transferring_thread_find(pid)); g_usleep(TRANSFER_POLL_US))
+		if (g_get_monotonic_time() >= deadline)
+			return text_refuse(
+				error,
+				"its thread %d waits in the middle of a write or a read, "
+				"which a stop would cut short\nRecord again, or let it exit.",
+				tid);
+	return true;
 }
 
 GArray *stopped_threads_seize(pid_t pid, GError **error)

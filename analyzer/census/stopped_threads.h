@@ -14,6 +14,9 @@ struct seized_thread {
 	bool is_stopped;
 };
 
+/** Waits a short time for a moment at which a stop would cut no thread's call short. */
+bool stopped_threads_await_chance(pid_t pid, GError **error);
+
 /** Returns an array of struct seized_thread, which is not empty, or NULL. */
 GArray *stopped_threads_seize(pid_t pid, GError **error);
 

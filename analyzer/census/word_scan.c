@@ -31,6 +31,8 @@ struct word_scan {
 	const struct target_span *last_target;
 	uint64_t lowest;
 	uint64_t width;
+	uint64_t earlier_free;
+	bool has_copy_of_free;
 	struct known_table tables[KNOWN_TABLES];
 	uint64_t buffer[BUFFER_BYTES / WORD_BYTES];
 	bool are_written[PAGES_AT_ONCE];
@@ -98,6 +100,8 @@ static inline void word_take(struct word_scan *scan, uint64_t address, uint64_t 
 	if (!target)
 		return;
 	scan->last_target = target;
+	if (value == scan->earlier_free && scan->writer->area.kind <= AREA_THREAD_LOCAL)
+		scan->has_copy_of_free = true;
 	if (target->is_constant)
 		value = can_be_block && !(value % WORD_BYTES) ? base_offset_find(scan, value) : 0;
 	if (value)
@@ -174,7 +178,7 @@ static bool plan_scan(struct word_scan *scan, const struct memory_plan *plan, GE
 }
 
 bool word_scan_run(const struct memory_plan *plan, const struct process_modules *modules,
-		   struct census_writer *writer, GError **error)
+		   uint64_t earlier_free, struct census_writer *writer, GError **error)
 {
 	struct word_scan *scan = g_new0(struct word_scan, 1);
 	g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(struct target_span));
@@ -182,10 +186,15 @@ bool word_scan_run(const struct memory_plan *plan, const struct process_modules 
 	scan->memory = modules->memory;
 	scan->writer = writer;
 	scan->targets = targets;
+	scan->earlier_free = earlier_free;
 	targets_collect(scan, modules);
 
 	bool is_scanned = plan_scan(scan, plan, error);
 
+	if (scan->has_copy_of_free) {
+		census_writer_open_area(writer, &(struct census_area){.kind = AREA_COPY_OF_FREE});
+		census_writer_add(writer, (struct census_word){.value = earlier_free});
+	}
 	g_free(scan);
 	return is_scanned;
 }

@@ -6,4 +6,4 @@
 
 /** @plan is flat. Fails if some of the memory cannot be read, since that could hold any pointer. */
 bool word_scan_run(const struct memory_plan *plan, const struct process_modules *modules,
-		   struct census_writer *writer, GError **error);
+		   uint64_t earlier_free, struct census_writer *writer, GError **error);

@@ -21,6 +21,7 @@ struct census_book {
 	GArray *spent;
 	bool has_unseen_blocks;
 	/** From its census on. */
+	bool has_copy_of_free;
 	struct block_list list;
 	struct block_fates verdict;
 };
@@ -178,6 +179,7 @@ static bool census_judge(struct census_book *book, const struct census_moment *m
 		g_prefix_error(error, "%s: ", moment->path);
 		return false;
 	}
+	book->has_copy_of_free = graph.has_copy_of_free;
 	book->verdict = reachability_find(
 		&graph, shelf->namer.name_root(NULL, NULL, 0, shelf->namer.data).keeper,
 		shelf->heap, shelf->findings);
@@ -190,8 +192,9 @@ static void outcome_note(const struct census_book *book)
 
 	while (outcomes->len <= book->process->index)
 		g_byte_array_append(outcomes, &(uint8_t){CENSUS_ABSENT}, 1);
-	outcomes->data[book->process->index] =
-		book->has_unseen_blocks ? CENSUS_COUNTED_LENIENTLY : CENSUS_COUNTED;
+	outcomes->data[book->process->index] = book->has_copy_of_free    ? CENSUS_COUNTED_IN_DOUBT
+					       : book->has_unseen_blocks ? CENSUS_COUNTED_LENIENTLY
+									 : CENSUS_COUNTED;
 }
 
 void census_book_take_moment(struct census_book *book, const struct block_table *counted)
@@ -227,6 +230,10 @@ void census_book_close(struct census_book *book)
 	for (guint i = 0; i < book->list.blocks->len; i++) {
 		const struct listed_block *block = listed_block_at(&book->list, i);
 		struct block_fate fate = book->verdict.fates[i];
+
+		if (fate.class == CLASS_LEAKED && book->has_copy_of_free)
+			fate = (struct block_fate){.class = CLASS_MAYBE_LEAKED};
+
 		uint32_t origin = fate.class == CLASS_MAYBE_LEAKED ? 0 : book->verdict.origins[i];
 		struct block_sum sum = {1, block->size};
 

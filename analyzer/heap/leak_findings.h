@@ -83,6 +83,8 @@ enum census_outcome {
 	CENSUS_COUNTED,
 	/** All of its heap outside the known blocks counted as a root, which may hide leaks. */
 	CENSUS_COUNTED_LENIENTLY,
+	/** Besides, it can free blocks unseen, so none is more than maybe leaked. */
+	CENSUS_COUNTED_IN_DOUBT,
 };
 
 void leak_findings_init(struct leak_findings *findings);

@@ -167,9 +167,11 @@ static void words_take(struct graph_builder *builder)
 {
 	struct census_cursor cursor = builder->census->first;
 
-	while (census_cursor_next_area(&cursor))
+	while (census_cursor_next_area(&cursor)) {
+		builder->graph->has_copy_of_free |= cursor.area.kind == AREA_COPY_OF_FREE;
 		while (batch_take(builder, &cursor))
 			continue;
+	}
 	blocks_pass(builder, UINT64_MAX);
 	builder->graph->firsts[builder->passed] = builder->pointer_count;
 }

@@ -24,6 +24,8 @@ struct pointer_graph {
 	uint32_t *pointers;
 	/** Of struct root_pointer, by enum root_rank. */
 	GArray *roots[ROOT_RANK_COUNT];
+	/** Whether some of the blocks may have been freed unseen. */
+	bool has_copy_of_free;
 };
 
 typedef struct pointer_graph PointerGraph;

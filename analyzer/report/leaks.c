@@ -99,14 +99,22 @@ static void processes_admit(struct leaks *leaks, const struct profile *profile,
 		leaks->is_counted[i] = outcome_of(leaks, i) && process->census->is_followed;
 		leaks->has_census |= leaks->is_counted[i];
 		leaks->is_lenient |=
-			leaks->is_counted[i] && outcome_of(leaks, i) == CENSUS_COUNTED_LENIENTLY;
+			leaks->is_counted[i] && outcome_of(leaks, i) >= CENSUS_COUNTED_LENIENTLY;
+		if (leaks->is_counted[i] && outcome_of(leaks, i) == CENSUS_COUNTED_IN_DOUBT)
+			warning_list_add(
+				&leaks->gaps, "unseen-frees",
+				"%s (pid %d) holds a pointer to `free` from before the "
+				"recording, so a block that nothing points to may have been "
+				"freed, and is only maybe leaked\nRecord it from its start to "
+				"tell the two apart.",
+				process->name, process->pid);
 	}
 	if (leaks->is_lenient)
 		warning_list_add(notes, "lenient-census",
-				 "Some leaks may be hidden: a process has blocks that the trace "
+				 "some leaks may be hidden: a process has blocks that the trace "
 				 "does not show, "
 				 "such as those from before the recording, so its free memory "
-				 "counts as a root.");
+				 "counts as a root");
 }
 
 static const struct block_group *group_at(const struct leaks *leaks, guint index)

@@ -55,6 +55,9 @@ enum census_area_kind {
 	AREA_STACK,
 	/** What the kernel holds for the process: the data of its epoll sets. */
 	AREA_KERNEL,
+	/** No root. Its word is a pointer to `free` that the process holds, and that passes no
+	 * hook. */
+	AREA_COPY_OF_FREE,
 	AREA_KIND_END,
 };
 

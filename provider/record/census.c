@@ -39,6 +39,7 @@ void census_start(void)
 	census_guide.loader_state = (uintptr_t)&_r_debug;
 	census_guide.stack_end = (uintptr_t)__libc_stack_end;
 	census_guide.allocator = next.allocator.start;
+	census_guide.earlier_free = next.is_attached ? clearing_unwrap((uintptr_t)next.free) : 0;
 	census_guide.guard_offset = offset_in_thread(&self.guard);
 	census_guide.tracer_bit = GUARD_TRACER;
 	census_guide.moving_offset = offset_in_thread(&self.is_in_realloc);

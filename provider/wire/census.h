@@ -55,6 +55,8 @@ struct census_guide {
 	uint64_t loader_state;
 	uint64_t stack_end;
 	uint64_t allocator;
+	/** 0, or the `free` that the program called before it was attached to. */
+	uint64_t earlier_free;
 
 	/** From a thread's pointer to a byte that has `tracer_bit` set in the tracer's threads. */
 	int64_t guard_offset;

@@ -178,3 +178,18 @@ teardown_file() {
 	rm -r root
 	is_whole trace 11
 }
+
+@test "what is freed through an earlier copy of free is not called leaked" {
+	cc -g -o copier "$PROGRAMS/attach/copier.c"
+	for way in copy direct; do
+		serve ./copier "$way"
+		attach "$way" --pid "$service" --leaks
+		ask work
+		detach
+	done
+	same "$(report '.summary | "\(.leaked_bytes) \(.maybe_leaked_blocks > 0)"' copy)" '0 true'
+	run -3 ustack check --max-leaked 0 copy
+	contains "$output" 'holds a pointer to `free`'
+	same "$(report '.summary.leaked_bytes > 0' direct)" true
+	run -1 ustack check --max-leaked 0 direct
+}

@@ -140,3 +140,20 @@ over() {
 	contains "$output" 'A debugger may be attached'
 	run -3 ustack check --max-leaked 1G traced
 }
+
+@test "a census waits for a long write to end, or else is not taken" {
+	cat >writer.c <<-EOF
+		#include <stdio.h>
+		#include <stdlib.h>
+		#include <unistd.h>
+		int main(void) { fprintf(stderr, "wrote %zd\n", write(1, calloc(1, 1 << 20), 1 << 20)); }
+	EOF
+	cc -g -o writer writer.c
+	mkfifo data
+	ustack record --leaks -o writing --duration 500ms -- sh -c './writer >data' 2>said 3>&- &
+	exec 5<data
+	wait_until grep -q 'would cut short' said
+	same "$(wc -c <&5)" 1048576
+	wait $!
+	contains "$(<said)" 'wrote 1048576'
+}
