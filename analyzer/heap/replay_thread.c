@@ -127,21 +127,34 @@ struct replay_thread *replay_thread_create(struct model *model)
 	replay->open = g_new0(struct chunk, 1);
 	for (int i = 1; i < CHUNKS; i++)
 		g_async_queue_push(replay->spare, g_new0(struct chunk, 1));
-	replay->thread = g_thread_try_new("ustack-replay", replay_thread_run, replay, NULL);
-	if (!replay->thread)
-		g_clear_pointer(&replay, replay_thread_destroy);
 	return replay;
 }
 
 void replay_thread_destroy(struct replay_thread *replay)
 {
 	replay->open->is_last = true;
+	if (!replay->thread)
+		chunk_replay(replay->open, replay->model);
 	g_async_queue_push(replay->filled, replay->open);
 	if (replay->thread)
 		g_thread_join(replay->thread);
 	g_async_queue_unref(replay->filled);
 	g_async_queue_unref(replay->spare);
 	g_free(replay);
+}
+
+/* The thread starts only now: the reader forks to try a trace, and a child could find its locks. */
+static void chunk_hand_over(struct replay_thread *replay)
+{
+	if (!replay->thread)
+		replay->thread = g_thread_try_new("ustack-replay", replay_thread_run, replay, NULL);
+	if (replay->thread) {
+		g_async_queue_push(replay->filled, replay->open);
+		replay->open = g_async_queue_pop(replay->spare);
+	} else {
+		chunk_replay(replay->open, replay->model);
+		replay->open->count = 0;
+	}
 }
 
 void replay_thread_take(const struct record *record, void *data)
@@ -169,8 +182,6 @@ void replay_thread_take(const struct record *record, void *data)
 		.type = is_op ? record->op.type : 0,
 	};
 	chunk->count = entry - chunk->entries;
-	if (G_UNLIKELY(chunk->count > CHUNK_ENTRIES - RECORD_ENTRIES)) {
-		g_async_queue_push(replay->filled, chunk);
-		replay->open = g_async_queue_pop(replay->spare);
-	}
+	if (G_UNLIKELY(chunk->count > CHUNK_ENTRIES - RECORD_ENTRIES))
+		chunk_hand_over(replay);
 }

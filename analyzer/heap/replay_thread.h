@@ -9,7 +9,7 @@
 
 #include "analyzer/heap/model.h"
 
-/** Returns NULL if no thread can be started. Leave @model alone until this is destroyed. */
+/** Without a thread to be had, it replays in the caller's. Leave @model alone until its end. */
 struct replay_thread *replay_thread_create(struct model *model);
 
 /** Waits until the model has taken every record. */

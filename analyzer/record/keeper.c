@@ -5,6 +5,9 @@
 #include <glib.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -138,27 +141,52 @@ static bool offer_take(struct keeper *keeper, int flags)
 	return true;
 }
 
+/* Held while the thread works. ustack forks to call LTTng, and that child must find no lock taken.
+ */
+static GMutex working;
+static sem_t has_started;
+
+static void work_begin(void)
+{
+	g_mutex_lock(&working);
+}
+
+static void work_end(void)
+{
+	g_mutex_unlock(&working);
+}
+
 /* Empties the socket before each copy, so that no process waits for a large file's. */
 static void *offers_serve(void *data)
 {
 	struct keeper *keeper = data;
 
-	while (offer_take(keeper, 0)) {
+	sem_post(&has_started);
+	for (bool is_open = true; is_open;) {
+		TEMP_FAILURE_RETRY(poll(&(struct pollfd){keeper->socket, POLLIN, 0}, 1, -1));
+		work_begin();
+		is_open = offer_take(keeper, 0);
 		do {
 			while (!kept_modules_are_backed_up(keeper->modules) &&
 			       offer_take(keeper, MSG_DONTWAIT))
 				continue;
-		} while (kept_modules_copy_next(keeper->modules));
+		} while (is_open && kept_modules_copy_next(keeper->modules));
+		work_end();
 	}
 	return NULL;
 }
 
 void keeper_start(struct keeper *keeper)
 {
+	sem_init(&has_started, 0, 0);
 	if (keeper->address.secret)
 		keeper->thread = g_thread_try_new("keeper", offers_serve, keeper, NULL);
-	if (!keeper->thread)
+	if (!keeper->thread) {
 		shutdown(keeper->socket, SHUT_RD);
+		return;
+	}
+	TEMP_FAILURE_RETRY(sem_wait(&has_started));
+	pthread_atfork(work_begin, work_end, work_end);
 }
 
 void keeper_expect_perf_map(struct keeper *keeper, pid_t pid, pid_t inner_pid)
