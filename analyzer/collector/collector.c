@@ -110,17 +110,17 @@ static void ring_adopt(struct collector *collector, uint32_t slot)
 		return;
 	collector->known[slot / 64] |= 1ULL << slot % 64;
 
-	g_autofree struct guest_ring *ring = g_new(struct guest_ring, 1);
+	struct guest_ring ring;
 
 	if (!shared) {
 		collector_notice(&collector->context, NULL, "events-lost",
 				 "the collector could not map a thread's ring; raise `ulimit -v`");
-	} else if (!guest_ring_init(ring, shared, slot, collector->last_start)) {
+	} else if (!guest_ring_init(&ring, shared, slot, collector->last_start)) {
 		damage_tell(collector);
 	} else {
-		struct guest_process *process = process_obtain(collector, &ring->owner);
+		struct guest_process *process = process_obtain(collector, &ring.owner);
 
-		guest_process_add_ring(process, g_steal_pointer(&ring));
+		guest_process_add_ring(process, g_memdup2(&ring, sizeof(ring)));
 	}
 }
 

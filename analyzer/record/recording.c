@@ -41,8 +41,8 @@ static bool recording_prepare(struct recording *recording, GError **error)
 	    (uses_guest && !(recording->collector_path = preload_find_collector(error))))
 		return false;
 
-	const struct target *first = options->argv ? NULL : target_at(recording->targets, 0);
-	g_autofree char *command = command_line_quote(first ? first->argv : options->argv);
+	g_autofree char *command =
+		command_line_quote(options->argv ?: target_at(recording->targets, 0)->argv);
 
 	recording->manifest = manifest_create(command);
 	recording->manifest->per_call = options->per_call;
@@ -68,9 +68,10 @@ static bool recording_prepare(struct recording *recording, GError **error)
 	g_autofree char *name = recording->session_name;
 
 	recording->session_name = g_strconcat(name, MANIFEST_SESSION_SUFFIX, NULL);
-	recording->has_folder =
-		trace_folder_claim(&recording->folder, options->output,
-				   first ? first->entry.name : options->argv[0], error);
+	recording->has_folder = trace_folder_claim(
+		&recording->folder, options->output,
+		options->argv ? options->argv[0] : target_at(recording->targets, 0)->entry.name,
+		error);
 	if (recording->has_folder)
 		recording->keeper =
 			keeper_create(recording->folder.path, options->keep_bytes, options->notify);

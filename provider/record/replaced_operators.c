@@ -87,8 +87,9 @@ static uintptr_t distance_target(uintptr_t at)
 /* The name of what the instruction at @at calls or jumps to through a slot, or NULL. */
 static const char *import_at(const struct elf_image *image, struct range code, uintptr_t at)
 {
-	if (at + 6 > code.end || (memcmp((const void *)at, INDIRECT_CALL, 2) != 0 &&
-				  memcmp((const void *)at, INDIRECT_JUMP, 2) != 0))
+	if (!at || at + 6 > code.end ||
+	    (memcmp((const void *)at, INDIRECT_CALL, 2) != 0 &&
+	     memcmp((const void *)at, INDIRECT_JUMP, 2) != 0))
 		return NULL;
 	sought_slot = distance_target(at + 2);
 	return range_has(image->range, sought_slot) && elf_image_has_binding(image, slot_is_sought)

@@ -114,10 +114,10 @@ works_from() {
 		__attribute__((constructor)) static void begin(void) { kept = malloc(4321); }' >early.c
 	cc -shared -fPIC -o libearly.so early.c
 	echo 'int main(void) { return 0; }' | cc -o program -xc - -xnone -Wl,--no-as-needed "$PWD/libearly.so"
-	PATH=$top/unpacked/usr/bin:$PATH
+	ustack=$top/unpacked/usr/bin/ustack
 	for form in '' --per-call; do
-		ustack record $form -o "trace$form" -- ./program
-		same "$(ustack report --format json "trace$form" | jq .summary.allocated_bytes)" 4321
+		"$ustack" record $form -o "trace$form" -- ./program
+		same "$("$ustack" report --format json "trace$form" | jq .summary.allocated_bytes)" 4321
 	done
 }
 

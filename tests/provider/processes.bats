@@ -196,7 +196,7 @@ limited() {
 	for form in packed provider; do
 		record_unchanged "$form" ./processes thread_execs
 		same "$(under in_parent) / $(under in_child)" "1 100 0 / 1 200 0"
-		same "$(query '[.processes[] | [.pid - $report.processes[0].pid, .end]]')" '[[0,"exec"],[0,"exit"]]'
+		same "$(query '[.processes[].end, ([.processes[].pid] | unique | length)]')" '["exec","exit",1]'
 		is_complete
 	done
 }
