@@ -50,6 +50,7 @@ analyzer_librecord_la_SOURCES = \
 	analyzer/record/recording.h \
 	analyzer/record/recording_command.c \
 	analyzer/record/recording_command.h \
+	analyzer/record/recording_options.h \
 	analyzer/record/recording_session.c \
 	analyzer/record/recording_session.h \
 	analyzer/record/recording_state.c \

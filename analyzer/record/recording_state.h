@@ -7,7 +7,7 @@
 #include "analyzer/record/keeper.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/program.h"
-#include "analyzer/record/recording.h"
+#include "analyzer/record/recording_options.h"
 #include "analyzer/record/shared_daemon.h"
 #include "analyzer/record/trace_folder.h"
 #include "analyzer/record/watcher.h"

@@ -160,7 +160,7 @@ These are read once, at the start. *ustack record* sets them itself.
 *USTACK_TOKEN*=_N_
 	The value of the field _token_, which LTTng's filters see in every event.
 
-*USTACK_CALLS*, *USTACK_TURNS*, *USTACK_RINGS*, *USTACK_DOOR*, *USTACK_KEEPER*, *USTACK_CENSUS*
+*USTACK_CALLS*, *USTACK_TURNS*, *USTACK_RINGS*, *USTACK_DOOR*, *USTACK_KEEPER*, *USTACK_CENSUS*, *USTACK_GUEST*
 	Private to *ustack record*.
 
 *LTTNG_UST_ALLOW_BLOCKING*=1

@@ -107,7 +107,7 @@ offered() {
 	touch text
 	same "$(offered report --format '')" 'folded html json massif pprof text'
 	same "$(offered diff -f '')" 'html json text'
-	same "$(offered report --by = p)" peak
+	same "$(offered report --by = pe)" peak
 	same "$(offered check --baseline te)" text
 	same "$(offered record -o t)" trace
 	same "$(offered report --top t)" ''
