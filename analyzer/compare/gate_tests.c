@@ -332,7 +332,7 @@ static void passes_report(const struct suite_judge *judge, struct outcomes *outc
 void gate_judge_tests(const struct gate *gate, const struct report *report,
 		      struct outcomes *outcomes)
 {
-	g_autoptr(Suite) suite = suite_create(report, &gate->baseline->budgets[BUDGET_ONCE]);
+	g_autoptr(Suite) suite = suite_create(report, gate->baseline->budgets);
 	g_autoptr(GArray) matches = g_array_new(FALSE, TRUE, sizeof(struct test_match));
 	g_autoptr(GArray) accounts = g_array_new(FALSE, FALSE, sizeof(struct account));
 	g_autoptr(GPtrArray) new_tests = g_ptr_array_new();

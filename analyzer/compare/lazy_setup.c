@@ -36,6 +36,12 @@ static const struct report_run *run_at(const struct lazy_setup *setup, guint run
 	return &g_array_index(setup->runs, struct report_run, run);
 }
 
+/* What a census proves leaked is of no use to a later test, so it is not set-up. */
+static bool part_leaks(const GArray *parts, guint index)
+{
+	return g_array_index(parts, struct test_part, index).figures.leaked_blocks > 0;
+}
+
 static struct keeping *keeping_at(const struct survey *survey, guint index)
 {
 	return &g_array_index(survey->keepings, struct keeping, index);
@@ -78,7 +84,7 @@ static void keepings_add(struct survey *survey, const struct lazy_setup *setup, 
 					.function = function->name};
 
 		if (!g_array_index(run->parts, struct test_part, i).outlives ||
-		    id_map_find(&by_line, fresh.line))
+		    part_leaks(run->parts, i) || id_map_find(&by_line, fresh.line))
 			continue;
 		id_map_insert(&by_line, fresh.line,
 			      g_array_append_val(survey->keepings, fresh)->len);
@@ -88,8 +94,9 @@ static void keepings_add(struct survey *survey, const struct lazy_setup *setup, 
 		const struct charge *charge = &g_array_index(charges, struct charge, i);
 		uint32_t number = id_map_find(&by_line, charge->site->line);
 
-		if (number && (g_array_index(run->parts, struct test_part, i).outlives ||
-			       use_find(survey, process, charge->site->line)->runs == 1)) {
+		if (number && !part_leaks(run->parts, i) &&
+		    (g_array_index(run->parts, struct test_part, i).outlives ||
+		     use_find(survey, process, charge->site->line)->runs == 1)) {
 			costs_add(&keeping_at(survey, number - 1)->costs, &charge->costs);
 			keeping_at(survey, number - 1)->costs.of[COST_PEAK] = 0;
 		}
@@ -128,7 +135,7 @@ static void keeping_credit(const struct lazy_setup *setup, struct keeping *keepi
 		for (guint i = 0; i < charges->len; i++) {
 			struct charge *charge = &g_array_index(charges, struct charge, i);
 
-			if (charge->site->line != keeping->line ||
+			if (charge->site->line != keeping->line || part_leaks(parts, i) ||
 			    g_array_index(parts, struct test_part, i).outlives != outlives)
 				continue;
 			for (enum cost cost = 0; cost < COST_COUNT; cost++) {
@@ -204,7 +211,23 @@ static bool keeping_is_like(const struct keeping *keeping, const struct budget *
 	       (likeness == LIKE_IN_FIGURES || !strcmp(keeping->function, budget->name));
 }
 
-struct costs lazy_setup_credit(const struct lazy_setup *setup, const struct budgets *once)
+/* A function may also be missing from a run because the tests that need it were left out. */
+static bool budget_may_be_renamed(const struct lazy_setup *setup, const struct budget *budget,
+				  const struct budgets *tests)
+{
+	if (budgets_find(setup->functions, budget->name))
+		return false;
+	for (guint i = 0; i < setup->runs->len; i++) {
+		const struct budget *test = budgets_find(tests, run_at(setup, i)->run->name);
+
+		if (test && test->once.of[COST_BYTES] >= budget->costs.of[COST_BYTES])
+			return true;
+	}
+	return false;
+}
+
+struct costs lazy_setup_credit(const struct lazy_setup *setup, const struct budgets *once,
+			       const struct budgets *tests)
 {
 	struct survey survey = survey_make(setup);
 	g_autofree bool *is_used = g_new0(bool, once->list->len + 1);
@@ -217,7 +240,8 @@ struct costs lazy_setup_credit(const struct lazy_setup *setup, const struct budg
 		for (guint at = 0; at < once->list->len; at++) {
 			const struct budget *budget = once->list->pdata[at];
 
-			if (likeness == LIKE_IN_FIGURES && is_used[at])
+			if (likeness == LIKE_IN_FIGURES &&
+			    (is_used[at] || !budget_may_be_renamed(setup, budget, tests)))
 				continue;
 			for (guint i = 0; i < survey.keepings->len; i++) {
 				struct keeping *keeping = keeping_at(&survey, i);

@@ -17,5 +17,9 @@ struct lazy_setup {
 /** Finds the set-up, and adds a budget for each line of it to @once. */
 void lazy_setup_find(const struct lazy_setup *setup, struct budgets *once);
 
-/** Takes out no more than @once allows. Returns the sum of its budgets that were not used. */
-struct costs lazy_setup_credit(const struct lazy_setup *setup, const struct budgets *once);
+/**
+ * Takes out no more than @once allows. Returns the sum of its budgets that were not used. @tests
+ * are those of the same baseline.
+ */
+struct costs lazy_setup_credit(const struct lazy_setup *setup, const struct budgets *once,
+			       const struct budgets *tests);

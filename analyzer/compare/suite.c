@@ -100,7 +100,7 @@ static void test_add(struct suite *suite, const struct report_test *test, const 
 	}
 }
 
-struct suite *suite_create(const struct report *report, const struct budgets *known_once)
+struct suite *suite_create(const struct report *report, const struct budgets *known)
 {
 	struct suite *suite = g_new0(struct suite, 1);
 
@@ -113,8 +113,8 @@ struct suite *suite_create(const struct report *report, const struct budgets *kn
 	const struct lazy_setup setup = {report->tests.runs, runs, &suite->budgets[BUDGET_FUNCTION],
 					 paid};
 
-	if (known_once)
-		suite->unpaid = lazy_setup_credit(&setup, known_once);
+	if (known)
+		suite->unpaid = lazy_setup_credit(&setup, &known[BUDGET_ONCE], &known[BUDGET_TEST]);
 	else
 		lazy_setup_find(&setup, &suite->budgets[BUDGET_ONCE]);
 	for (guint i = 0; i < report->tests.tests->len; i++)

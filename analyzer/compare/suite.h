@@ -24,7 +24,8 @@ struct suite {
 
 typedef struct suite Suite;
 
-/** @known_once is the baseline's BUDGET_ONCE. If it is NULL, this run's own is worked out. */
-struct suite *suite_create(const struct report *report, const struct budgets *known_once);
+/** @known is the baseline's budgets, by kind. If it is NULL, this run's own set-up is worked out.
+ */
+struct suite *suite_create(const struct report *report, const struct budgets *known);
 void suite_destroy(struct suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_destroy)

@@ -1,2 +1,2 @@
 EXTRA_DIST += tests/suite/helpers.bash
-TESTS += tests/suite/frameworks.bats tests/suite/gate.bats
+TESTS += tests/suite/frameworks.bats tests/suite/gate.bats tests/suite/leaks.bats

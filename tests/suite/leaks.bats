@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# The gate against a baseline that already has a leak.
+
+load ../common
+load helpers
+
+setup_file() {
+	daemon_start
+	cd "$BATS_FILE_TMPDIR" || return
+	local build=(cc -g -I"$USTACK_SOURCE/provider" "$PROGRAMS/suite/leaky.c")
+	"${build[@]}" -o leaky
+	"${build[@]}" -Dparse=scan -o renamed
+	LEAK=parse ustack record --leaks -o good -- ./leaky parse print tally
+	ustack baseline -o baseline good
+}
+
+teardown_file() {
+	daemon_stop
+}
+
+setup() {
+	cd "$BATS_FILE_TMPDIR" || return
+}
+
+# gate STATUS COMMAND...: records the command with a census, and checks it against the baseline.
+gate() {
+	rm -rf trace
+	ustack record --leaks -o trace -- "${@:2}"
+	run "-$1" ustack check --baseline "${BASELINE:-baseline}" trace
+}
+
+@test "a leaked block is not set-up, so it pays for no other leak" {
+	run -1 grep '^once' baseline
+	LEAK=print gate 1 ./leaky print tally
+	contains "$output" "$(place print leaky.c): error: print leaves 64 B more unfreed"
+	LEAK=print gate 1 ./leaky parse print
+	[[ $(errors) != *"$(place parse leaky.c)"* ]]
+}
+
+@test "without a census, a shard's new leak is not taken for renamed set-up" {
+	LEAK=parse record plain ./leaky parse print
+	ustack baseline -o plain.baseline plain
+	LEAK=print record shard ./leaky print
+	run -1 ustack check --baseline plain.baseline shard
+	same "$(errors)" "$(place print leaky.c)"
+}
