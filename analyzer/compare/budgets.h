@@ -12,8 +12,7 @@ enum budget_kind {
 	BUDGET_FUNCTION,
 	/** What a function allocates for the first test that needs it, and keeps: see suite.h. */
 	BUDGET_ONCE,
-	/** The blocks and bytes that a function leaks, which only help to find the line to blame.
-	 */
+	/** The blocks and bytes that a function leaks. */
 	BUDGET_LEAK,
 	BUDGET_KIND_COUNT,
 };
@@ -26,6 +25,8 @@ struct budget {
 	struct costs once;
 	/** Of BUDGET_ONCE: in how many tests of a process it may occur. */
 	uint64_t times;
+	/** Of a run's BUDGET_LEAK: how many of its bytes are in the figures of tests. */
+	uint64_t leaked_in_tests;
 };
 
 /** Of one kind. Only BUDGET_ONCE may have a name twice. */

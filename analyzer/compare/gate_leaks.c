@@ -34,8 +34,12 @@ static struct budget *function_find(struct budgets *functions, const struct line
 		       ?: budgets_add(functions, name->str);
 }
 
-/* Returns an array of struct leaking_line, the largest first, and sums it up in @functions. */
-static GArray *lines_collect(const struct report *report, struct budgets *functions)
+/*
+ * Returns an array of struct leaking_line, the largest first, and sums it up in @functions. Their
+ * `leaked_in_tests` gets the bytes of the sites that @is_in_tests marks, if it is not NULL.
+ */
+static GArray *lines_collect(const struct report *report, const bool *is_in_tests,
+			     struct budgets *functions)
 {
 	const struct site_table *heap = report_heap(report);
 	GArray *lines = g_array_new(FALSE, TRUE, sizeof(struct leaking_line));
@@ -60,6 +64,8 @@ static GArray *lines_collect(const struct report *report, struct budgets *functi
 			entry->heaviest = part;
 		function->costs.of[COST_ALLOCATIONS] += part->all.blocks;
 		function->costs.of[COST_BYTES] += part->all.bytes;
+		if (is_in_tests && is_in_tests[part->site])
+			function->leaked_in_tests += part->all.bytes;
 	}
 	id_map_clear(&places);
 	g_array_sort(lines, line_compare);
@@ -91,40 +97,112 @@ static void line_fail(const struct report *report, const struct leaking_line *en
 	outcome_note(outcome, "%s", total);
 }
 
-static bool function_has_grown(const struct budgets *before, const struct budget *now)
+/* Returns, for each site, whether all that it leaks is in the figures of tests. */
+static bool *test_sites_mark(const struct site_table *heap)
 {
-	const struct budget *known = before ? budgets_find(before, now->name) : NULL;
+	bool *is_in_tests = g_new(bool, heap->sites->len + 1);
 
-	return !known || now->costs.of[COST_BYTES] > known->costs.of[COST_BYTES];
+	for (guint i = 0; i < heap->sites->len; i++)
+		is_in_tests[i] = true;
+	for (guint cell = 0; cell < heap->ledger->cells->len; cell++)
+		if (!ledger_cell(heap->ledger, cell)->test &&
+		    site_table_cell_figures(heap, cell).leaked_blocks)
+			is_in_tests[heap->site_of_cell[cell]] = false;
+	return is_in_tests;
 }
 
-/* With @before, blames the functions that leak more than they did. */
-static void total_judge(const struct report *report, const char *subject, uint64_t limit,
-			const struct budgets *before, struct outcomes *outcomes)
+/* Returns the baseline's functions that leak no more, and so may have been renamed. */
+static GPtrArray *vanished_collect(const struct budgets *before, const struct budgets *now)
 {
-	uint64_t bytes = report_heap(report)->total.leaked_bytes;
-	g_autofree char *total = g_strdup_printf(
-		"leaked memory is %s, %s the %s of %s", cost_spell(COST_BYTES, bytes, limit).text,
-		bytes <= limit ? "within" : "over", before ? "baseline's limit" : "limit",
-		cost_spell(COST_BYTES, limit, bytes).text);
+	GPtrArray *vanished = g_ptr_array_new();
+
+	for (guint i = 0; i < before->list->len; i++)
+		if (!budgets_find(now, ((const struct budget *)before->list->pdata[i])->name))
+			g_ptr_array_add(vanished, before->list->pdata[i]);
+	return vanished;
+}
+
+/* Takes the function out of @vanished that has the very figures of @now. */
+static bool rename_take(const struct gate *gate, const struct report *report, GPtrArray *vanished,
+			const struct budget *now)
+{
+	for (guint i = 0; i < vanished->len; i++) {
+		const uint64_t *before = ((const struct budget *)vanished->pdata[i])->costs.of;
+
+		if (gate_scale(gate, report, before[COST_ALLOCATIONS]) ==
+			    now->costs.of[COST_ALLOCATIONS] &&
+		    gate_scale(gate, report, before[COST_BYTES]) == now->costs.of[COST_BYTES]) {
+			g_ptr_array_remove_index(vanished, i);
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Returns the set of @functions that leak more than the baseline allows. How much they leak inside
+ * tests depends on which ran and how often, so that is left to the tests' own figures.
+ */
+static GHashTable *grown_collect(const struct gate *gate, const struct report *report,
+				 const struct budgets *functions)
+{
+	const struct budgets *before = &gate->baseline->budgets[BUDGET_LEAK];
+	g_autoptr(GPtrArray) vanished = vanished_collect(before, functions);
+	GHashTable *grown = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < functions->list->len; i++) {
+		struct budget *now = functions->list->pdata[i];
+		const struct budget *known = budgets_find(before, now->name);
+		uint64_t allowed =
+			known ? gate_scale(gate, report, known->costs.of[COST_BYTES]) : 0;
+		uint64_t bytes = now->costs.of[COST_BYTES];
+
+		if (known || vanished->len)
+			bytes -= now->leaked_in_tests;
+		if (bytes > allowed && bytes - allowed > gate->tolerance_bytes &&
+		    (known || !rename_take(gate, report, vanished, now)))
+			g_hash_table_add(grown, now);
+	}
+	return grown;
+}
+
+/* With @gate, judges each function against its baseline too, and blames only those that grew. */
+static void total_judge(const struct report *report, const char *subject, uint64_t limit,
+			const struct gate *gate, struct outcomes *outcomes)
+{
+	const struct site_table *heap = report_heap(report);
+	bool has_tests = gate && gate->baseline->budgets[BUDGET_TEST].list->len;
+	g_autofree bool *is_in_tests = has_tests ? test_sites_mark(heap) : NULL;
+	uint64_t bytes = heap->total.leaked_bytes;
 	struct budgets functions;
 	guint errors = 0;
 
-	if (bytes <= limit) {
-		g_string_assign(outcomes_pass(outcomes, subject)->headline, total);
-		return;
-	}
 	budgets_init(&functions);
 
-	g_autoptr(GArray) lines = lines_collect(report, &functions);
+	g_autoptr(GArray) lines = lines_collect(report, is_in_tests, &functions);
+	g_autoptr(GHashTable) grown = gate ? grown_collect(gate, report, &functions) : NULL;
+
+	for (guint i = 0; i < functions.list->len; i++)
+		bytes -= ((const struct budget *)functions.list->pdata[i])->leaked_in_tests;
+
+	g_autofree char *total = g_strdup_printf(
+		"leaked memory%s is %s, %s the %s of %s", has_tests ? " outside tests" : "",
+		cost_spell(COST_BYTES, bytes, limit).text, bytes <= limit ? "within" : "over",
+		gate ? "baseline's limit" : "limit", cost_spell(COST_BYTES, limit, bytes).text);
 
 	for (guint i = 0; i < lines->len; i++) {
 		const struct leaking_line *entry = &g_array_index(lines, struct leaking_line, i);
 
-		if (function_has_grown(before, entry->function) && ++errors <= MAX_ERRORS)
-			line_fail(report, entry, total, outcomes);
+		if ((grown ? g_hash_table_contains(grown, entry->function) : bytes > limit) &&
+		    ++errors <= MAX_ERRORS)
+			line_fail(report, entry,
+				  bytes > limit ? total
+						: "its function leaks more than in the baseline",
+				  outcomes);
 	}
-	if (!errors)
+	if (!errors && bytes <= limit)
+		g_string_assign(outcomes_pass(outcomes, subject)->headline, total);
+	else if (!errors)
 		g_string_assign(outcomes_fail(outcomes, subject, NULL)->headline, total);
 	else if (errors > MAX_ERRORS)
 		g_string_printf(outcomes_fail(outcomes, subject, NULL)->headline,
@@ -146,7 +224,7 @@ void gate_judge_leaks(const struct gate *gate, const struct report *report,
 	if (baseline && baseline->leaked_bytes != COST_UNSET && outcomes->failures == failures &&
 	    g_uint64_checked_add(&allowed, gate_scale(gate, report, baseline->leaked_bytes),
 				 gate->tolerance_bytes))
-		total_judge(report, "leaked", allowed, &baseline->budgets[BUDGET_LEAK], outcomes);
+		total_judge(report, "leaked", allowed, gate, outcomes);
 }
 
 void gate_write_leaks(FILE *out, const struct report *report)
@@ -156,7 +234,7 @@ void gate_write_leaks(FILE *out, const struct report *report)
 	if (!report->leaks.has_census || report->leaks.gaps.items->len)
 		return;
 	budgets_init(&functions);
-	g_array_unref(lines_collect(report, &functions));
+	g_array_unref(lines_collect(report, NULL, &functions));
 	fputs("\n# With this line, a check needs a trace from `ustack record --leaks`.\n", out);
 	fprintf(out, "leaked %" PRIu64 "\n", report_heap(report)->total.leaked_bytes);
 	budgets_write(out, BUDGET_LEAK, &functions);

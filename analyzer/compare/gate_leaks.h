@@ -1,4 +1,4 @@
-/* Leaked memory in a baseline and in a verdict. It is judged for the whole run, tests or not. */
+/* Leaked memory in a baseline and in a verdict. */
 #pragma once
 
 #include <stdio.h>

@@ -44,3 +44,17 @@ gate() {
 	run -1 ustack check --baseline plain.baseline shard
 	same "$(errors)" "$(place print leaky.c)"
 }
+
+@test "a known leak passes when its test is repeated, even under another function name" {
+	LEAK=parse gate 0 ./leaky parse parse print
+	LEAK=parse gate 0 ./renamed parse parse
+}
+
+@test "in a whole program, a fixed leak does not pay for a new one, and a rename passes" {
+	export BARE=1 BASELINE=whole
+	LEAK=parse ustack record --leaks -o bare -- ./leaky parse tally
+	ustack baseline -o whole bare
+	LEAK=tally gate 1 ./leaky parse tally
+	same "$(errors)" "$(place tally leaky.c)"
+	LEAK=parse gate 0 ./renamed parse tally
+}
