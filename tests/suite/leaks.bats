@@ -58,3 +58,8 @@ gate() {
 	same "$(errors)" "$(place tally leaky.c)"
 	LEAK=parse gate 0 ./renamed parse tally
 }
+
+@test "the environment and locales are the C library's caches" {
+	record cached ./leaky first second
+	same "$(figures cached allocations)" 'first=0 second=0'
+}
