@@ -73,11 +73,11 @@ void gate_judge(const struct gate *gate, const struct report *report,
 		no_tests_explain(baseline, report, gaps);
 	if (gaps->items->len)
 		return;
-	gate_judge_leaks(gate, report, outcomes);
 	if (tests)
 		gate_judge_tests(gate, report, outcomes);
 	else if (baseline)
 		program_judge(gate, report, paths, outcomes);
+	gate_judge_leaks(gate, report, outcomes);
 	gate_judge_limits(gate, report, outcomes);
 	for (const char *const *name = gate->forbidden; name && *name; name++)
 		forbidden_judge(report, *name, outcomes);

@@ -72,15 +72,33 @@ static GArray *lines_collect(const struct report *report, const bool *is_in_test
 	return lines;
 }
 
+static struct outcome *failure_find(const struct outcomes *outcomes,
+				    const struct report_frame *frame)
+{
+	for (guint i = 0; frame && outcomes->list && i < outcomes->list->len; i++) {
+		struct outcome *outcome = outcomes->list->pdata[i];
+
+		if (outcome->frame && outcome->frame->line_id == frame->line_id)
+			return outcome;
+	}
+	return NULL;
+}
+
+/* A line that has an error already gets a note there. */
 static void line_fail(const struct report *report, const struct leaking_line *entry,
 		      const char *total, struct outcomes *outcomes)
 {
 	const struct site *site = site_at(report_heap(report), entry->heaviest->first_site);
 	struct blame blame = resolver_blame(report->resolver, site->stack);
 	g_autofree char *subject = g_strconcat("leak in ", entry->function->name, NULL);
-	struct outcome *outcome = outcomes_fail(outcomes, subject, entry->line->frame);
+	struct outcome *outcome = failure_find(outcomes, entry->line->frame);
 	g_autoptr(GString) origin = g_string_new(NULL);
 
+	if (outcome) {
+		outcome_note(outcome, "%s is leaked from here; %s", SIZE(entry->all.bytes), total);
+		return;
+	}
+	outcome = outcomes_fail(outcomes, subject, entry->line->frame);
 	g_string_printf(outcome->headline, "%s is leaked from here, in %s", SIZE(entry->all.bytes),
 			COUNT_OF(entry->all.blocks, "block"));
 	text_append_line(origin, blame.line);

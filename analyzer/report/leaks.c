@@ -192,8 +192,7 @@ void leaks_init(struct leaks *leaks, const struct profile *profile, const struct
 			"the trace has no census, so nothing tells which blocks are leaked\n"
 			"Record with --leaks.");
 	} else if (objection) {
-		warning_list_add(&leaks->gaps, "no-census", "there is no verdict on leaks: %s",
-				 objection);
+		warning_list_add(&leaks->gaps, "no-census", "leaks cannot be told: %s", objection);
 	} else {
 		gaps_adopt(leaks, &schedule->faults);
 		gaps_adopt(leaks, &profile->leaks.faults);

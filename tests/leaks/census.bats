@@ -109,7 +109,7 @@ over() {
 	ustack record --leaks --sample 1 -o sampled -- ./family
 	same "$(query '.summary | has("leaked_bytes")' sampled)" false
 	run -3 ustack check --max-leaked 1G sampled
-	contains "$output" 'there is no verdict on leaks: the trace is sampled'
+	contains "$output" 'leaks cannot be told: the trace is sampled'
 	ustack record -o plain -- ./family
 	run -3 ustack check --max-leaked 1G plain
 	contains "$output" 'Record with --leaks.'

@@ -63,3 +63,9 @@ gate() {
 	record cached ./leaky first second
 	same "$(figures cached allocations)" 'first=0 second=0'
 }
+
+@test "a new leak is one error, though the census shows it too" {
+	LEAK='parse tally' gate 1 ./leaky parse print tally
+	same "$(errors)" "$(place tally leaky.c)"
+	contains "$output" '8 B is leaked from here'
+}
