@@ -211,12 +211,17 @@ static bool keeping_is_like(const struct keeping *keeping, const struct budget *
 	       (likeness == LIKE_IN_FIGURES || !strcmp(keeping->function, budget->name));
 }
 
-/* A function may also be missing from a run because the tests that need it were left out. */
+/*
+ * A function may also be missing from a run because the tests that need it were left out, and the
+ * size of a single block is too little to know it by.
+ */
 static bool budget_may_be_renamed(const struct lazy_setup *setup, const struct budget *budget,
 				  const struct budgets *tests)
 {
 	if (budgets_find(setup->functions, budget->name))
 		return false;
+	if (budget->costs.of[COST_ALLOCATIONS] > 1)
+		return true;
 	for (guint i = 0; i < setup->runs->len; i++) {
 		const struct budget *test = budgets_find(tests, run_at(setup, i)->run->name);
 
