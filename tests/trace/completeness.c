@@ -71,7 +71,7 @@ static void test_whole(void)
 static void test_unannounced(void)
 {
 	g_autoptr(Stage) stage = stage_create();
-	struct process *process = lifetime_find(&stage->state, &(struct process_key){"", 0, 1});
+	struct process *process = stage_find(stage, 1);
 
 	process->clock.cycles_per_s = NS_PER_S;
 	STAGE_BATCH(stage, process, 1, 0);
@@ -93,7 +93,7 @@ static void test_late_unless_attached(void)
 static void test_sample_rate_too_late(void)
 {
 	g_autoptr(Stage) stage = stage_create();
-	struct process *process = lifetime_find(&stage->state, &(struct process_key){"", 0, 1});
+	struct process *process = stage_find(stage, 1);
 
 	process->clock.cycles_per_s = NS_PER_S;
 	STAGE_BATCH(stage, process, 1, 0);

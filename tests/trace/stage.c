@@ -60,10 +60,15 @@ void stage_at(struct stage *stage, int64_t now_ms, int64_t event_ms)
 	stage->state.event_ns = event_ms * NS_PER_MS;
 }
 
+struct process *stage_find(struct stage *stage, int32_t pid)
+{
+	return lifetime_find(&stage->state, &(struct process_key){g_intern_string(""), 0, pid});
+}
+
 struct process *stage_announce(struct stage *stage, int32_t pid, struct watermark *collector,
 			       struct announcement announcement)
 {
-	struct process *process = lifetime_find(&stage->state, &(struct process_key){"", 0, pid});
+	struct process *process = stage_find(stage, pid);
 
 	announcement.form = announcement.form ?: FORM_PACKED;
 	announcement.instance = announcement.instance ?: 1;

@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_destroy)
 /** The next events are emitted at @now_ms, and happened at @event_ms. */
 void stage_at(struct stage *stage, int64_t now_ms, int64_t event_ms);
 
+/** Returns the process that has @pid now, and begins one if there is none. */
+struct process *stage_find(struct stage *stage, int32_t pid);
+
 /** Of @announcement, the form defaults to packed and the instance to 1. @collector may be NULL. */
 struct process *stage_announce(struct stage *stage, int32_t pid, struct watermark *collector,
 			       struct announcement announcement);
