@@ -37,7 +37,8 @@ uninstall-cmake:
 
 # The folders that are ustack's own.
 uninstall-hook:
-	rmdir '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(docdir)' '$(DESTDIR)$(cmakedir)' \
+	rmdir '$(DESTDIR)$(docdir)'/*/ '$(DESTDIR)$(docdir)' \
+		'$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(cmakedir)' \
 		'$(DESTDIR)$(collectorexecdir)' 2>/dev/null || true
 
 # A build of its own, with Debian's folders and flags whatever this one was configured with.

@@ -8,6 +8,14 @@ dist_man_MANS += \
 	docs/man/babeltrace2-sink.ustack.report.7 \
 	docs/man/ustack.1
 doc_DATA = $(wildcard $(top_srcdir)/docs/*.md $(top_srcdir)/docs/*.png)
+guidesdir = $(docdir)/guides
+guides_DATA = $(wildcard $(top_srcdir)/docs/guides/*.md)
+referencedir = $(docdir)/reference
+reference_DATA = $(wildcard $(top_srcdir)/docs/reference/*.md)
+internalsdir = $(docdir)/internals
+internals_DATA = $(wildcard $(top_srcdir)/docs/internals/*.md)
+examplesdir = $(docdir)/examples
+examples_DATA = $(wildcard $(top_srcdir)/docs/examples/*)
 endif
 
 docs/man/%: docs/man/%.scd

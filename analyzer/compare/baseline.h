@@ -1,5 +1,5 @@
-/* What a good run allocated, as a text file to keep in version control. docs/ci-gate.md has its
- * form. */
+/* What a good run allocated, as a text file to keep in version control. docs/reference/gate.md has
+ * its form. */
 #pragma once
 
 #include "analyzer/compare/budgets.h"

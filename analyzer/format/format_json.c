@@ -1,4 +1,4 @@
-/* The report as JSON, which docs/json.md describes. */
+/* The report as JSON, which docs/reference/json.md describes. */
 #include "analyzer/format/calls.h"
 #include "analyzer/format/footprint.h"
 #include "analyzer/format/format.h"

@@ -1,4 +1,4 @@
-/* The parts that JSON documents about a report share. docs/json.md describes them. */
+/* The parts that JSON documents about a report share. docs/reference/json.md describes them. */
 #pragma once
 
 #include "analyzer/format/json_writer.h"

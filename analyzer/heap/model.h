@@ -1,4 +1,4 @@
-/* The one heap model: replays records into a profile. docs/report.md defines its figures. */
+/* The one heap model: replays records into a profile. docs/reference/report.md has its figures. */
 #pragma once
 
 #include "analyzer/heap/profile.h"

@@ -1,4 +1,4 @@
-/* The tracer's settings, from the environment. docs/provider.md describes them. */
+/* The tracer's settings, from the environment. docs/reference/provider.md describes them. */
 #pragma once
 
 #include <stdint.h>

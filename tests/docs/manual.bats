@@ -80,7 +80,7 @@ offered() {
 	contains "$variables" USTACK_SAMPLE
 	for variable in $variables; do
 		contains "$(page ustack-events.7)" "*$variable*"
-		contains "$(<"$USTACK_SOURCE/docs/provider.md")" "\`$variable"
+		contains "$(<"$USTACK_SOURCE/docs/reference/provider.md")" "\`$variable"
 	done
 }
 

@@ -13,8 +13,8 @@ anchors() {
 }
 
 @test "each link leads to a file, and to a heading in it" {
-	links=$(grep -oE '\]\([^):]+\)' README.md docs/*.md | tr -d '()]')
-	contains "$links" README.md:docs/record.md
+	links=$(grep -oE '\]\([^):]+\)' README.md docs/*.md docs/*/*.md | tr -d '()]')
+	contains "$links" README.md:docs/reference/record.md
 	broken=
 	while IFS=':#' read -r page target anchor; do
 		file=$page
@@ -23,6 +23,15 @@ anchors() {
 			broken+="$page:$target#$anchor "
 	done <<<"$links"
 	same "$broken" ''
+}
+
+@test "each page that the sources name exists" {
+	pages=$(grep -rhoE 'docs/[a-z/-]+\.md' analyzer plugins provider tests --include='*.[ch]' \
+		--include='*.bats' | sort -u)
+	contains "$pages" docs/trace-format.md
+	for page in $pages; do
+		[ -e "$page" ] || same "no $page" ''
+	done
 }
 
 @test "each message under troubleshooting is in the sources" {

@@ -66,7 +66,7 @@ shows() {
 }
 
 service_start() {
-	blocks docs/services.md "LTTng's own sessions"
+	blocks docs/guides/service.md "LTTng's own sessions"
 	echo 'wait_until sh -c "lttng --mi=xml list -u | grep -q \"<id>$!</id>\""'
 }
 
@@ -83,8 +83,8 @@ service_start() {
 	needs git
 	printf 'robot:\n\t%s\n' \
 		"cc -O2 -g \$(CHANGE) -I'$PROGRAMS/docs' -o robot '$PROGRAMS/docs/robot.c' -llttng-ust" >Makefile
-	job=$(blocks docs/ci-gate.md 'A whole program, or its cycles' yaml | sed -n 's/^ *- //p')
-	follow 'git init -q' make "$(blocks docs/ci-gate.md 'A whole program, or its cycles')" "$job"
+	job=$(blocks docs/reference/gate.md 'A whole program, or its cycles' yaml | sed -n 's/^ *- //p')
+	follow 'git init -q' make "$(blocks docs/reference/gate.md 'A whole program, or its cycles')" "$job"
 	same "$(git ls-files)" heap.baseline
 	grep -q '^path .*solve  allocations=100 ' heap.baseline
 	grep -q 'failures="0"' heap.xml
@@ -94,7 +94,7 @@ service_start() {
 	shows "robot.c:$(grep -n 'label = ' "$PROGRAMS/docs/robot.c" | cut -d: -f1): error: step"
 
 	rm -r trace
-	follow "$(blocks docs/windows.md 'Windows: what happens inside a cycle')"
+	follow "$(blocks docs/reference/windows.md 'Windows: what happens inside a cycle')"
 	shows '100 cycles (100 skipped)' 'EVERY CYCLE'
 }
 
@@ -108,17 +108,17 @@ suite_start() {
 	needs git
 	suite_start
 	cc -g -pthread -I"$USTACK_SOURCE/provider" shelf.c -o tests
-	follow 'git init -q' "$(blocks docs/ci-gate.md 'A test suite')"
+	follow 'git init -q' "$(blocks docs/reference/gate.md 'A test suite')"
 	shows '35 tests within the baseline'
 
 	rm -r trace
 	CHANGE=extra GITHUB_STEP_SUMMARY=summary GITHUB_WORKSPACE=$PWD run -1 \
-		follow "$(blocks docs/ci-gate.md 'GitHub Actions' yaml | sed -n 's/^- run: //p')"
+		follow "$(blocks docs/reference/gate.md 'GitHub Actions' yaml | sed -n 's/^- run: //p')"
 	shows '::error file=shelf.c,line=' "$regression"
 	grep -q 'failed, with 1 error' summary
 
 	rm -r trace
-	CHANGE=extra run -1 follow "$(blocks docs/ci-gate.md GitLab yaml | sed -n 's/^ *- //p')"
+	CHANGE=extra run -1 follow "$(blocks docs/reference/gate.md GitLab yaml | sed -n 's/^ *- //p')"
 	grep -q 'tests="35" failures="33"' heap.xml
 }
 
@@ -130,8 +130,8 @@ suite_start() {
 	sed -e "s|@includedir@|$USTACK_SOURCE/provider|" -e "s|@bindir@|$USTACK_BUILD/bin|" \
 		"$USTACK_SOURCE/.packaging/ustack-config.cmake.in" >package/ustack-config.cmake
 	printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(shelf C)' \
-		'add_executable(tests shelf.c)' "$(blocks docs/ci-gate.md CMake cmake)" >CMakeLists.txt
-	ustack_DIR=$PWD/package CFLAGS=-fno-builtin follow "$(blocks docs/ci-gate.md CMake)"
+		'add_executable(tests shelf.c)' "$(blocks docs/reference/gate.md CMake cmake)" >CMakeLists.txt
+	ustack_DIR=$PWD/package CFLAGS=-fno-builtin follow "$(blocks docs/reference/gate.md CMake)"
 	shows '100% tests passed'
 	grep -q 'tests="35" failures="0"' build/tests.heap.xml
 	CHANGE=extra run ! ctest --test-dir build --output-on-failure
@@ -146,16 +146,16 @@ suite_start() {
 	needs meson ninja
 	suite_start
 	printf '%s\n' "project('shelf', 'c')" "sources = 'shelf.c'" \
-		"test_framework = dependency('threads')" "$(blocks docs/ci-gate.md Meson meson)" >meson.build
-	follow "$(blocks docs/ci-gate.md Meson)"
+		"test_framework = dependency('threads')" "$(blocks docs/reference/gate.md Meson meson)" >meson.build
+	follow "$(blocks docs/reference/gate.md Meson)"
 	grep -q '35 tests within the baseline' build/meson-logs/testlog.txt
 	CHANGE=extra run ! meson test -C build --print-errorlogs
 	contains "$output" "$regression"
 }
 
 @test "a session of your own, the filter, and a trace that keeps its names" {
-	follow "$(blocks docs/babeltrace.md 'A session of your own')" \
-		"$(blocks docs/babeltrace.md filter.ustack.symbolize)"
+	follow "$(blocks docs/reference/babeltrace.md 'A session of your own')" \
+		"$(blocks docs/reference/babeltrace.md filter.ustack.symbolize)"
 	shows 'func = "serve_request"' '10 allocations'
 	rm program
 	contains "$(babeltrace2 named-trace)" 'func = "serve_request"'
@@ -163,57 +163,57 @@ suite_start() {
 
 @test "the provider by hand samples" {
 	g++ -O2 -g -o program docs/examples/inventory.cpp
-	follow "$(blocks docs/provider.md 'Loading it')"
+	follow "$(blocks docs/reference/provider.md 'Loading it')"
 	shows load_catalog estimate
 }
 
 @test "the header's example has a pool and windows" {
-	follow "$(blocks docs/provider.md 'The header')"
+	follow "$(blocks docs/reference/provider.md 'The header')"
 	shows POOL '200 frames' draw
 }
 
 @test "a dormant provider is recorded by its pid" {
-	follow "$(blocks docs/attaching.md 'A dormant provider')"
+	follow "$(blocks docs/reference/attaching.md 'A dormant provider')"
 	shows serve_request
 }
 
 @test "from a growing process to the line and the variable" {
 	needs_ptrace
 	line=gateway.c:$(grep -n calloc docs/examples/gateway.c | cut -d: -f1)
-	grep -qF "\`$line\`" docs/services.md
-	follow "$(blocks docs/services.md 'A process that grows')" \
-		"{ $(blocks docs/services.md 'Look at it'); } >look" \
-		"{ $(blocks docs/services.md 'Find the line'); } >line" \
-		"{ $(blocks docs/services.md 'Find the variable'); } >variable" 'kill -0 $pid'
+	grep -qF "\`$line\`" docs/guides/service.md
+	follow "$(blocks docs/guides/service.md 'A process that grows')" \
+		"{ $(blocks docs/guides/service.md 'Look at it'); } >look" \
+		"{ $(blocks docs/guides/service.md 'Find the line'); } >line" \
+		"{ $(blocks docs/guides/service.md 'Find the variable'); } >variable" 'kill -0 $pid'
 	contains "$(<look)" session_open
 	contains "$(grep -m 1 gateway.c: line)" "$line"
 	contains "$(<variable)" open_sessions
 }
 
 @test "the flight recorder" {
-	follow "$(service_start)" "$(blocks docs/services.md 'Flight recorder')"
+	follow "$(service_start)" "$(blocks docs/guides/service.md 'Flight recorder')"
 	shows 'serve_request at '
 }
 
 @test "rotation" {
-	follow "$(service_start)" "$(blocks docs/services.md Rotation)"
+	follow "$(service_start)" "$(blocks docs/guides/service.md Rotation)"
 	shows serve_request
 }
 
 @test "watching live" {
-	follow "$(service_start)" "$(blocks docs/services.md 'Watching live')" \
+	follow "$(service_start)" "$(blocks docs/guides/service.md 'Watching live')" \
 		'wait_until grep -q "func = .serve_request" out' 'lttng destroy' 'wait $!'
 	shows 'func = "serve_request"'
 }
 
 @test "many hosts" {
 	mkdir debug
-	follow "$(service_start)" "$(blocks docs/services.md 'Many hosts')"
+	follow "$(service_start)" "$(blocks docs/guides/service.md 'Many hosts')"
 	shows '2 processes' serve_request
 }
 
 @test "no recipe of these pages is left out, but for the kernel's tracer" {
-	for page in README.md docs/{babeltrace,ci-gate,provider,services}.md; do
+	for page in README.md docs/guides/*.md docs/reference/{babeltrace,gate,provider}.md; do
 		while read -r heading; do
 			[ "$heading" = 'Kernel traces' ] ||
 				contains "$(tr -d "'\"" <"$BATS_TEST_FILENAME")" "blocks $page ${heading//\'/}"

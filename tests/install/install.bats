@@ -127,7 +127,9 @@ works_from() {
 		page=$(basename "$source" .scd)
 		contains "$(zcat "$share/man/man${page##*.}/$page.gz")" '.SH NAME'
 	done
-	cmp "$share/doc/ustack/record.md" "$USTACK_SOURCE/docs/record.md"
+	for source in "$USTACK_SOURCE"/docs/{*.md,*.png,*/*.md,examples/*}; do
+		cmp "$source" "$share/doc/ustack/${source#"$USTACK_SOURCE/docs/"}"
+	done
 	cmp "$share/bash-completion/completions/ustack.bash" "$USTACK_SOURCE/.packaging/ustack.bash"
 }
 
