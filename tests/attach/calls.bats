@@ -72,8 +72,8 @@ teardown_file() {
 }
 
 @test "other allocators, with their own operator new, and a dormant provider" {
-	needs_library libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2
-	for library in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2 "$PROVIDER"; do
+	needs_library libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so
+	for library in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so "$PROVIDER"; do
 		rm -rf trace
 		serve env LD_PRELOAD="$library" server
 		attach trace --pid "$service" --free-stacks

@@ -61,7 +61,7 @@ over() {
 }
 
 @test "the same blocks leak over mimalloc" {
-	over libmimalloc.so.2
+	over libmimalloc.so
 }
 
 @test "inherited blocks are those of the moment of each fork" {
