@@ -3,9 +3,7 @@ analyzer_libattach_la_SOURCES = \
 	analyzer/attach/attach.h \
 	analyzer/attach/attach_error.h \
 	analyzer/attach/permission.c \
-	analyzer/attach/permission.h \
-	analyzer/attach/proc_files.c \
-	analyzer/attach/proc_files.h
+	analyzer/attach/permission.h
 if X86_64
 analyzer_libattach_la_SOURCES += \
 	analyzer/attach/attach.c \

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "analyzer/attach/guest_loader.h"
-#include "analyzer/attach/proc_files.h"
 #include "analyzer/attach/sandbox.h"
+#include "analyzer/base/proc_files.h"
 
 /* How long one view of the process's mappings is used. */
 #define VIEW_LIFE_US (250 * 1000)

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 
 #include "analyzer/attach/attach_error.h"
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 
 #define RED_ZONE_BYTES 128
 /* What XRSTOR needs, and more than a call does. */

@@ -11,9 +11,9 @@
 
 #include "analyzer/attach/attach_error.h"
 #include "analyzer/attach/permission.h"
-#include "analyzer/attach/proc_files.h"
 #include "analyzer/base/blocked_call.h"
 #include "analyzer/base/interrupted_call.h"
+#include "analyzer/base/proc_files.h"
 
 /* The kernel's own results of an interrupted call, which only a tracer sees. */
 #define ERESTARTSYS 512

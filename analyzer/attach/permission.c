@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "analyzer/attach/attach_error.h"
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 
 #define USE_SUDO "run the same command with sudo"
 

@@ -11,7 +11,7 @@
 
 #include "analyzer/attach/attach_error.h"
 #include "analyzer/attach/permission.h"
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 
 /* A module's first bytes hold its headers and its build ID. */
 #define IDENTITY_BYTES 1024
@@ -71,18 +71,18 @@ bool remote_module_is_ustacks(const struct remote_module *module)
 	return remote_address(module, "ustack_request_v1");
 }
 
-/* A line reads "START-END PERMISSIONS OFFSET DEVICE INODE   PATH". */
 static void mappings_parse(struct remote_process *process)
 {
 	for (char *rest = process->maps, *line; (line = strsep(&rest, "\n")) && *line;) {
-		struct remote_mapping mapping;
+		struct proc_mapping parsed = proc_mapping_parse(line);
+		struct remote_mapping mapping = {
+			.range = {parsed.start, parsed.end},
+			.offset = parsed.offset,
+			.inode = parsed.inode,
+			.is_executable = parsed.is_executable,
+			.path = parsed.path,
+		};
 
-		mapping.range.start = g_ascii_strtoull(line, &line, 16);
-		mapping.range.end = g_ascii_strtoull(line + 1, &line, 16);
-		mapping.is_executable = line[strlen(" rw")] == 'x';
-		mapping.offset = g_ascii_strtoull(line + strlen(" rwxp"), &line, 16);
-		mapping.inode = g_ascii_strtoull(strchr(line + 1, ' '), &line, 10);
-		mapping.path = line + strspn(line, " ");
 		g_array_append_val(process->mappings, mapping);
 	}
 }

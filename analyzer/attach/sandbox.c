@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "analyzer/attach/attach_error.h"
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 
 #define CALL(name, ...)             \
 	{                           \

@@ -11,6 +11,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/base/path.h \
 	analyzer/base/printable.c \
 	analyzer/base/printable.h \
+	analyzer/base/proc_files.c \
+	analyzer/base/proc_files.h \
 	analyzer/base/quantity.c \
 	analyzer/base/quantity.h \
 	analyzer/base/spelling.c \

@@ -5,14 +5,15 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include "analyzer/base/proc_files.h"
+
 bool blocked_call_read(pid_t tid, struct blocked_call *call)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/syscall", tid);
-	g_autofree char *text = NULL;
+	g_autofree char *text = proc_read(tid, "syscall", NULL);
 	char *rest;
 
 	/* It reads "running", -1, or the number of a call and its arguments. */
-	if (!g_file_get_contents(path, &text, NULL, NULL) || !g_ascii_isdigit(*text))
+	if (!text || !g_ascii_isdigit(*text))
 		return false;
 	call->number = g_ascii_strtoll(text, &rest, 10);
 	for (size_t i = 0; i < G_N_ELEMENTS(call->arguments); i++)

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analyzer/base/proc_files.h"
 #include "analyzer/base/text_file.h"
 
 #define KEPT_PAGE_BYTES 4096
@@ -26,19 +27,20 @@ static void region_clear(void *item)
 	g_free(((struct memory_region *)item)->path);
 }
 
-/* @line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
 static void region_add(GArray *regions, char *line)
 {
-	struct memory_region region = {.start = g_ascii_strtoull(line, &line, 16)};
+	struct proc_mapping mapping = proc_mapping_parse(line);
+	struct memory_region region = {
+		.start = mapping.start,
+		.end = mapping.end,
+		.offset = mapping.offset,
+		.inode = mapping.inode,
+		.path = g_strdup(mapping.path),
+		.is_writable = mapping.is_writable,
+		.is_executable = mapping.is_executable,
+		.is_shared = mapping.is_shared,
+	};
 
-	region.end = g_ascii_strtoull(line + 1, &line, 16);
-	region.is_writable = line[2] == 'w';
-	region.is_executable = line[3] == 'x';
-	region.is_shared = line[4] == 's';
-	region.offset = g_ascii_strtoull(line + 5, &line, 16);
-	line += 1 + strcspn(line + 1, " ");
-	region.inode = g_ascii_strtoull(line, &line, 10);
-	region.path = g_strdup(g_strstrip(line));
 	g_array_append_val(regions, region);
 }
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/base/proc_files.h"
 #include "analyzer/base/text_file.h"
 #include "analyzer/census/process_roots.h"
 #include "analyzer/census/thread_roots.h"
@@ -89,24 +90,21 @@ static bool guide_find(const struct process_memory *memory, struct census_guide 
 /* The last number of `NSpid` is the one that the process knows itself by. */
 static bool guide_is_own(const struct census_guide *guide, pid_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
 	g_autofree char *pattern = g_strdup_printf("^NSpid:.*\\t%" PRIu64 "$", guide->pid);
-	g_autofree char *text = NULL;
+	g_autofree char *text = proc_read(pid, "status", NULL);
 
-	return g_file_get_contents(path, &text, NULL, NULL) &&
-	       g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+	return text && g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
 bool scanner_recognizes(pid_t pid, uint64_t token)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
-	g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+	g_autoptr(GArray) tids = proc_threads(pid);
 	struct census_guide guide;
 
 	/* A first thread that has ended shows no memory. */
-	for (const char *name; threads && (name = g_dir_read_name(threads));) {
+	for (guint i = 0; i < tids->len; i++) {
 		g_autoptr(ProcessMemory) memory =
-			process_memory_open((pid_t)g_ascii_strtoll(name, NULL, 10), false, NULL);
+			process_memory_open(g_array_index(tids, pid_t, i), false, NULL);
 
 		if (memory && memory->regions->len)
 			return guide_find(memory, &guide) && guide.token == token &&
@@ -117,11 +115,9 @@ bool scanner_recognizes(pid_t pid, uint64_t token)
 
 static bool clock_is_ours(pid_t tid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/timens_offsets", tid);
-	g_autofree char *theirs = NULL;
+	g_autofree char *theirs = proc_read(tid, "timens_offsets", NULL);
 	g_autofree char *ours = NULL;
 
-	g_file_get_contents(path, &theirs, NULL, NULL);
 	g_file_get_contents("/proc/self/timens_offsets", &ours, NULL, NULL);
 	return !g_strcmp0(theirs, ours) && !g_getenv("LTTNG_UST_CLOCK_PLUGIN");
 }

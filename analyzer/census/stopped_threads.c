@@ -1,11 +1,11 @@
 #include "analyzer/census/stopped_threads.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "analyzer/base/blocked_call.h"
+#include "analyzer/base/proc_files.h"
 #include "analyzer/base/text_file.h"
 
 #define PATIENCE_S 10
@@ -13,34 +13,23 @@
 #define TRANSFER_PATIENCE_S 2
 #define TRANSFER_POLL_US 2000
 
-static bool thread_has_ended(pid_t tid)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/stat", tid);
-	g_autofree char *text = NULL;
-	const char *name_end =
-		g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-
-	return !name_end || g_str_has_prefix(name_end, ") Z") || g_str_has_prefix(name_end, ") X");
-}
-
 static bool newcomers_seize(pid_t pid, GArray *threads, bool *has_newcomers, GError **error)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
-	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	g_autoptr(GArray) tids = proc_threads(pid);
 	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
 
 	*has_newcomers = false;
 	for (guint i = 0; i < threads->len; i++)
 		g_hash_table_add(known, GINT_TO_POINTER(stopped_thread_at(threads, i)->tid));
-	for (const char *name; folder && (name = g_dir_read_name(folder));) {
-		struct seized_thread thread = {.tid = (pid_t)g_ascii_strtoll(name, NULL, 10)};
+	for (guint i = 0; i < tids->len; i++) {
+		struct seized_thread thread = {.tid = g_array_index(tids, pid_t, i)};
 
 		if (!g_hash_table_add(known, GINT_TO_POINTER(thread.tid)))
 			continue;
 
 		int cause = ptrace(PTRACE_SEIZE, thread.tid, NULL, NULL) ? errno : 0;
 
-		if (cause && !thread_has_ended(thread.tid))
+		if (cause && proc_thread_lives(thread.tid))
 			return text_refuse(error,
 					   "cannot stop it with ptrace: %s\nA debugger may be "
 					   "attached to it, or a sandbox may forbid ptrace.",
@@ -61,7 +50,7 @@ static bool thread_poll(pid_t pid, struct seized_thread *thread)
 	if (waitid(P_PID, thread->tid, &info, events | WNOHANG | __WALL))
 		return false;
 	if (!info.si_pid)
-		return thread->tid != pid || !thread_has_ended(pid);
+		return thread->tid != pid || proc_thread_lives(pid);
 	if (info.si_code != CLD_TRAPPED)
 		return false;
 	thread->is_stopped = true;
@@ -114,12 +103,11 @@ bool stopped_threads_settle(pid_t pid, GArray *threads, GError **error)
 /* Returns 0 if there is none. */
 static pid_t transferring_thread_find(pid_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
-	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	g_autoptr(GArray) tids = proc_threads(pid);
 	struct blocked_call call;
 
-	for (const char *name; folder && (name = g_dir_read_name(folder));) {
-		pid_t tid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+	for (guint i = 0; i < tids->len; i++) {
+		pid_t tid = g_array_index(tids, pid_t, i);
 
 		if (blocked_call_read(tid, &call) && blocked_call_would_be_cut(&call))
 			return tid;

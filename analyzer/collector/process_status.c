@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/base/proc_files.h"
 #include "base/system.h"
 
 /* In /proc/PID/stat, counted from the state, which follows the name. */
@@ -13,14 +14,6 @@
 #define EXIT_CODE_FIELD 49
 /* The kernel's PF_EXITING. */
 #define FLAG_EXITING 4
-
-static char *proc_read(pid_t pid, const char *name)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-	char *text = NULL;
-
-	return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
-}
 
 /* Returns 0 without the permission that the exit code also takes. */
 static uint64_t namespace_of(pid_t pid)
@@ -34,7 +27,7 @@ static uint64_t namespace_of(pid_t pid)
 /* The line NStgid lists a process's pid in each namespace, innermost last. */
 static pid_t inner_pid_of(pid_t pid)
 {
-	g_autofree char *status = proc_read(pid, "status");
+	g_autofree char *status = proc_read(pid, "status", NULL);
 	char *line = status ? strstr(status, "\nNStgid:\t") : NULL;
 
 	if (!line)
@@ -63,7 +56,7 @@ pid_t process_status_find(uint64_t pid_ns, pid_t pid)
 
 uint64_t process_status_resident_bytes(pid_t pid)
 {
-	g_autofree char *text = proc_read(pid, "statm");
+	g_autofree char *text = proc_read(pid, "statm", NULL);
 	/* The second figure counts resident pages. */
 	const char *figure = text ? strchr(text, ' ') : NULL;
 
@@ -72,7 +65,7 @@ uint64_t process_status_resident_bytes(pid_t pid)
 
 enum process_state process_status_read(pid_t pid, int *status)
 {
-	g_autofree char *text = proc_read(pid, "stat");
+	g_autofree char *text = proc_read(pid, "stat", NULL);
 	const char *name_end = text ? strrchr(text, ')') : NULL;
 	g_auto(GStrv) fields = g_strsplit(name_end ? name_end + strlen(") ") : "", " ", -1);
 

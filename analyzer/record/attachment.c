@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "analyzer/attach/attach.h"
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/target.h"

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 #include "analyzer/record/kept_modules.h"
 #include "analyzer/record/kept_perf_maps.h"
 #include "provider/wire/keeper_protocol.h"

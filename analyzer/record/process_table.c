@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analyzer/base/proc_files.h"
+
 /** Places in /proc/PID/stat, counted from the field after the name. */
 enum stat_field {
 	STAT_STATE = 0,
@@ -16,10 +18,9 @@ enum stat_field {
 
 bool process_table_find(pid_t pid, struct process_entry *entry)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
-	g_autofree char *text = NULL;
+	g_autofree char *text = proc_read(pid, "stat", NULL);
 
-	if (!g_file_get_contents(path, &text, NULL, NULL))
+	if (!text)
 		return false;
 
 	/* The name may itself hold spaces and brackets. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "analyzer/attach/permission.h"
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/record_error.h"
 

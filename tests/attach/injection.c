@@ -8,7 +8,7 @@
 
 #include "analyzer/attach/attach.h"
 #include "analyzer/attach/permission.h"
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 #include "provider/wire/shared_memory.h"
 
 #define PATIENCE_MS 20000

@@ -20,5 +20,19 @@ static inline uint64_t proc_status_number(const char *status, const char *key, u
 /** Returns the ids of its threads, as pid_t. */
 GArray *proc_threads(pid_t pid);
 
+/** False for a zombie too. */
+bool proc_thread_lives(pid_t tid);
+
 /** A thread that has not ended, or 0. Once the first has, its files show no memory. */
 pid_t proc_living_thread(pid_t pid);
+
+struct proc_mapping {
+	uint64_t start, end;
+	uint64_t offset, inode;
+	bool is_writable, is_executable, is_shared;
+	/** Points into the line. "" if it is anonymous, or a name in brackets. */
+	const char *path;
+};
+
+/** Takes a line of `maps`, and cuts off its newline. */
+struct proc_mapping proc_mapping_parse(char *line);

@@ -1,4 +1,4 @@
-#include "analyzer/attach/proc_files.h"
+#include "analyzer/base/proc_files.h"
 
 #include <string.h>
 
@@ -34,7 +34,7 @@ GArray *proc_threads(pid_t pid)
 	return threads;
 }
 
-static bool thread_lives(pid_t tid)
+bool proc_thread_lives(pid_t tid)
 {
 	g_autofree char *status = proc_read(tid, "status", NULL);
 
@@ -43,13 +43,29 @@ static bool thread_lives(pid_t tid)
 
 pid_t proc_living_thread(pid_t pid)
 {
-	if (thread_lives(pid))
+	if (proc_thread_lives(pid))
 		return pid;
 
 	g_autoptr(GArray) threads = proc_threads(pid);
 
 	for (guint i = 0; i < threads->len; i++)
-		if (thread_lives(g_array_index(threads, pid_t, i)))
+		if (proc_thread_lives(g_array_index(threads, pid_t, i)))
 			return g_array_index(threads, pid_t, i);
 	return 0;
+}
+
+/* A line reads "START-END PERMISSIONS OFFSET DEVICE INODE   PATH". */
+struct proc_mapping proc_mapping_parse(char *line)
+{
+	struct proc_mapping mapping = {.start = g_ascii_strtoull(line, &line, 16)};
+
+	mapping.end = g_ascii_strtoull(line + 1, &line, 16);
+	mapping.is_writable = line[strlen(" r")] == 'w';
+	mapping.is_executable = line[strlen(" rw")] == 'x';
+	mapping.is_shared = line[strlen(" rwx")] == 's';
+	mapping.offset = g_ascii_strtoull(line + strlen(" rwxp"), &line, 16);
+	mapping.inode = g_ascii_strtoull(strchrnul(line + 1, ' '), &line, 10);
+	*strchrnul(line, '\n') = '\0';
+	mapping.path = line + strspn(line, " ");
+	return mapping;
 }
