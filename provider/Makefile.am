@@ -116,6 +116,7 @@ provider_libtracer_la_SOURCES = \
 	provider/wire/perf_events.h \
 	provider/wire/ring.h \
 	provider/wire/shared_memory.h \
+	provider/wire/socket_address.h \
 	provider/wire/watch_protocol.h \
 	provider/wire/wire.h \
 	provider/loader/allocator_libraries.c \

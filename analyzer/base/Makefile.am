@@ -17,6 +17,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/base/quantity.h \
 	analyzer/base/spelling.c \
 	analyzer/base/spelling.h \
+	analyzer/base/string_list.h \
 	analyzer/base/text_file.c \
 	analyzer/base/text_file.h \
 	analyzer/base/warning_list.c \

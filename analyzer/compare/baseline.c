@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/base/string_list.h"
 #include "analyzer/base/text_file.h"
 #include "analyzer/compare/baseline_fields.h"
 
@@ -176,11 +177,6 @@ void baseline_destroy(struct baseline *baseline)
 	g_free(baseline);
 }
 
-static int text_compare(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* Returns the options that give a setting, in a form that compares. */
 static char *setting_spell(const struct scope *scope, enum scope_key key)
 {
@@ -197,7 +193,7 @@ static char *setting_spell(const struct scope *scope, enum scope_key key)
 			g_ptr_array_add(options, g_strdup(option->str));
 		g_string_free(option, TRUE);
 	}
-	g_ptr_array_sort(options, text_compare);
+	string_list_sort(options);
 	g_ptr_array_add(options, NULL);
 	return g_strjoinv(" ", (char **)options->pdata);
 }

@@ -72,15 +72,6 @@ static void limit_judge(const struct report *report, enum measure measure, uint6
 			       measure_spell_against(measure, limit, value).text);
 }
 
-static int test_compare(const void *left, const void *right, void *data)
-{
-	enum measure measure = *(const enum measure *)data;
-	uint64_t a = measure_of(&(*(const struct report_test *const *)left)->figures, measure);
-	uint64_t b = measure_of(&(*(const struct report_test *const *)right)->figures, measure);
-
-	return (a < b) - (a > b);
-}
-
 /* Returns the line with the most of @measure in @tests, which have some. */
 static const struct line *tests_largest_line(const struct site_table *heap, const GPtrArray *tests,
 					     enum measure measure)
@@ -117,7 +108,7 @@ static void tests_limit_judge(const struct report *report, enum measure measure,
 	for (guint i = 0; i < report->tests.tests->len; i++)
 		if (measure_of(&test_at(&report->tests, i)->figures, measure) > limit)
 			g_ptr_array_add(over, (void *)test_at(&report->tests, i));
-	g_ptr_array_sort_with_data(over, test_compare, &measure);
+	report_tests_rank(over, measure);
 
 	struct outcome *outcome =
 		over->len ? outcomes_fail(

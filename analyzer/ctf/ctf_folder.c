@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/base/string_list.h"
 #include "analyzer/ctf/recording.h"
 
 #define MAX_FOLDER_DEPTH 32
@@ -17,11 +18,6 @@ struct search {
 	/** The real paths of the folders visited. */
 	GHashTable *visited;
 };
-
-static int name_compare(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
 
 static GPtrArray *entries_list(const char *path, GFileTest test, GError **error)
 {
@@ -34,7 +30,7 @@ static GPtrArray *entries_list(const char *path, GFileTest test, GError **error)
 		if (g_file_test(child, test))
 			g_ptr_array_add(names, g_strdup(name));
 	}
-	g_ptr_array_sort(names, name_compare);
+	string_list_sort(names);
 	return names;
 }
 

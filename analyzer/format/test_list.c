@@ -5,15 +5,6 @@
 
 #define DEFAULT_TESTS 10
 
-static int test_compare(const void *left, const void *right, void *data)
-{
-	enum measure measure = *(const enum measure *)data;
-	uint64_t a = measure_of(&(*(const struct report_test *const *)left)->figures, measure);
-	uint64_t b = measure_of(&(*(const struct report_test *const *)right)->figures, measure);
-
-	return (a < b) - (a > b);
-}
-
 void test_list_print_text(FILE *out, const struct report *report,
 			  const struct format_options *options)
 {
@@ -26,7 +17,7 @@ void test_list_print_text(FILE *out, const struct report *report,
 		g_ptr_array_add(tests, (void *)test_at(&report->tests, i));
 	if (!tests->len)
 		return;
-	g_ptr_array_sort_with_data(tests, test_compare, &measure);
+	report_tests_rank(tests, measure);
 	text_table_add(&table, "  allocations\tbytes\tpeak\tunfreed\ttest");
 	for (guint i = 0; i < count; i++) {
 		const struct report_test *test = tests->pdata[i];

@@ -1,7 +1,6 @@
 /* The text report's ranked lists: lines, and under each its callers or its whole stacks. */
 #include <string.h>
 
-#include "analyzer/base/printable.h"
 #include "analyzer/format/text.h"
 #include "analyzer/report/growth.h"
 

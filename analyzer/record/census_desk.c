@@ -10,6 +10,7 @@
 #include "analyzer/record/process_table.h"
 #include "analyzer/record/record_error.h"
 #include "provider/wire/census.h"
+#include "provider/wire/socket_address.h"
 
 #define REQUEST_TIMEOUT_MS 5000
 #define MAX_COMPLAINTS 5
@@ -46,7 +47,7 @@ struct census_desk *census_desk_create(const char *folder, uint64_t token,
 		.listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0),
 	};
 
-	socklen_t address_bytes = census_address_make(desk->name, &address);
+	socklen_t address_bytes = socket_address_make(desk->name, &address);
 
 	if (!bind(desk->listener, (struct sockaddr *)&address, address_bytes) &&
 	    !listen(desk->listener, SOMAXCONN) && !fcntl(desk->listener, F_SETOWN, getpid()) &&

@@ -12,6 +12,7 @@
 #include "analyzer/record/perf_support.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/record_error.h"
+#include "provider/wire/socket_address.h"
 
 /* A process asks as soon as it has connected. */
 #define QUESTION_TIMEOUT_MS 5000
@@ -111,7 +112,7 @@ static bool breakpoints_plan(struct watcher *watcher, const char *executable, GE
 static bool listener_open(struct watcher *watcher, GError **error)
 {
 	struct sockaddr_un address;
-	socklen_t length = calls_address_make(watcher->socket_name, &address);
+	socklen_t length = socket_address_make(watcher->socket_name, &address);
 	int fd = watcher->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
 	if (fd < 0 || bind(fd, (struct sockaddr *)&address, length) || listen(fd, SOMAXCONN) ||

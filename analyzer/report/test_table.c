@@ -123,3 +123,17 @@ void test_table_deinit(struct test_table *table)
 	g_array_unref(table->tests);
 	g_array_unref(table->runs);
 }
+
+static int measure_compare(const void *left, const void *right, void *data)
+{
+	enum measure measure = *(const enum measure *)data;
+	uint64_t a = measure_of(&(*(const struct report_test *const *)left)->figures, measure);
+	uint64_t b = measure_of(&(*(const struct report_test *const *)right)->figures, measure);
+
+	return (a < b) - (a > b);
+}
+
+void report_tests_rank(GPtrArray *tests, enum measure measure)
+{
+	g_ptr_array_sort_with_data(tests, measure_compare, &measure);
+}

@@ -3,6 +3,7 @@
 
 #include "analyzer/base/warning_list.h"
 #include "analyzer/heap/tests.h"
+#include "analyzer/report/measure.h"
 #include "analyzer/report/sites.h"
 
 /** What one site did on one thread of a test. */
@@ -41,6 +42,9 @@ struct test_table {
 void test_table_init(struct test_table *table, const struct tests *tests,
 		     const struct site_table *heap, struct warning_list *warnings);
 void test_table_deinit(struct test_table *table);
+
+/** Sorts @tests, of const struct report_test *, with the highest @measure first. */
+void report_tests_rank(GPtrArray *tests, enum measure measure);
 
 static inline const struct report_test *test_at(const struct test_table *table, guint index)
 {

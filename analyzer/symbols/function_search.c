@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/base/string_list.h"
 #include "analyzer/symbols/ifunc_choice.h"
 #include "analyzer/symbols/machine_code.h"
 #include "analyzer/symbols/module_image.h"
@@ -156,14 +157,9 @@ static void candidate_add(struct query *query, const char *function)
 	g_ptr_array_add(query->result->candidates, g_strdup(function));
 }
 
-static int text_compare(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static void candidates_settle(GPtrArray *candidates)
 {
-	g_ptr_array_sort(candidates, text_compare);
+	string_list_sort(candidates);
 	for (guint i = candidates->len; i-- > 1;) {
 		if (!strcmp(candidates->pdata[i], candidates->pdata[i - 1]))
 			g_ptr_array_remove_index(candidates, i);

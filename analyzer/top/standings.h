@@ -61,7 +61,6 @@ static inline const struct standing *standing_at(const struct standings *standin
 	return &g_array_index(standings->lines, struct standing, index);
 }
 
-const char *standing_order_name(enum standing_order order);
 bool standing_order_parse(const char *name, enum standing_order *order, GError **error);
 
 /** What @order ranks by. */

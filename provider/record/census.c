@@ -12,6 +12,7 @@
 #include "loader/next.h"
 #include "record/announce.h"
 #include "record/ring_writer.h"
+#include "wire/socket_address.h"
 
 /* Many large processes may be ahead in the queue, but a stopped recorder must not stop us for ever.
  */
@@ -48,7 +49,7 @@ void census_start(void)
 	if (!name)
 		return;
 	/* The program may have changed its environment by the time it exits. */
-	address_bytes = census_address_make(name, &address);
+	address_bytes = socket_address_make(name, &address);
 
 	/* A claim that found no room would leave a hole among the later ones. */
 	if (!census_guide.more_claims && census_guide.claim_count < CENSUS_FIRST_CLAIMS)

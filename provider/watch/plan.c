@@ -8,6 +8,7 @@
 #include "base/notice.h"
 #include "base/settings.h"
 #include "base/system.h"
+#include "wire/socket_address.h"
 
 /* Reading a large program's debug data is slow, but a stopped recorder must not stop it for ever.
  */
@@ -61,7 +62,7 @@ bool plan_fetch(void)
 	if (!name)
 		return false;
 	settings_load();
-	address_bytes = calls_address_make(name, &address);
+	address_bytes = socket_address_make(name, &address);
 	if (!exchange((struct calls_question){.topic = TOPIC_PLAN}, NULL, 0, &plan, sizeof(plan)) ||
 	    plan.watch_count > CALLS_MAX_WATCHES || plan.slot_count > CALLS_MAX_SLOTS)
 		plan.watch_count = plan.slot_count = 0;

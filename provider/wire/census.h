@@ -7,9 +7,6 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 /** Holds the name of the abstract socket at which `ustack record --leaks` takes requests. */
 #define CENSUS_SOCKET_VARIABLE "USTACK_CENSUS"
@@ -80,13 +77,3 @@ struct census_request {
 	/** That of the thread which is ending the process. */
 	uint64_t thread_pointer;
 };
-
-/** Returns the length of @address. */
-static inline socklen_t census_address_make(const char *name, struct sockaddr_un *address)
-{
-	size_t length = strnlen(name, sizeof(address->sun_path) - 1);
-
-	*address = (struct sockaddr_un){.sun_family = AF_UNIX};
-	memcpy(address->sun_path + 1, name, length);
-	return offsetof(struct sockaddr_un, sun_path) + 1 + length;
-}

@@ -9,8 +9,6 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 /** Holds the socket's name. */
 #define CALLS_SOCKET_VARIABLE "USTACK_CALLS"
@@ -113,13 +111,3 @@ struct calls_entries {
 		uint64_t is_loop_head;
 	} entries[CALLS_MAX_ENTRIES];
 };
-
-/** Returns the length of @address. */
-static inline socklen_t calls_address_make(const char *name, struct sockaddr_un *address)
-{
-	size_t length = strnlen(name, sizeof(address->sun_path) - 1);
-
-	*address = (struct sockaddr_un){.sun_family = AF_UNIX};
-	memcpy(address->sun_path + 1, name, length);
-	return offsetof(struct sockaddr_un, sun_path) + 1 + length;
-}
