@@ -34,6 +34,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/ctf/reader_types.h \
 	analyzer/ctf/recording.c \
 	analyzer/ctf/recording.h \
+	analyzer/ctf/rescue.c \
+	analyzer/ctf/rescue.h \
 	analyzer/ctf/salvage.c \
 	analyzer/ctf/salvage.h \
 	analyzer/ctf/saved_stack.c \

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "analyzer/base/string_list.h"
+#include "analyzer/ctf/packet_index.h"
 #include "analyzer/ctf/recording.h"
 
 #define MAX_FOLDER_DEPTH 32
@@ -177,4 +178,22 @@ GPtrArray *ctf_folders_find(struct reader *reader, const char *const *paths, GEr
 		if (!path_search(&search, *paths, error))
 			return NULL;
 	return g_steal_pointer(&folders);
+}
+
+uint64_t stream_file_bytes(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	struct stat status;
+
+	return stat(path, &status) ? 0 : status.st_size;
+}
+
+GArray *ctf_folder_packets(const struct ctf_folder *folder, const char *name)
+{
+	g_autoptr(GArray) packets =
+		packet_index_load(folder->path, name, folder->has_known_headers);
+
+	if (packets && packet_index_bytes(packets) >= stream_file_bytes(folder->path, name))
+		return g_steal_pointer(&packets);
+	return folder->has_known_headers ? packet_index_recover(folder->path, name) : NULL;
 }

@@ -38,6 +38,15 @@ GPtrArray *ctf_folders_find(struct reader *reader, const char *const *paths, GEr
 /** Returns the sorted names of the stream files in the folder @path. */
 GPtrArray *stream_files_list(const char *path);
 
+/** Returns 0 if there is no such file. */
+uint64_t stream_file_bytes(const char *folder, const char *name);
+
+/**
+ * Returns the struct indexed_packet of the stream @name, or NULL where neither an index nor the
+ * headers tell where all of them are.
+ */
+GArray *ctf_folder_packets(const struct ctf_folder *folder, const char *name);
+
 /** Removes a temporary folder that holds only files and links. */
 void flat_folder_remove(const char *path);
 

@@ -1,6 +1,6 @@
 /*
  * Babeltrace refuses a whole trace for one bad packet header or a file that is cut short. This
- * finds such damage, and makes a temporary trace of the packets that it still accepts.
+ * finds such damage, and decides for each trace whether it is read as it is, rescued or left out.
  */
 #pragma once
 

@@ -37,6 +37,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/format/html_source.h \
 	analyzer/format/html_stacks.c \
 	analyzer/format/html_stacks.h \
+	analyzer/format/json_leaks.c \
+	analyzer/format/json_leaks.h \
 	analyzer/format/json_report.c \
 	analyzer/format/json_report.h \
 	analyzer/format/json_writer.c \
@@ -54,4 +56,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/format/text_ranking.c \
 	analyzer/format/text_resident.c \
 	analyzer/format/text_resident.h \
-	analyzer/format/text_windows.c
+	analyzer/format/text_slowest.c \
+	analyzer/format/text_windows.c \
+	analyzer/format/text_windows.h

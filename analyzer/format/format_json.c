@@ -2,8 +2,8 @@
 #include "analyzer/format/calls.h"
 #include "analyzer/format/footprint.h"
 #include "analyzer/format/format.h"
+#include "analyzer/format/json_leaks.h"
 #include "analyzer/format/json_report.h"
-#include "analyzer/format/leak_list.h"
 #include "analyzer/format/test_list.h"
 #include "analyzer/report/growth.h"
 #include "analyzer/report/moments.h"
@@ -97,7 +97,7 @@ static void sites_write(struct json_report *writer, const struct site_table *tab
 		blame_write(writer, site->stack);
 		json_report_figures(writer, &site->figures);
 		if (table == report_heap(writer->report))
-			leak_list_write_keepers(writer, i);
+			json_leaks_write_keepers(writer, i);
 		json_bool(json, "truncated", site->is_truncated);
 		if (site->is_unfreed_uncertain)
 			json_bool(json, "unfreed_uncertain", true);
@@ -263,7 +263,7 @@ static void json_write(const struct report *report,
 	threads_write(&writer);
 	test_list_write_json(&writer);
 	sites_write(&writer, heap);
-	leak_list_write_json(&writer);
+	json_leaks_write(&writer);
 	wrappers_write(json, heap->thin_wrappers);
 	growth_write(&writer);
 	memory_write(&writer, "pools", MEMORY_POOLS);

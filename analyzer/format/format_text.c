@@ -322,7 +322,7 @@ static void text_write(const struct report *report, const struct format_options 
 	test_list_print_text(out, report, options);
 	heap_print(out, report, options);
 	if (profile->windows && profile->windows->slowest->len)
-		text_print_slowest(out, report, options);
+		text_print_slowest(out, report);
 	if (pools->sites->len) {
 		fputs("\nIn pools, apart from the heap: ", out);
 		totals_print(out, pools);

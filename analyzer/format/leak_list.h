@@ -1,8 +1,7 @@
-/* What is leaked, and what keeps the rest, for people and as JSON. */
+/* What is leaked, and what keeps the rest, in words. */
 #pragma once
 
 #include "analyzer/format/format.h"
-#include "analyzer/format/json_report.h"
 
 /** Prints the line that divides unfreed memory into its classes, if there is a census. */
 void leak_list_print_totals(FILE *out, const struct report *report);
@@ -18,11 +17,6 @@ void leak_list_append_keeper(GString *text, const struct root_keeper *keeper);
 /** Appends ", through std::map", or nothing for blocks that the keeper points to itself. */
 void leak_list_append_way(GString *text, const struct report *report,
 			  const struct kept_blocks *holding);
-
-/** Writes the member `kept_by` of one of the heap's sites, if it has reachable blocks. */
-void leak_list_write_keepers(struct json_report *writer, uint32_t site);
-/** Writes the report's member `leaks`, if it has a census. */
-void leak_list_write_json(struct json_report *writer);
 
 /** The notes on what the runtimes keep, and on how to get a census. */
 bool leak_list_has_notes(const struct report *report);

@@ -54,8 +54,7 @@ void text_print_growth(FILE *out, const struct report *report,
 		       const struct format_options *options);
 void text_print_windows(FILE *out, const struct report *report,
 			const struct format_options *options);
-void text_print_slowest(FILE *out, const struct report *report,
-			const struct format_options *options);
+void text_print_slowest(FILE *out, const struct report *report);
 
 /** Whether growth is worth showing unasked: the run was long, or did not end by itself. */
 bool text_growth_is_telling(const struct report *report);

@@ -63,5 +63,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/symbolizer_types.h \
 	analyzer/symbols/sysroot.c \
 	analyzer/symbols/sysroot.h \
+	analyzer/symbols/typed_name.c \
+	analyzer/symbols/typed_name.h \
 	analyzer/symbols/variables.c \
 	analyzer/symbols/variables.h

@@ -7,17 +7,9 @@
 #include "analyzer/symbols/machine_code.h"
 #include "analyzer/symbols/module_image.h"
 #include "analyzer/symbols/symbol_name.h"
+#include "analyzer/symbols/typed_name.h"
 
 #define MAX_CANDIDATES_SHOWN 12
-#define MIN_SIMILAR_LENGTH 3
-
-/* From worst to best. */
-enum fit {
-	FIT_NONE,
-	FIT_WITHOUT_SCOPES,
-	FIT_WITH_SCOPES,
-	FIT_EXACT,
-};
 
 struct match {
 	const struct symbol *symbol;
@@ -27,8 +19,7 @@ struct match {
 
 struct query {
 	const char *name;
-	/** @name without spaces and ABI tags. */
-	char *compact;
+	const struct typed_name *typed;
 	struct module_image *image;
 	struct function_search *result;
 	/** Of struct match: those of @best_fit. */
@@ -39,89 +30,6 @@ struct query {
 	/** FUNCTION_INDIRECT: what to do about it. */
 	const char *advice;
 };
-
-static bool is_word_char(char c)
-{
-	return g_ascii_isalnum(c) || c == '_';
-}
-
-/* Leaves out spaces and ABI tags, and template arguments unless @keeps_templates. */
-static char *name_compact(const char *name, bool keeps_templates)
-{
-	GString *out = g_string_new(NULL);
-	int depth = 0;
-
-	for (const char *at = name; *at; at++) {
-		if (*at == '[' && g_str_has_prefix(at, "[abi:") && strchr(at, ']')) {
-			at = strchr(at, ']');
-		} else if (!depth && *at == 'o' && g_str_has_prefix(at, "operator")) {
-			size_t length =
-				strlen("operator") + strspn(at + strlen("operator"), "<>=-");
-
-			g_string_append_len(out, at, length);
-			at += length - 1;
-		} else if (!keeps_templates && (*at == '<' || (*at == '>' && depth))) {
-			depth += *at == '<' ? 1 : -1;
-		} else if (!depth && *at != ' ') {
-			g_string_append_c(out, *at);
-		}
-	}
-	return g_string_free(out, false);
-}
-
-/* Returns where the last parameter list starts, or the end if the name has none. */
-static size_t parameters_start(const char *name)
-{
-	const char *close = strrchr(name, ')');
-	int depth = 0;
-
-	if (!close || strpbrk(close, ":>}"))
-		return strlen(name);
-	for (size_t i = close - name + 1; i-- > 0;) {
-		depth += (name[i] == ')') - (name[i] == '(');
-		if (!depth)
-			return i;
-	}
-	return strlen(name);
-}
-
-static enum fit tail_fit(const char *name, size_t length, const char *typed)
-{
-	bool is_anchored = g_str_has_prefix(typed, "::");
-
-	typed += is_anchored ? 2 : 0;
-
-	size_t typed_length = strlen(typed), start = length - typed_length;
-
-	if (typed_length > length || memcmp(name + start, typed, typed_length) != 0)
-		return FIT_NONE;
-	if (!start)
-		return FIT_WITH_SCOPES;
-	return !is_anchored && name[start - 1] == ':' ? FIT_WITHOUT_SCOPES : FIT_NONE;
-}
-
-static enum fit name_fit(const struct query *query, const char *function)
-{
-	enum fit best = FIT_NONE;
-
-	for (int keeps_templates = 1; keeps_templates >= 0; keeps_templates--) {
-		g_autofree char *name = name_compact(function, keeps_templates);
-		const char *close = strrchr(name, ')');
-		size_t ends[] = {strlen(name), close ? (size_t)(close - name) + 1 : 0,
-				 parameters_start(name)};
-
-		if (keeps_templates && !strcmp(name, query->compact))
-			return FIT_EXACT;
-		for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-			/* A bracket in the middle of a name is no place to stop. */
-			enum fit fit = ends[i] >= ends[2] ? tail_fit(name, ends[i], query->compact)
-							  : FIT_NONE;
-
-			best = MAX(best, fit);
-		}
-	}
-	return best;
-}
 
 static const char *symbol_function(const struct query *query, const struct symbol *symbol)
 {
@@ -140,7 +48,7 @@ static void matches_collect(struct query *query)
 				      SYMBOL_WHOLE};
 		enum fit fit = !strcmp(symbols[i].name, query->name)
 				       ? FIT_EXACT
-				       : name_fit(query, match.function);
+				       : typed_name_fit(query->typed, match.function);
 
 		symbol_name_stem(symbols[i].name, &match.role);
 		if (fit == FIT_NONE || fit < query->best_fit || match.role >= SYMBOL_COLD)
@@ -210,7 +118,7 @@ static bool inlined_call_count(const char *function, const char *host, void *dat
 	int fit = GPOINTER_TO_INT(g_hash_table_lookup(query->inlined_fits, function)) - 1;
 
 	if (fit < 0) {
-		fit = name_fit(query, function);
+		fit = typed_name_fit(query->typed, function);
 		g_hash_table_insert(query->inlined_fits, (void *)function,
 				    GINT_TO_POINTER(fit + 1));
 	}
@@ -223,39 +131,15 @@ static bool inlined_call_count(const char *function, const char *host, void *dat
 	return true;
 }
 
-/* Whether at most one character was added, dropped, changed or swapped with the next. */
-static bool is_one_slip_away(const char *a, const char *b)
-{
-	for (; *a && *a == *b; a++)
-		b++;
-	return (*a && !strcmp(a + 1, b)) || (*b && !strcmp(a, b + 1)) ||
-	       (*a && *b &&
-		(!strcmp(a + 1, b + 1) || (a[0] == b[1] && a[1] == b[0] && !strcmp(a + 2, b + 2))));
-}
-
-/* Returns the function's own name in lower case, without scopes, templates or parameters. */
-static char *name_last_word(const char *function)
-{
-	g_autofree char *name = name_compact(function, false);
-	size_t end = parameters_start(name), start = end;
-
-	while (start && is_word_char(name[start - 1]))
-		start--;
-	return g_ascii_strdown(name + start, end - start);
-}
-
 static void similar_collect(struct query *query)
 {
-	g_autofree char *typed = name_last_word(query->name);
 	size_t count;
 	const struct symbol *symbols = symbol_table_all(query->image->symbols, &count);
 
-	for (size_t i = 0; i < count && strlen(typed) >= MIN_SIMILAR_LENGTH; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const char *function = symbol_function(query, &symbols[i]);
-		g_autofree char *word = name_last_word(function);
 
-		if (!symbols[i].is_indirect &&
-		    (strstr(word, typed) || is_one_slip_away(word, typed)))
+		if (!symbols[i].is_indirect && typed_name_resembles(query->typed, function))
 			candidate_add(query, function);
 	}
 }
@@ -384,10 +268,10 @@ static char *message_make(const struct query *query)
 static struct function_search *image_search(struct module_image *image, const char *name)
 {
 	struct function_search *result = g_new0(struct function_search, 1);
-	g_autofree char *compact = name_compact(name, true);
+	g_auto(TypedName) typed = typed_name_make(name);
 	g_autoptr(GArray) matches = g_array_new(false, false, sizeof(struct match));
 	g_autoptr(GHashTable) inlined_fits = g_hash_table_new(NULL, NULL);
-	struct query query = {name, compact, image, result, matches, FIT_NONE, inlined_fits, NULL};
+	struct query query = {name, &typed, image, result, matches, FIT_NONE, inlined_fits, NULL};
 
 	result->entries = g_array_new(false, false, sizeof(struct function_entry));
 	result->candidates = g_ptr_array_new_with_free_func(g_free);

@@ -19,17 +19,12 @@ void standings_destroy(struct standings *standings)
 	g_free(standings);
 }
 
-static const char *order_name(enum standing_order order)
+bool standing_order_parse(const char *name, enum standing_order *order, GError **error)
 {
 	static const char *const names[ORDER_COUNT] = {"held", "gain", "churn"};
 
-	return names[order];
-}
-
-bool standing_order_parse(const char *name, enum standing_order *order, GError **error)
-{
 	for (*order = 0; *order < ORDER_COUNT; (*order)++)
-		if (g_str_equal(name, order_name(*order)))
+		if (g_str_equal(name, names[*order]))
 			return true;
 	return text_refuse(error, "unknown order '%s': use held, gain or churn", name);
 }
