@@ -1,4 +1,11 @@
-/* Decodes x86-64 code just far enough to find each instruction's end and the address in it. */
+/*
+ * Decodes x86-64 code just far enough to find each instruction's end and the address in it. Without
+ * that, a probe would count each pass of a loop through a function's entry as a call.
+ *
+ * Capstone 4 does not know all of the instructions in glibc, and one wrong length spoils those
+ * after it. Zydis does, but it would be one more library for every command to load, for the sake
+ * of probes alone. A test holds this decoder to objdump.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,5 @@
-check_PROGRAMS += tests/symbols/lookup
+check_PROGRAMS += tests/symbols/decode tests/symbols/lookup
+tests_symbols_decode_SOURCES = tests/symbols/decode.c
 tests_symbols_lookup_SOURCES = tests/symbols/lookup.c
 EXTRA_DIST += tests/symbols/compare-lines tests/symbols/fixture.bash tests/symbols/with-debuginfod
 TESTS += \

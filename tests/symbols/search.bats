@@ -87,6 +87,14 @@ $(address_of tails reap.part.0) clone"
 	done
 }
 
+@test "the decoder reads all of the C library as objdump does" {
+	[ "$(uname -m)" = x86_64 ] || skip 'probes need x86-64'
+	run -0 "$USTACK_BUILD/tests/symbols/decode" \
+		< <(objdump -d --insn-width=15 "$(gcc -print-file-name=libc.so.6)")
+	same "$output" "${lines[-1]}"
+	((output > 100000))
+}
+
 @test "an IFUNC is not passed off as the function" {
 	run -0 "$LOOKUP" find "$(gcc -print-file-name=libc.so.6)" strlen
 	contains "$output" '(IFUNC)'
