@@ -146,6 +146,15 @@ between() {
 	done
 }
 
+@test "a header that only Babeltrace finds fault with costs that packet alone" {
+	copy ustack
+	rm -r "${INDEX%/*}"
+	# The class of the packet's stream.
+	overwrite "$STREAM" $((5 * 16384 + 20)) 2
+	between "$(allocations churn t)" 960 990
+	contains "$(ask .warnings t)" "16384 of its"
+}
+
 @test "a sequence of absurd length is refused at once" {
 	cp -r "$USTACK_SOURCE/tests/trace/kernel/module-stack" t
 	chmod -R u+w t
