@@ -65,10 +65,13 @@ static bool diff_make(int argc, char **argv, GError **error)
 		return text_refuse(error,
 				   "diff takes two traces: BEFORE AFTER, or one with --at twice");
 	if (presentation.options.measure >= MEASURE_COUNT &&
-	    (presentation.options.measure != MEASURE_LEAKED ||
-	     !g_strcmp0(presentation.format, "html")))
+	    presentation.options.measure != MEASURE_LEAKED)
 		return text_refuse(error, "a diff of two traces cannot rank by %s",
 				   presentation.measure);
+	if (presentation.options.measure == MEASURE_LEAKED &&
+	    !g_strcmp0(presentation.format, "html"))
+		return text_refuse(
+			error, "a diff in HTML cannot rank by leaked: use --format text or json");
 
 	const struct diff_format *format = diff_format_find(presentation.format ?: "text", error);
 	g_autoptr(CallPaths) paths_before = call_paths_create();

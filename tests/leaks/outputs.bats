@@ -68,6 +68,9 @@ line_of() {
 	run -0 ustack diff orders1 orders3
 	contains "$(tr -s ' ' <<<"$output")" 'leaked 140 B 420 B +280 B'
 	same "$(ustack diff --format json orders1 orders3 | jq '[.changes[].after.leaked_bytes] | add')" 420
+	run -2 ustack diff --format html --by leaked orders1 orders3
+	contains "$output" 'use --format text or json'
+	run -0 ustack diff --by leaked orders1 orders3
 	same "$(ustack report --format folded --by leaked orders3 | awk '{ sum += $NF } END { print sum }')" 420
 	ustack report --format pprof --by leaked -o leaks.pb.gz orders3
 	zcat leaks.pb.gz | grep -qa leaked_space
