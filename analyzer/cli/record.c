@@ -110,29 +110,20 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 	return options_parse(context, argc, argv, error);
 }
 
-typedef bool (*quantity_parser)(const char *text, uint64_t *value, GError **error);
-
-/** Leaves @value alone where the option was not given. */
-static bool quantity_option(const char *name, const char *text, quantity_parser parse,
+/** As quantity_parse_option(), but it refuses 0. */
+static bool positive_option(const char *name, const char *text, quantity_parser parse,
 			    uint64_t *value, GError **error)
 {
-	if (!text)
-		return true;
-	if (!parse(text, value, error)) {
-		g_prefix_error(error, "%s: ", name);
-		return false;
-	}
-	return *value || usage_fail(error, "%s must be more than 0", name);
+	return quantity_parse_option(name, text, parse, value, error) &&
+	       (!text || *value || usage_fail(error, "--%s must be more than 0", name));
 }
 
 static bool linger_option(const char *text, uint64_t *linger_ns, GError **error)
 {
-	if (!g_strcmp0(text, "forever")) {
-		*linger_ns = RECORDING_FOREVER;
-	} else if (text && !quantity_parse_duration(text, linger_ns, error)) {
-		g_prefix_error(error, "--linger: ");
-		return false;
-	}
+	if (g_strcmp0(text, "forever") != 0)
+		return quantity_parse_option("linger", text, quantity_parse_duration, linger_ns,
+					     error);
+	*linger_ns = RECORDING_FOREVER;
 	return true;
 }
 
@@ -256,14 +247,13 @@ static bool options_read(struct arguments *arguments, int argc, char **argv,
 		.notify = notice_print,
 	};
 	return subject_read(arguments, argv + (g_strcmp0(argv[1], "--") ? 1 : 2), options, error) &&
-	       quantity_option("--sample", arguments->sample, quantity_parse_size,
+	       positive_option("sample", arguments->sample, quantity_parse_size,
 			       &options->sample_bytes, error) &&
-	       quantity_option("--buffer-size", arguments->buffer_size, quantity_parse_size,
+	       positive_option("buffer-size", arguments->buffer_size, quantity_parse_size,
 			       &options->buffer_bytes, error) &&
-	       (!arguments->keep_size ||
-		quantity_parse_option("keep-size", arguments->keep_size, quantity_parse_size,
-				      &options->keep_bytes, error)) &&
-	       quantity_option("--duration", arguments->duration, quantity_parse_duration,
+	       quantity_parse_option("keep-size", arguments->keep_size, quantity_parse_size,
+				     &options->keep_bytes, error) &&
+	       positive_option("duration", arguments->duration, quantity_parse_duration,
 			       &options->duration_ns, error) &&
 	       linger_option(arguments->linger, &options->linger_ns, error);
 }
