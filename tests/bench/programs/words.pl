@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 my $total = 0;
-for my $round (1 .. 45) {
+for my $round (1 .. 15) {
     my %index;
     for my $i (1 .. 20000) {
         my $word = "word" . ($i * 7919 + $round) % 50021;
