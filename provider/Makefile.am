@@ -255,3 +255,8 @@ provider_libustack_guest_la_SOURCES = \
 	provider/guest/slot_mapping.c \
 	provider/guest/slot_mapping.h \
 	provider/guest/wait_hooks.c
+
+lib_LTLIBRARIES += provider/libustack-daemons.la
+provider_libustack_daemons_la_CFLAGS = $(BASE_CFLAGS)
+provider_libustack_daemons_la_LDFLAGS = -avoid-version -shared
+provider_libustack_daemons_la_SOURCES = provider/lttng/daemon_shortcuts.c

@@ -9,13 +9,17 @@
 #include <unistd.h>
 
 #include "analyzer/record/deadline.h"
+#include "analyzer/record/preload.h"
 #include "analyzer/record/process_table.h"
 #include "analyzer/record/record_error.h"
 
 #define NOTE_NAME "daemon"
 #define LOG_NAME "daemon.log"
+#define SHORTCUTS_FILE_NAME "libustack-daemons.so"
 #define START_TIMEOUT_MS 10000
 #define STOP_TIMEOUT_MS 1000
+/* What the daemons ask for themselves, as root. */
+#define MAX_DESCRIPTORS 65535
 
 /** The daemon leads a session of its own, which holds its consumer daemons and their workers. */
 struct daemon_note {
@@ -83,17 +87,33 @@ static void daemon_detach(G_GNUC_UNUSED void *data)
 	setsid();
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	/* The daemons hold several descriptors for each CPU and each traced process. */
+	/* The daemons hold several descriptors for each CPU and each traced process. But as they
+	 * start they close each one that the limit allows, which may be a billion. */
 	if (!getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, 65535));
+		files.rlim_cur = MIN(files.rlim_max, MAX_DESCRIPTORS);
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
+}
+
+static char **daemon_environment(void)
+{
+	/* Without it the daemons are only slower. provider/lttng/daemon_shortcuts.c says why. */
+	g_autofree char *shortcuts = preload_find_library(SHORTCUTS_FILE_NAME, NULL);
+	char **environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
+
+	if (shortcuts)
+		environment = g_environ_setenv(environment, "LD_PRELOAD", shortcuts, TRUE);
+	/* From LTTng 2.14 this moves the socket for programs, which follow another variable. */
+	if (!g_getenv("LTTNG_UST_APP_PATH"))
+		environment = g_environ_unsetenv(environment, "LTTNG_UST_CTL_PATH");
+	return g_environ_setenv(environment, "LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT", "ctf-1.8",
+				TRUE);
 }
 
 static bool daemon_spawn(const char *state_folder, pid_t *pid, GError **error)
 {
 	g_autofree char *log_path = g_build_filename(state_folder, LOG_NAME, NULL);
-	g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
+	g_auto(GStrv) environment = daemon_environment();
 	/* Loading from a folder without saved sessions keeps the user's from starting. */
 	char *argv[] = {"lttng-sessiond", "--no-kernel",        "--sig-parent",
 			"--load",         (char *)state_folder, NULL};
@@ -103,11 +123,6 @@ static bool daemon_spawn(const char *state_folder, pid_t *pid, GError **error)
 	if (log < 0)
 		return record_fail(error, RECORD_ERROR_BROKEN_DAEMON, "cannot write %s: %s",
 				   log_path, g_strerror(errno));
-	environment = g_environ_setenv(environment, "LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT",
-				       "ctf-1.8", TRUE);
-	/* From LTTng 2.14 this moves the socket for programs, which follow another variable. */
-	if (!g_getenv("LTTNG_UST_APP_PATH"))
-		environment = g_environ_unsetenv(environment, "LTTNG_UST_CTL_PATH");
 
 	bool spawned = g_spawn_async_with_fds("/", argv, environment,
 					      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,

@@ -5,6 +5,7 @@
 
 #include "analyzer/ctf/follower.h"
 #include "analyzer/record/deadline.h"
+#include "analyzer/record/lttng_version.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/target.h"
 #include "analyzer/record/trial_process.h"
@@ -25,6 +26,15 @@ static void census_end(struct recording *recording)
 					 target_at(recording->targets, i)->entry.pid);
 	census_desk_serve(recording->census);
 	g_clear_pointer(&recording->census, census_desk_destroy);
+}
+
+/**
+ * Whether the consumer daemon would sleep for 200 ms if a process ended before its timer has had
+ * the events' descriptions written. One that ustack started has shorter sleeps.
+ */
+static bool metadata_is_worth_awaiting(const struct recording *recording)
+{
+	return lttng_version_has_metadata_timer() && !shared_daemon_is_ours(recording->daemon);
 }
 
 bool recording_session_begin(struct recording *recording, GError **error)
@@ -74,7 +84,8 @@ bool recording_session_begin(struct recording *recording, GError **error)
 	if (recording->collector_path
 		    ? collector_link_start(&recording->collector, recording->token, plan.blocking,
 					   !options->argv, error)
-		    : !has_trial || trial_process_run(recording->library, plan.folder, error))
+		    : !has_trial || trial_process_run(recording->library, plan.folder,
+						      metadata_is_worth_awaiting(recording), error))
 		return !options->is_followed || !recording->collector_path ||
 		       session_write_metadata(&plan, error);
 

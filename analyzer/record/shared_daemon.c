@@ -257,6 +257,11 @@ struct shared_daemon *shared_daemon_acquire(const struct session_plan *plan,
 	return private_home ? shared_daemon_acquire_at_home(plan, private_home, error) : NULL;
 }
 
+bool shared_daemon_is_ours(const struct shared_daemon *daemon)
+{
+	return daemon_is_ours(daemon->state_folder);
+}
+
 char *shared_daemon_complaint(const struct shared_daemon *daemon)
 {
 	return daemon_is_ours(daemon->state_folder) ? daemon_first_error(daemon->state_folder)

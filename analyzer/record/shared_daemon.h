@@ -26,6 +26,9 @@ struct shared_daemon;
 struct shared_daemon *shared_daemon_acquire(const struct session_plan *plan,
 					    const char *required_home, GError **error);
 
+/** Whether ustack started the daemon. */
+bool shared_daemon_is_ours(const struct shared_daemon *daemon);
+
 /** Returns what the daemon has complained of, for the caller to free, or NULL. */
 char *shared_daemon_complaint(const struct shared_daemon *daemon);
 

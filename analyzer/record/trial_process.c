@@ -7,7 +7,6 @@
 
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/executable.h"
-#include "analyzer/record/lttng_version.h"
 #include "analyzer/record/preload.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
@@ -46,7 +45,8 @@ static char *first_line_take(int fd)
 	return g_strndup(text, has_text ? strcspn(text, "\n") : 0);
 }
 
-bool trial_process_run(const char *provider, const char *folder, GError **error)
+bool trial_process_run(const char *provider, const char *folder, bool awaits_metadata,
+		       GError **error)
 {
 	char *argv[] = {SHELL_PATH, "-c", "echo; read line", NULL};
 	g_auto(GStrv) environment = preload_environment(provider, &(struct preload_settings){0});
@@ -70,7 +70,7 @@ bool trial_process_run(const char *provider, const char *folder, GError **error)
 		       read(output, &byte, 1) == 1;
 	bool has_buffers = stream_file_bytes(folder, SESSION_CHANNEL "_0") >= 0;
 
-	if (has_buffers && lttng_version_has_metadata_timer())
+	if (has_buffers && awaits_metadata)
 		metadata_await(folder);
 	close(input);
 	deadline_wait_readable(deadline_in(END_TIMEOUT_MS), output);

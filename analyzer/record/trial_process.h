@@ -4,8 +4,9 @@
  * LTTng makes its buffers for the first process that registers, and tells nobody if it cannot.
  * After the trial process, that failure is known before the program has run.
  *
- * The consumer daemon sleeps for 200 ms when a process ends before the description of its events
- * is written. The trial process stays until it is, so short programs cost no more than long ones.
+ * A consumer daemon that ustack has not started sleeps for 200 ms when a process ends before the
+ * description of its events is written. With @awaits_metadata the trial process stays until it is,
+ * so short programs cost no more than long ones.
  */
 #pragma once
 
@@ -17,4 +18,5 @@
 #define TRIAL_METADATA_PERIOD_MS 50
 
 /** Primes the started session that writes to @folder. None of the shell's events is recorded. */
-bool trial_process_run(const char *provider, const char *folder, GError **error);
+bool trial_process_run(const char *provider, const char *folder, bool awaits_metadata,
+		       GError **error);

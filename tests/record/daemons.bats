@@ -39,6 +39,21 @@ flood_ends() {
 	is_whole trace 3
 }
 
+@test "the daemons' shortcuts leave the limit alone, but for a worker that closes all" {
+	cc -o open_max "$PROGRAMS/record/open_max.c"
+	run -0 env LD_PRELOAD="$USTACK_BUILD/provider/.libs/libustack-daemons.so" ./open_max
+	same "$output" "$(ulimit -n) 701"
+}
+
+@test "its daemons have the shortcuts, and the program does not" {
+	record_start -- subject allocate=3 touch=ready await=go
+	grep -q libustack-daemons "/proc/$(consumer_of "$daemon")/maps"
+	run -1 grep -q libustack-daemons "/proc/$program/maps"
+	same "$(grep -c 'ld\.so' "$RUN_FOLDER/ustack/daemon.log")" 0
+	touch go
+	job_ends 0
+}
+
 @test "a signal to the whole process group spares the daemon until the trace is written" {
 	background setsid ustack record -o trace -- subject allocate=3 touch=ready await=go
 	wait_until test -e ready
