@@ -33,6 +33,7 @@ _ustack_value() {
 	FILE | PATH) _ustack_offer_paths "$1" -f ;;
 	FORMAT | ORDER) _ustack_offer "$1" -W "${meaning//,/}" ;;
 	MEASURE) _ustack_offer "$1" -W 'peak unfreed allocations bytes temporary live pinned failed leaked maybe-leaked' ;;
+	'auto|plain') _ustack_offer "$1" -W 'auto plain' ;;
 	PID) _ustack_offer "$1" -W "$(cd /proc && echo [0-9]*)" ;;
 	esac
 }

@@ -97,10 +97,12 @@ static bool arguments_parse(struct arguments *arguments, int *argc, char ***argv
 		 NULL},
 		{0},
 	};
-	g_autoptr(GOptionContext) context = g_option_context_new("-- CMD [ARG]...");
+	g_autoptr(GOptionContext) context =
+		g_option_context_new("(-- CMD [ARG]... | --pid PID...)");
 
 	g_option_context_set_summary(
-		context, "Runs CMD and records its allocations with their call stacks.");
+		context,
+		"Records the allocations of CMD, or of a running process, with their stacks.");
 	g_option_context_set_description(
 		context, "Exits as CMD did, or with 125 if recording failed, 126 if CMD\n"
 			 "cannot be run and 127 if it is not found.\n");
@@ -329,6 +331,6 @@ static int record_run(int argc, char **argv)
 
 const struct command record_command = {
 	"record",
-	"Run a program and record its allocations",
+	"Record the allocations of a command or a running process",
 	record_run,
 };
