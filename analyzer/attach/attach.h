@@ -1,6 +1,6 @@
 /*
  * Loads the guest into a running process and starts it, or stops it again. One thread is borrowed
- * for that, with ptrace, and the others run on. docs/reference/attaching.md has the reasons.
+ * for that, with ptrace, and the others run on. docs/internals/attaching.md has the reasons.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 /*
  * The census of one process, as a file in the trace's folder: each word that may point into the
- * heap, and where it stands. It knows nothing of blocks. docs/trace-format.md has its layout.
+ * heap, and where it stands. It knows nothing of blocks. Its layout is in
+ * docs/internals/trace-folder.md.
  */
 #pragma once
 

@@ -141,27 +141,35 @@ whose it is and when it happened.
 
 # ENVIRONMENT
 
-These are read once, at the start. *ustack record* sets them itself.
+These are read once, at the start, and *ustack record* sets them itself. A setuid
+or setgid program ignores them. A value that cannot be read is ignored, with the
+warning *bad-setting*.
 
 *USTACK_SAMPLE*=_SIZE_
-	Record one allocation per _SIZE_ bytes on average, such as 512K.
+	Record one allocation per _SIZE_ bytes on average, and the frees of those.
+	_SIZE_ may end in K, M or G.
 
 *USTACK_FREE_STACKS*=1
 	Take the stacks of frees in the packed form too.
 
 *USTACK_STALL_MS*=_N_
 	Once an event has blocked for _N_ milliseconds, drop events until one
-	gets through again.
+	gets through again. Without it, a dead consumer daemon costs a blocking
+	timeout for each event. *record* sets it except with *--no-block*.
 
 *USTACK_FAST_CLOCK*=1
-	Interpolate the times of packed operations while only one thread records.
-	Not for traces in which they are compared with other tracepoints.
+	While only one thread records, and until the first window mark, read the
+	x86-64 cycle counter and interpolate the times of packed operations. Leave
+	it unset if times are compared with other tracepoints, as *--within* does.
+	*record* sets it except with *--event*.
 
 *USTACK_TOKEN*=_N_
-	The value of the field _token_, which LTTng's filters see in every event.
+	The value of the field _token_, which LTTng's filters see in every event. With
+	the filter token == _N_, a session takes only these processes.
 
 *USTACK_CALLS*, *USTACK_TURNS*, *USTACK_RINGS*, *USTACK_DOOR*, *USTACK_KEEPER*, *USTACK_CENSUS*, *USTACK_GUEST*
-	Private to *ustack record*.
+	These are private to *ustack record*, and lead to its sockets, shared memory
+	and files. The headers in provider/wire of the source describe them.
 
 *LTTNG_UST_ALLOW_BLOCKING*=1
 	Wait for room in a channel that has a blocking timeout, rather than lose

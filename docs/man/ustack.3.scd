@@ -31,8 +31,8 @@ ustack_tracepoint(provider, name, ...);
 
 # DESCRIPTION
 
-The header serves C and C++, and nothing needs linking. Unless libustack.so is
-loaded, a mark or a pool call is one test of a pointer. All functions are safe
+The header serves C and C++, and nothing needs linking. Unless ustack traces the
+program, a mark or a pool call is one test of a pointer. All functions are safe
 from any thread, and leave _errno_ alone.
 
 ## Windows
@@ -92,7 +92,9 @@ provider _depth_ is 0 and _stop_ is *USTACK_STOP_MISSING*.
 To give an LTTng tracepoint of your own a stack, put *USTACK_TP_ARGS* first
 among its arguments and *USTACK_TP_FIELDS* among its fields. Fire it with
 *ustack_tracepoint*(), which takes the remaining arguments. The stack is taken
-only while the event is enabled.
+only while the event is enabled, and has no frames without the provider. Record
+it with *ustack record --event* 'store:\*'. *ustack print* and the Babeltrace
+filter name its frames.
 
 To make the *ip* context the stack's first frame, define *LTTNG_UST_TP_IP_PARAM*
 as *ustack_ip* in the tracepoint provider's header.
@@ -100,14 +102,9 @@ as *ustack_ip* in the tracepoint provider's header.
 # EXAMPLES
 
 ```
-for (;;) {
-    ustack_window_begin("cycle");
-    step();
-    ustack_window_end("cycle");
-}
-```
+#define LTTNG_UST_TP_IP_PARAM ustack_ip
+#include <ustack/ustack.h>
 
-```
 LTTNG_UST_TRACEPOINT_EVENT(store, ref,
     LTTNG_UST_TP_ARGS(USTACK_TP_ARGS, int, count),
     LTTNG_UST_TP_FIELDS(

@@ -1,4 +1,4 @@
-/* The tracer's settings, from the environment. docs/reference/provider.md describes them. */
+/* The tracer's settings, from the environment. ustack-events(7) describes them. */
 #pragma once
 
 #include <stdint.h>

@@ -48,6 +48,10 @@ offered() {
 	done
 }
 
+@test "--help hides no option but the one that top gives to record" {
+	same "$(grep -rh G_OPTION_FLAG_HIDDEN "$USTACK_SOURCE/analyzer" --include='*.c' | cut -d'"' -f2)" for-top
+}
+
 @test "ustack(3) has each function and macro of the header" {
 	names=$(sed -nE 's/^(USTACK_INLINE_ void|#define) ([a-zA-Z_]*[a-zA-Z])[ (].*/\2/p' \
 		"$USTACK_SOURCE/provider/ustack/ustack.h")
@@ -75,12 +79,11 @@ offered() {
 	done
 }
 
-@test "ustack-events(7) and the guide have each variable of the provider" {
+@test "ustack-events(7) has each variable of the provider" {
 	variables=$(grep -rhoE '"USTACK_[A-Z_]+"' "$USTACK_SOURCE/provider" --include='*.[ch]' | tr -d '"')
 	contains "$variables" USTACK_SAMPLE
 	for variable in $variables; do
 		contains "$(page ustack-events.7)" "*$variable*"
-		contains "$(<"$USTACK_SOURCE/docs/reference/provider.md")" "\`$variable"
 	done
 }
 
@@ -108,11 +111,26 @@ offered() {
 	same "$(offered report --format '')" 'folded html json massif pprof text'
 	same "$(offered diff -f '')" 'html json text'
 	same "$(offered report --by = pe)" peak
+	same "$(offered top --by '')" 'churn gain held'
+	same "$(offered check --blame '')" 'auto plain'
 	same "$(offered check --baseline te)" text
 	same "$(offered record -o t)" trace
 	same "$(offered report --top t)" ''
 	same "$(offered report --stacks t)" trace
 	contains " $(offered record --pid '') " " $$ "
+}
+
+@test "--help, ustack(1) and completion have each format and measure that the command takes" {
+	for option in --format --by; do
+		# The refusal of a wrong value lists the right ones.
+		values=$(ustack report "$option" '?' . 2>&1 | sed 's/.*\(use\|are\) //; s/,//g; s/ or / /') || true
+		contains "$values" "$([ "$option" = --by ] && echo maybe-leaked || echo massif)"
+		same "$(offered report "$option" '')" "$(tr ' ' '\n' <<<"$values" | sort | paste -sd ' ')"
+		for value in $values; do
+			contains "$(ustack report --help | grep -e "$option=")" " $value"
+			contains "$(section 'OUTPUT OPTIONS')" "*$value*"
+		done
+	done
 }
 
 @test "completion leaves the recorded command's arguments to it" {

@@ -25,6 +25,12 @@ anchors() {
 	same "$broken" ''
 }
 
+@test "the README leads to each page" {
+	for page in docs/*.md docs/*/*.md docs/man/*.scd; do
+		grep -qF "($page)" README.md || same "no link to $page" ''
+	done
+}
+
 @test "each page that the sources name exists" {
 	pages=$(grep -rhoE 'docs/[a-z/-]+\.md' analyzer plugins provider tests --include='*.[ch]' \
 		--include='*.bats' | sort -u)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The commands that the README and the recipes show, taken from the pages and run.
+# The commands that the README and the guides show, taken from the pages and run.
 # shellcheck disable=SC2016,SC2154
 
 load ../common
@@ -7,7 +7,6 @@ load ../common
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -o service "$PROGRAMS/docs/service.c"
-	cc -O2 -g -DREQUESTS=10 -o program "$PROGRAMS/docs/service.c"
 	sed -e "s|@includedir@|$USTACK_SOURCE/provider|" -e "s|@libdir@|${PROVIDER%/*}|" \
 		"$USTACK_SOURCE/.packaging/ustack.pc.in" >ustack.pc
 }
@@ -15,8 +14,8 @@ setup_file() {
 # As if ustack were installed, and this were a clone with the reader's programs in it.
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	cp "$BATS_FILE_TMPDIR"/{service,program} .
-	ln -s "$USTACK_SOURCE/docs" docs
+	cp "$BATS_FILE_TMPDIR/service" .
+	ln -s "$USTACK_SOURCE"/{docs,provider} .
 	export LD_LIBRARY_PATH=${PROVIDER%/*} PKG_CONFIG_PATH=$BATS_FILE_TMPDIR COLLECTOR=127.0.0.1
 	export ASAN_RUNTIME
 	export -f babeltrace2 wait_until
@@ -65,26 +64,62 @@ shows() {
 	done
 }
 
+# shows_quoted PAGE: each source line that the page's sample output names is in the real output.
+shows_quoted() {
+	local places
+	mapfile -t places < <(awk '$1 ~ /^```/ { is_code = !is_code; is_output = is_code && $1 == "```" }
+		is_output' "$USTACK_SOURCE/$1" | grep -oE '[a-zA-Z_]+(\.c|\.cpp)?:[0-9]+( [a-z_]+)?')
+	((${#places[@]}))
+	shows "${places[@]}"
+}
+
 service_start() {
-	blocks docs/guides/service.md "LTTng's own sessions"
+	blocks docs/guides/lttng.md Services
 	echo 'wait_until sh -c "lttng --mi=xml list -u | grep -q \"<id>$!</id>\""'
 }
 
-@test "README: the first report, the pipeline by hand, and the gate" {
-	follow "$(blocks README.md ustack)" "$(blocks README.md 'With `lttng` and `babeltrace2`')" \
-		"$(blocks README.md 'In CI')"
-	shows "$(grep -m 1 -o 'inventory.cpp:[0-9]* load_catalog .*' "$USTACK_SOURCE/README.md")"
+@test "README: the first report, and the pipeline by hand" {
+	needs_ptrace
+	follow "$(blocks README.md ustack)" "$(blocks README.md 'Built on LTTng and Babeltrace')"
+	shows_quoted README.md
 	grep -q load_catalog report.html
 	grep -q 'func = "write_receipt' events.txt
-	grep -q '^path main > load_catalog' heap.baseline
+}
+
+@test "find what uses memory" {
+	follow "$(blocks docs/guides/memory.md 'Record a run')" \
+		"$(blocks docs/guides/memory.md 'Read the report')" \
+		"$(blocks docs/guides/memory.md 'Look closer')" \
+		"$(blocks docs/guides/memory.md 'Fix it, and compare')"
+	shows_quoted docs/guides/memory.md
+	shows -35,000
+	grep -q load_catalog report.html
+}
+
+@test "find a leak" {
+	needs_ptrace
+	follow "$(blocks docs/guides/leaks.md 'Record with a census')" \
+		"$(blocks docs/guides/leaks.md 'Fail on a leak')"
+	shows_quoted docs/guides/leaks.md
+	shows '672 B leaked in 6 blocks' 'customers (shop.cpp:11) keeps' 'exit status 1' PASSED
+}
+
+@test "guard CI" {
+	needs_ptrace
+	pkg-config --exists gtest_main || skip 'GoogleTest is not installed'
+	follow "$(blocks docs/guides/ci.md 'Mark the tests')" \
+		"$(blocks docs/guides/ci.md 'Write a baseline')" \
+		"$(blocks docs/guides/ci.md 'Catch a regression')"
+	shows_quoted docs/guides/ci.md
+	shows 'split makes 11 more allocations' 'exit status 1'
 }
 
 @test "the CI gate passes the same build, and names the line of a regression" {
 	needs git
 	printf 'robot:\n\t%s\n' \
 		"cc -O2 -g \$(CHANGE) -I'$PROGRAMS/docs' -o robot '$PROGRAMS/docs/robot.c' -llttng-ust" >Makefile
-	job=$(blocks docs/reference/gate.md 'A whole program, or its cycles' yaml | sed -n 's/^ *- //p')
-	follow 'git init -q' make "$(blocks docs/reference/gate.md 'A whole program, or its cycles')" "$job"
+	job=$(blocks docs/guides/ci.md 'A whole program, or its cycles' yaml | sed -n 's/^ *- //p')
+	follow 'git init -q' make "$(blocks docs/guides/ci.md 'A whole program, or its cycles')" "$job"
 	same "$(git ls-files)" heap.baseline
 	grep -q '^path .*solve  allocations=100 ' heap.baseline
 	grep -q 'failures="0"' heap.xml
@@ -104,22 +139,21 @@ suite_start() {
 	regression="shelf.c:$(grep -n @extra shelf.c | cut -d: -f1): error: word_read"
 }
 
-@test "the gate on a test suite, by hand and in GitHub Actions and GitLab" {
-	needs git
+@test "the gate in GitHub Actions and GitLab" {
+	needs_ptrace
 	suite_start
 	cc -g -pthread -I"$USTACK_SOURCE/provider" shelf.c -o tests
-	follow 'git init -q' "$(blocks docs/reference/gate.md 'A test suite')"
-	shows '35 tests within the baseline'
+	follow "$(blocks docs/guides/ci.md 'Write a baseline')"
 
-	rm -r trace
 	CHANGE=extra GITHUB_STEP_SUMMARY=summary GITHUB_WORKSPACE=$PWD run -1 \
-		follow "$(blocks docs/reference/gate.md 'GitHub Actions' yaml | sed -n 's/^- run: //p')"
+		follow "$(blocks docs/guides/ci.md 'GitHub Actions' yaml | sed -n 's/^- run: //p')"
 	shows '::error file=shelf.c,line=' "$regression"
 	grep -q 'failed, with 1 error' summary
 
 	rm -r trace
-	CHANGE=extra run -1 follow "$(blocks docs/reference/gate.md GitLab yaml | sed -n 's/^ *- //p')"
-	grep -q 'tests="35" failures="33"' heap.xml
+	CHANGE=extra run -1 follow "$(blocks docs/guides/ci.md GitLab yaml | sed -n 's/^ *- //p')"
+	# A case for each test, and one for what is leaked outside them.
+	grep -q 'tests="36" failures="33"' heap.xml
 }
 
 @test "the gate in CMake" {
@@ -130,8 +164,8 @@ suite_start() {
 	sed -e "s|@includedir@|$USTACK_SOURCE/provider|" -e "s|@bindir@|$USTACK_BUILD/bin|" \
 		"$USTACK_SOURCE/.packaging/ustack-config.cmake.in" >package/ustack-config.cmake
 	printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(shelf C)' \
-		'add_executable(tests shelf.c)' "$(blocks docs/reference/gate.md CMake cmake)" >CMakeLists.txt
-	ustack_DIR=$PWD/package CFLAGS=-fno-builtin follow "$(blocks docs/reference/gate.md CMake)"
+		'add_executable(tests shelf.c)' "$(blocks docs/guides/ci.md CMake cmake)" >CMakeLists.txt
+	ustack_DIR=$PWD/package CFLAGS=-fno-builtin follow "$(blocks docs/guides/ci.md CMake)"
 	shows '100% tests passed'
 	grep -q 'tests="35" failures="0"' build/tests.heap.xml
 	CHANGE=extra run ! ctest --test-dir build --output-on-failure
@@ -146,25 +180,28 @@ suite_start() {
 	needs meson ninja
 	suite_start
 	printf '%s\n' "project('shelf', 'c')" "sources = 'shelf.c'" \
-		"test_framework = dependency('threads')" "$(blocks docs/reference/gate.md Meson meson)" >meson.build
-	follow "$(blocks docs/reference/gate.md Meson)"
+		"test_framework = dependency('threads')" "$(blocks docs/guides/ci.md Meson meson)" >meson.build
+	follow "$(blocks docs/guides/ci.md Meson)"
 	grep -q '35 tests within the baseline' build/meson-logs/testlog.txt
 	CHANGE=extra run ! meson test -C build --print-errorlogs
 	contains "$output" "$regression"
 }
 
 @test "a session of your own, the filter, and a trace that keeps its names" {
-	follow "$(blocks docs/reference/babeltrace.md 'A session of your own')" \
-		"$(blocks docs/reference/babeltrace.md filter.ustack.symbolize)"
-	shows 'func = "serve_request"' '10 allocations'
-	rm program
-	contains "$(babeltrace2 named-trace)" 'func = "serve_request"'
+	follow "$(blocks docs/guides/lttng.md 'A session of your own')" \
+		"$(blocks docs/guides/lttng.md 'Name the frames')"
+	shows_quoted docs/guides/lttng.md
+	shows 'no events lost'
+	grep -q take_order stacks.txt
+	grep -q take_order heap.json
+	rm shop
+	babeltrace2 named-trace >named.txt
+	grep -q 'func = "take_order' named.txt
 }
 
 @test "the provider by hand samples" {
-	g++ -O2 -g -o program docs/examples/inventory.cpp
-	follow "$(blocks docs/reference/provider.md 'Loading it')"
-	shows load_catalog estimate
+	follow 'export USTACK_SAMPLE=64K' "$(service_start)" "$(blocks docs/guides/lttng.md Rotation)"
+	shows session_open estimate
 }
 
 @test "the header's example has a pool and windows" {
@@ -179,41 +216,43 @@ suite_start() {
 
 @test "from a growing process to the line and the variable" {
 	needs_ptrace
-	line=gateway.c:$(grep -n calloc docs/examples/gateway.c | cut -d: -f1)
-	grep -qF "\`$line\`" docs/guides/service.md
 	follow "$(blocks docs/guides/service.md 'A process that grows')" \
-		"{ $(blocks docs/guides/service.md 'Look at it'); } >look" \
+		"{ $(blocks docs/guides/service.md 'Watch it'); } >look" \
 		"{ $(blocks docs/guides/service.md 'Find the line'); } >line" \
 		"{ $(blocks docs/guides/service.md 'Find the variable'); } >variable" 'kill -0 $pid'
 	contains "$(<look)" session_open
-	contains "$(grep -m 1 gateway.c: line)" "$line"
+	contains "$(grep -m 1 gateway.c: line)" session_open
 	contains "$(<variable)" open_sessions
+	cat look line variable >out
+	shows_quoted docs/guides/service.md
 }
 
 @test "the flight recorder" {
-	follow "$(service_start)" "$(blocks docs/guides/service.md 'Flight recorder')"
-	shows 'serve_request at '
+	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Flight recorder')"
+	shows 'session_open at '
 }
 
 @test "rotation" {
-	follow "$(service_start)" "$(blocks docs/guides/service.md Rotation)"
-	shows serve_request
+	follow "$(service_start)" "$(blocks docs/guides/lttng.md Rotation)"
+	shows session_open
 }
 
 @test "watching live" {
-	follow "$(service_start)" "$(blocks docs/guides/service.md 'Watching live')" \
-		'wait_until grep -q "func = .serve_request" out' 'lttng destroy' 'wait $!'
-	shows 'func = "serve_request"'
+	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Watching live')" \
+		'wait_until grep -q "func = .session_open" out' 'lttng destroy' 'wait $!'
+	shows 'func = "session_open"'
 }
 
 @test "many hosts" {
 	mkdir debug
-	follow "$(service_start)" "$(blocks docs/guides/service.md 'Many hosts')"
-	shows '2 processes' serve_request
+	g++ -O2 -g -o shop docs/examples/shop.cpp
+	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Many hosts')"
+	shows '2 processes' session_open take_order
 }
 
 @test "no recipe of these pages is left out, but for the kernel's tracer" {
-	for page in README.md docs/guides/*.md docs/reference/{babeltrace,gate,provider}.md; do
+	cd "$USTACK_SOURCE"
+	for page in README.md docs/guides/*.md docs/reference/{attaching,babeltrace,provider}.md; do
 		while read -r heading; do
 			[ "$heading" = 'Kernel traces' ] ||
 				contains "$(tr -d "'\"" <"$BATS_TEST_FILENAME")" "blocks $page ${heading//\'/}"

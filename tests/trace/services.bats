@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# LTTng's ways of tracing a program that keeps running: the recipes of docs/guides/service.md.
+# LTTng's ways of tracing a program that keeps running: the recipes of docs/guides/lttng.md.
 
 load helpers
 
