@@ -16,7 +16,7 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	cp "$BATS_FILE_TMPDIR/service" .
 	ln -s "$USTACK_SOURCE"/{docs,provider} .
-	export LD_LIBRARY_PATH=${PROVIDER%/*} PKG_CONFIG_PATH=$BATS_FILE_TMPDIR COLLECTOR=127.0.0.1
+	export LD_LIBRARY_PATH=${PROVIDER%/*} PKG_CONFIG_PATH=$BATS_FILE_TMPDIR RELAY=127.0.0.1
 	export ASAN_RUNTIME
 	export -f babeltrace2 wait_until
 	unset MAKEFLAGS MAKELEVEL MFLAGS
