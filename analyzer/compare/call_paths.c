@@ -118,7 +118,7 @@ void call_paths_fill(struct call_paths *paths, const struct report *report)
 					 : call_paths_group(report->resolver, site->stack, paths);
 		struct call_path *path = paths->list->pdata[index];
 
-		figures_add(&path->figures, &site->figures);
+		site_add_to(&path->figures, site);
 		g_ptr_array_add(path->sites, site);
 	}
 	for (guint i = 0; windows && i < windows->groups->len; i++) {

@@ -50,7 +50,7 @@ static GArray *candidates_at(const struct call_path *path, const GPtrArray *chai
 	for (guint i = 0; i < chains->len; i++) {
 		const GPtrArray *frames = chains->pdata[i];
 		const struct site *site = path->sites->pdata[i];
-		uint64_t value = measure_of(&site->figures, measure);
+		uint64_t value = site_measure(site, measure);
 
 		if (level >= frames->len)
 			continue;

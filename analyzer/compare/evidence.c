@@ -50,7 +50,7 @@ static bool *sites_mark(const struct report *report, bool only_tests)
 
 	for (guint cell = 0; cell < heap->ledger->cells->len; cell++)
 		is_judged[heap->site_of_cell[cell]] |=
-			!only_tests || ledger_cell(heap->ledger, cell)->test;
+			!only_tests || ledger_owner(heap->ledger, cell)->test;
 	return is_judged;
 }
 

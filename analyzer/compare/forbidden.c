@@ -92,10 +92,10 @@ void forbidden_judge(const struct report *report, const char *name, struct outco
 		for (uint32_t id = line_at(heap, i)->first_site; id != ID_NONE;) {
 			const struct site *site = site_at(heap, id);
 
-			if (site->figures.allocations &&
+			if (site_figures(site).allocations &&
 			    stack_has_function(report->resolver, site->stack, name, other_frames)) {
 				breach.site = site;
-				figures_add(&breach.figures, &site->figures);
+				site_add_to(&breach.figures, site);
 			}
 			id = site->next_in_line;
 		}
@@ -178,7 +178,7 @@ void forbidden_examine(const struct report *report, const char *const *names,
 
 	for (guint i = 0; i < heap->sites->len; i++)
 		if (site_at(heap, i)->is_truncated)
-			cut_allocations += site_at(heap, i)->figures.allocations;
+			cut_allocations += site_figures(site_at(heap, i)).allocations;
 	if (cut_allocations)
 		warning_list_add(
 			gaps, "stacks-cut",

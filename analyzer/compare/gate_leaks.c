@@ -123,7 +123,7 @@ static bool *test_sites_mark(const struct site_table *heap)
 	for (guint i = 0; i < heap->sites->len; i++)
 		is_in_tests[i] = true;
 	for (guint cell = 0; cell < heap->ledger->cells->len; cell++)
-		if (!ledger_cell(heap->ledger, cell)->test &&
+		if (!ledger_owner(heap->ledger, cell)->test &&
 		    site_table_cell_figures(heap, cell).leaked_blocks)
 			is_in_tests[heap->site_of_cell[cell]] = false;
 	return is_in_tests;

@@ -101,7 +101,8 @@ static GArray *accounts_make(const struct judge *judge, const GArray *pairings,
 
 		for (guint at = 0; path->figures.allocations && at < path->sites->len; at++) {
 			const struct site *site = path->sites->pdata[at];
-			struct charge charge = {site, .costs = costs_of(&site->figures)};
+			struct figures figures = site_figures(site);
+			struct charge charge = {site, .costs = costs_of(&figures)};
 
 			g_array_append_val(
 				g_array_index(accounts, struct account, pairing_of_path[i]).charges,

@@ -27,8 +27,8 @@ static GArray *holdings_collect(const struct report *report, struct holding *tot
 	*total = (struct holding){.bytes[1] = heap->total.live_bytes,
 				  .blocks[1] = heap->total.live_blocks};
 	for (guint i = 0; i < heap->sites->len; i++) {
-		const struct figures *later = &site_at(heap, i)->figures;
-		struct holding holding = {i, {0, later->live_bytes}, {0, later->live_blocks}};
+		struct figures later = site_figures(site_at(heap, i));
+		struct holding holding = {i, {0, later.live_bytes}, {0, later.live_blocks}};
 
 		g_array_append_val(holdings, holding);
 	}
@@ -73,6 +73,7 @@ static void side_print(FILE *out, const struct report *report, const GArray *hol
 	struct site_table table = *report_heap(report);
 	g_autoptr(GArray) sites = table.sites = g_array_copy(table.sites);
 	g_autoptr(GArray) lines = table.lines = g_array_copy(table.lines);
+	g_autofree struct figures *leads = g_new(struct figures, sites->len);
 
 	table.total = (struct figures){0};
 	for (guint i = 0; i < lines->len; i++)
@@ -82,12 +83,14 @@ static void side_print(FILE *out, const struct report *report, const GArray *hol
 		struct site *site = site_at(&table, i);
 		uint64_t bytes = lead_of(holding->bytes, side);
 
-		site->figures = (struct figures){
+		site->sum = &leads[i];
+		site->has_sum = true;
+		leads[i] = (struct figures){
 			.live_bytes = bytes,
 			.live_blocks = bytes ? lead_of(holding->blocks, side) : 0,
 		};
-		figures_add(&line_at(&table, site->line)->figures, &site->figures);
-		figures_add(&table.total, &site->figures);
+		site_add_to(&line_at(&table, site->line)->figures, site);
+		site_add_to(&table.total, site);
 	}
 	if (!table.total.live_bytes)
 		return;

@@ -43,7 +43,7 @@ static void folded_write(const struct report *report, const struct format_option
 
 	for (guint i = 0; i < heap->sites->len; i++) {
 		const struct site *site = site_at(heap, i);
-		uint64_t value = measure_of(&site->figures, measure);
+		uint64_t value = site_measure(site, measure);
 
 		if (!value)
 			continue;

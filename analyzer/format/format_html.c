@@ -52,7 +52,7 @@ static void threads_write(struct json_writer *json, const struct report *report)
 		const struct ledger *ledger = report->memory[kind].ledger;
 
 		for (guint i = 0; i < ledger->cells->len; i++) {
-			const struct trace_thread *thread = ledger_cell(ledger, i)->thread;
+			const struct trace_thread *thread = ledger_owner(ledger, i)->thread;
 
 			if (!g_hash_table_add(seen, (void *)thread))
 				continue;

@@ -92,10 +92,11 @@ static void sites_write(struct json_report *writer, const struct site_table *tab
 	json_open(json, "sites", '[');
 	for (guint i = 0; i < table->sites->len; i++) {
 		const struct site *site = site_at(table, i);
+		struct figures figures = site_figures(site);
 
 		json_open(json, NULL, '{');
 		blame_write(writer, site->stack);
-		json_report_figures(writer, &site->figures);
+		json_report_figures(writer, &figures);
 		if (table == report_heap(writer->report))
 			json_leaks_write_keepers(writer, i);
 		json_bool(json, "truncated", site->is_truncated);

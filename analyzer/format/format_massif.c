@@ -190,7 +190,7 @@ static void peak_print(struct massif *massif, uint64_t time_ns)
 	uint64_t *held = g_new0(uint64_t, heap->sites->len + 1);
 
 	for (guint i = 0; i < heap->sites->len; i++)
-		held[i] = site_at(heap, i)->figures.peak_bytes;
+		held[i] = site_figures(site_at(heap, i)).peak_bytes;
 	snapshot_print(massif, time_ns, heap->total.peak_bytes, "peak");
 	tree_print(massif, held, heap->total.peak_bytes);
 	g_free(held);

@@ -222,7 +222,7 @@ static void label_append(struct pprof *pprof, GString *sample, const char *key, 
 
 static void sample_write(struct pprof *pprof, const struct site_table *heap, uint32_t cell)
 {
-	const struct trace_thread *thread = ledger_cell(heap->ledger, cell)->thread;
+	const struct trace_thread *thread = ledger_owner(heap->ledger, cell)->thread;
 	struct figures figures = site_table_cell_figures(heap, cell);
 	uint32_t stack = site_at(heap, heap->site_of_cell[cell])->stack;
 	const char *root = stack_root_label(pprof->resolver, stack);

@@ -11,9 +11,9 @@ void html_cells_init(struct html_cells *cells, const struct site_table *table,
 	cells->list = g_array_new(FALSE, FALSE, sizeof(struct html_cell));
 	cells->cell_of = g_new(uint32_t, ledger->cells->len);
 	for (uint32_t id = 0; id < ledger->cells->len; id++) {
-		const struct cell *cell = ledger_cell(ledger, id);
+		const struct cell_owner *user = ledger_owner(ledger, id);
 		struct html_cell fresh = {id, page_site_of[table->site_of_cell[id]]};
-		uint32_t owner = id_map_intern(&owners, id_pair(cell->thread->index, cell->test),
+		uint32_t owner = id_map_intern(&owners, id_pair(user->thread->index, user->test),
 					       owners.count);
 
 		cells->cell_of[id] =

@@ -24,7 +24,7 @@ static void failures_write(const struct html_finding_writer *writer)
 
 		if (!line->figures.failed_allocations)
 			continue;
-		while (site->figures.largest_failed_bytes < line->figures.largest_failed_bytes)
+		while (site_figures(site).largest_failed_bytes < line->figures.largest_failed_bytes)
 			site = site_at(heap, site->next_in_line);
 		html_finding_open_site(writer, site);
 		json_open(json, "figures", '{');

@@ -63,10 +63,11 @@ static void stacks_weigh(struct folder *folder, struct resolver *resolver)
 		highs_measure(table, highs);
 	for (guint id = 0; id < table->sites->len; id++) {
 		const struct site *site = site_at(table, id);
+		struct figures figures = site_figures(site);
 		float weight = share(highs[id], table->total.peak_bytes);
 
 		for (const struct html_figure *figure = html_figures; figure->name; figure++)
-			weight = fmaxf(weight, share(html_figure_of(figure, &site->figures),
+			weight = fmaxf(weight, share(html_figure_of(figure, &figures),
 						     html_figure_of(figure, &table->total)));
 		folder->weights[site->stack] += weight;
 		folder->callers[id] = resolver_blame(resolver, site->stack).callers.stack;

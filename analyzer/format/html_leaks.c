@@ -94,7 +94,7 @@ void html_keepers_write(const struct html_finding_writer *writer)
 		const struct kept_blocks *holding = &g_array_index(holdings, struct kept_blocks, i);
 		const struct site *site = site_at(heap, holding->site);
 
-		if (!site->figures.runtime_blocks)
+		if (!site_figures(site).runtime_blocks)
 			row_add(rows, &places, id_pair(holding->keeper, site->line),
 				(struct census_row){.all = holding->all,
 						    .part = holding->shared,

@@ -75,11 +75,11 @@ static void cells_write(struct json_writer *json, const struct report *report,
 
 	for (guint i = 0; i < cells->list->len; i++) {
 		const struct html_cell *entry = &g_array_index(cells->list, struct html_cell, i);
-		const struct cell *cell = ledger_cell(cells->table->ledger, entry->sample);
+		const struct cell_owner *owner = ledger_owner(cells->table->ledger, entry->sample);
 
 		html_list_add(sites, entry->site);
-		html_list_add(threads, cell->thread->index);
-		html_list_add(tests, test_of_run[cell->test]);
+		html_list_add(threads, owner->thread->index);
+		html_list_add(tests, test_of_run[owner->test]);
 	}
 	json_open(json, "cells", '{');
 	html_list_write(json, "sites", sites);
@@ -95,11 +95,8 @@ static void totals_write(struct json_writer *json, const struct report *report,
 	const struct site_table *table = cells->table;
 	struct figures *sums = g_new0(struct figures, cells->list->len);
 
-	for (guint id = 0; id < table->ledger->cells->len; id++) {
-		struct figures figures = site_table_cell_figures(table, id);
-
-		figures_add(&sums[cells->cell_of[id]], &figures);
-	}
+	for (guint id = 0; id < table->ledger->cells->len; id++)
+		site_table_add_cell_to(&sums[cells->cell_of[id]], table, id);
 	json_open(json, "totals", '{');
 	for (const struct html_figure *figure = html_figures; figure->name; figure++) {
 		if (!html_figure_is_known(figure, report, table))

@@ -78,10 +78,12 @@ static int32_t node_add(struct html_stacks *stacks, int32_t caller, int32_t fram
 /* Adds the frames of @stack's innermost location under @node. Returns the last. */
 static int32_t location_add(struct html_stacks *stacks, int32_t node, uint32_t stack)
 {
-	struct frame_cursor cursor = frame_cursor_at(stacks->resolver, stack);
-	const struct report_frame *first = frame_cursor_next(&cursor);
+	const struct report_frame *first = resolver_leaf(stacks->resolver, stack);
+	size_t count = 1;
 
-	for (size_t i = cursor.end - first; i--;)
+	while (first[count - 1].host)
+		count++;
+	for (size_t i = count; i--;)
 		node = node_add(stacks, node, html_stacks_frame(stacks, &first[i]));
 	return node;
 }

@@ -34,7 +34,7 @@ void json_leaks_write_keepers(struct json_report *writer, uint32_t site)
 	guint count;
 	const struct kept_blocks *holdings = leaks_of_site(&writer->report->leaks, site, &count);
 
-	if (!site_at(report_heap(writer->report), site)->figures.reachable_blocks)
+	if (!site_figures(site_at(report_heap(writer->report), site)).reachable_blocks)
 		return;
 	json_open(&writer->json, "kept_by", '[');
 	for (guint i = 0; i < count; i++)

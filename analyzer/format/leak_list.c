@@ -267,7 +267,7 @@ void leak_list_append_way(GString *text, const struct report *report,
 
 static bool holding_is_programs(const struct report *report, const struct kept_blocks *holding)
 {
-	return !site_at(report_heap(report), holding->site)->figures.runtime_blocks;
+	return !site_figures(site_at(report_heap(report), holding->site)).runtime_blocks;
 }
 
 static void keeper_print(FILE *out, const struct report *report, const struct leak_entry *keeper,

@@ -30,7 +30,23 @@ struct ranking {
 	const struct format_options *options;
 	/** By site, what ranks the callers in place of the measure, or NULL. */
 	const uint64_t *site_bytes;
+	/** By stack: where in its list a climber that stood there was last put. Only a hint. */
+	uint32_t *climber_places;
 };
+
+static struct ranking ranking_make(FILE *out, const struct report *report,
+				   const struct site_table *table, enum measure measure,
+				   const struct format_options *options, const uint64_t *site_bytes)
+{
+	uint32_t *places = g_new0(uint32_t, stack_table_count(report->resolver->stacks));
+
+	return (struct ranking){out, report->resolver, table, measure, options, site_bytes, places};
+}
+
+static void ranking_deinit(struct ranking *ranking)
+{
+	g_free(ranking->climber_places);
+}
 
 static int ranked_compare(const void *left, const void *right)
 {
@@ -62,6 +78,17 @@ static uint64_t ranked_sum(const GArray *list, guint first)
 	return sum;
 }
 
+/* Sorting is stable, so a list that is in order would stay as it is. */
+static void ranked_sort(GArray *list)
+{
+	guint at = 1;
+
+	while (at < list->len && ranked_at(list, at - 1)->value >= ranked_at(list, at)->value)
+		at++;
+	if (at < list->len)
+		g_array_sort(list, ranked_compare);
+}
+
 static GArray *sites_rank(const struct ranking *ranking, const struct line *line)
 {
 	GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct ranked));
@@ -71,10 +98,10 @@ static GArray *sites_rank(const struct ranking *ranking, const struct line *line
 
 		ranked_add(sites, id,
 			   ranking->site_bytes ? ranking->site_bytes[id]
-					       : measure_of(&site->figures, ranking->measure));
+					       : site_measure(site, ranking->measure));
 		id = site->next_in_line;
 	}
-	g_array_sort(sites, ranked_compare);
+	ranked_sort(sites);
 	return sites;
 }
 
@@ -83,34 +110,71 @@ static struct blame site_blame(const struct ranking *ranking, uint32_t site)
 	return resolver_blame(ranking->resolver, site_at(ranking->table, site)->stack);
 }
 
-/* A line's site, at some depth among its callers. */
+/* A line's site at some depth among its callers, or several sites whose stacks have met. */
 struct climber {
-	struct blame blame;
 	uint64_t value;
+	/** At first the line itself. NULL beyond the outermost caller. */
 	const struct report_frame *caller;
+	/** What lies beyond the address of `caller`. */
+	uint32_t stack;
+	/** The line's. Callers of a lower rank are passed over. */
+	enum frame_rank rank;
 };
 
-static void climber_step(struct climber *climber)
+static struct climber *climber_at(const GArray *climbers, guint at)
 {
-	const struct report_frame *callee = climber->caller ?: climber->blame.line;
+	return &g_array_index(climbers, struct climber, at);
+}
 
+/* Moves to the next caller that is another function. */
+static void climber_step(struct resolver *resolver, struct climber *climber)
+{
+	const struct report_frame *callee = climber->caller;
+	const struct report_frame *caller;
+	struct frame_cursor cursor = frame_cursor_at(resolver, climber->stack);
+
+	cursor.next = callee->host;
 	do
-		climber->caller = blame_next_caller(&climber->blame);
-	while (climber->caller &&
-	       (callee->name ? climber->caller->name == callee->name : climber->caller == callee));
+		caller = frame_cursor_next(&cursor);
+	while (caller && (caller->rank < climber->rank ||
+			  (callee->name ? caller->name == callee->name : caller == callee)));
+	climber->caller = caller;
+	climber->stack = cursor.stack;
+}
+
+/* Steps every climber. One that meets an earlier one becomes part of it. */
+static void climbers_step(const struct ranking *ranking, GArray *climbers)
+{
+	guint kept = 0;
+
+	for (guint i = 0; i < climbers->len; i++) {
+		struct climber climber = *climber_at(climbers, i);
+
+		climber_step(ranking->resolver, &climber);
+
+		uint32_t *place = &ranking->climber_places[climber.stack];
+		struct climber *other = *place < kept ? climber_at(climbers, *place) : NULL;
+
+		if (other && other->stack == climber.stack && other->caller == climber.caller &&
+		    other->rank == climber.rank) {
+			other->value += climber.value;
+		} else {
+			*place = kept++;
+			*climber_at(climbers, *place) = climber;
+		}
+	}
+	g_array_set_size(climbers, kept);
 }
 
 /* Steps every climber, and returns their callers, each by its heaviest climber, heaviest first. */
-static GArray *callers_rank(GArray *climbers)
+static GArray *callers_rank(const struct ranking *ranking, GArray *climbers)
 {
 	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct ranked));
 	struct id_map places = {0};
 
+	climbers_step(ranking, climbers);
 	for (guint i = 0; i < climbers->len; i++) {
-		struct climber *climber = &g_array_index(climbers, struct climber, i);
-
-		climber_step(climber);
-
+		const struct climber *climber = climber_at(climbers, i);
 		uint32_t at =
 			id_map_intern(&places, climber->caller ? climber->caller->line_id : ID_NONE,
 				      callers->len);
@@ -121,27 +185,29 @@ static GArray *callers_rank(GArray *climbers)
 			ranked_at(callers, at)->value += climber->value;
 	}
 	id_map_clear(&places);
-	g_array_sort(callers, ranked_compare);
+	ranked_sort(callers);
 	return callers;
 }
 
 static const struct report_frame *caller_at(const GArray *climbers, const GArray *callers, guint at)
 {
-	return g_array_index(climbers, struct climber, ranked_at(callers, at)->index).caller;
+	return climber_at(climbers, ranked_at(callers, at)->index)->caller;
 }
 
-/* Returns those of @climbers that stand at @caller. */
-static GArray *climbers_through(const GArray *climbers, const struct report_frame *caller)
+/* Makes @chosen, which may be @climbers, those of @climbers that stand at @caller. */
+static void climbers_choose(const GArray *climbers, const struct report_frame *caller,
+			    GArray *chosen)
 {
-	GArray *chosen = g_array_new(FALSE, FALSE, sizeof(struct climber));
+	guint count = 0;
 
+	g_array_set_size(chosen, climbers->len);
 	for (guint i = 0; i < climbers->len; i++) {
-		const struct climber *climber = &g_array_index(climbers, struct climber, i);
+		const struct climber *climber = climber_at(climbers, i);
 
 		if (climber->caller && climber->caller->line_id == caller->line_id)
-			g_array_append_vals(chosen, climber, 1);
+			*climber_at(chosen, count++) = *climber;
 	}
-	return chosen;
+	g_array_set_size(chosen, count);
 }
 
 /* A line's callers, one after another, and how much came that way. */
@@ -181,12 +247,13 @@ static bool chain_append(struct chain *chain, const struct report_frame *caller)
 }
 
 /* Follows the callers at @at outwards, for as long as nearly all of them go one way. */
-static struct chain branch_follow(const GArray *climbers, const GArray *callers, guint at)
+static struct chain branch_follow(const struct ranking *ranking, const GArray *climbers,
+				  const GArray *callers, guint at)
 {
 	const struct report_frame *caller = caller_at(climbers, callers, at);
 	uint64_t value = ranked_at(callers, at)->value;
 	struct chain chain = chain_make(value);
-	g_autoptr(GArray) branch = caller ? climbers_through(climbers, caller) : NULL;
+	g_autoptr(GArray) branch = g_array_new(FALSE, FALSE, sizeof(struct climber));
 
 	for (int depth = 0; caller; depth++) {
 		chain.is_open =
@@ -196,24 +263,22 @@ static struct chain branch_follow(const GArray *climbers, const GArray *callers,
 		if (chain.is_open)
 			break;
 		chain.value = value;
+		climbers_choose(depth ? branch : climbers, caller, branch);
 
-		g_autoptr(GArray) passed = g_steal_pointer(&branch);
-		g_autoptr(GArray) next = callers_rank(passed);
+		g_autoptr(GArray) next = callers_rank(ranking, branch);
 
-		caller = caller_at(passed, next, 0);
+		caller = caller_at(branch, next, 0);
 		value = ranked_at(next, 0)->value;
-		if (caller)
-			branch = climbers_through(passed, caller);
 	}
 	return chain;
 }
 
 /* Puts in @trunk the callers that all of @climbers share. Returns those where they part, or NULL.
  */
-static GArray *trunk_follow(struct chain *trunk, GArray *climbers)
+static GArray *trunk_follow(const struct ranking *ranking, struct chain *trunk, GArray *climbers)
 {
 	for (int depth = 0; depth < MAX_CALLER_DEPTH; depth++) {
-		g_autoptr(GArray) callers = callers_rank(climbers);
+		g_autoptr(GArray) callers = callers_rank(ranking, climbers);
 		const struct report_frame *caller = caller_at(climbers, callers, 0);
 
 		if (callers->len > 1)
@@ -244,7 +309,7 @@ static void branches_print(const struct ranking *ranking, const GArray *climbers
 
 	for (guint at = 0; at < count && (!at || ranked_at(callers, at)->value > total / 50);
 	     at++) {
-		struct chain chain = branch_follow(climbers, callers, at);
+		struct chain chain = branch_follow(ranking, climbers, callers, at);
 
 		detail_print(ranking, chain.value,
 			     chain.text->len ? chain.text->str : " with no further caller",
@@ -261,14 +326,15 @@ static void callers_print(const struct ranking *ranking, const GArray *sites)
 	g_autoptr(GArray) climbers = g_array_new(FALSE, FALSE, sizeof(struct climber));
 	struct chain trunk = chain_make(0);
 
+	g_array_set_size(climbers, sites->len);
 	for (guint i = 0; i < sites->len; i++) {
-		struct climber climber = {site_blame(ranking, ranked_at(sites, i)->index),
-					  ranked_at(sites, i)->value, NULL};
+		struct blame blame = site_blame(ranking, ranked_at(sites, i)->index);
 
-		g_array_append_val(climbers, climber);
+		*climber_at(climbers, i) = (struct climber){ranked_at(sites, i)->value, blame.line,
+							    blame.callers.stack, blame.line->rank};
 	}
 
-	g_autoptr(GArray) callers = sites->len ? trunk_follow(&trunk, climbers) : NULL;
+	g_autoptr(GArray) callers = sites->len ? trunk_follow(ranking, &trunk, climbers) : NULL;
 
 	if (trunk.text->len)
 		fprintf(ranking->out, "%*s%s%s\n", ENTRY_INDENT + 1, "", trunk.text->str,
@@ -297,29 +363,48 @@ static void stacks_print(const struct ranking *ranking, const GArray *sites)
 	}
 }
 
+/* Returns the place in @names of what @blame's line calls, and adds it if it is new. */
+static guint callee_name(GPtrArray *names, const struct blame *blame, enum wire_op_type op_type)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+	guint at;
+
+	text_append_through(name, blame, op_type);
+	if (g_ptr_array_find_with_equal_func(names, name->str, g_str_equal, &at))
+		return at;
+	g_ptr_array_add(names, g_strdup(name->str));
+	return names->len - 1;
+}
+
 /* Appends what @line calls. Where that is more than one function, each has its share of @sites. */
 static void callees_append(const struct ranking *ranking, const struct line *line,
 			   const GArray *sites, GString *text)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GArray) callees = g_array_new(FALSE, FALSE, sizeof(struct ranked));
+	/* From all that a name depends on to its place plus one. */
+	struct id_map named = {0};
 
 	for (guint i = 0; i < MAX(sites->len, 1); i++) {
 		struct ranked site =
 			sites->len ? *ranked_at(sites, i) : (struct ranked){line->first_site, 1};
 		struct blame blame = site_blame(ranking, site.index);
-		g_autoptr(GString) name = g_string_new(NULL);
-		guint at;
+		enum wire_op_type op_type = site_at(ranking->table, site.index)->op_type;
+		uint64_t key = id_pair(blame.line ? blame.line->id : ID_NONE,
+				       blame.through ? WIRE_OP_COUNT + blame.through->id : op_type);
 
-		text_append_through(name, &blame, site_at(ranking->table, site.index)->op_type);
-		if (g_ptr_array_find_with_equal_func(names, name->str, g_str_equal, &at)) {
+		if (!id_map_find(&named, key))
+			id_map_insert(&named, key, callee_name(names, &blame, op_type) + 1);
+
+		guint at = id_map_find(&named, key) - 1;
+
+		if (at < callees->len)
 			ranked_at(callees, at)->value += site.value;
-		} else {
-			ranked_add(callees, names->len, site.value);
-			g_ptr_array_add(names, g_strdup(name->str));
-		}
+		else
+			ranked_add(callees, at, site.value);
 	}
-	g_array_sort(callees, ranked_compare);
+	id_map_clear(&named);
+	ranked_sort(callees);
 
 	size_t end = text->len + CALLEES_WIDTH;
 	guint shown = 0;
@@ -384,13 +469,13 @@ static char *remark_make(const struct ranking *ranking, const struct figures *fi
 void text_print_ranking(FILE *out, const struct report *report, const struct site_table *table,
 			enum measure measure, const struct format_options *options)
 {
-	const struct ranking ranking = {out, report->resolver, table, measure, options, NULL};
+	struct ranking ranking = ranking_make(out, report, table, measure, options, NULL);
 	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct ranked));
 	uint64_t total = measure_of(&table->total, measure);
 
 	for (guint i = 0; i < table->lines->len; i++)
 		ranked_add(lines, i, measure_of(&line_at(table, i)->figures, measure));
-	g_array_sort(lines, ranked_compare);
+	ranked_sort(lines);
 
 	guint count = MIN(lines->len, text_top(options, DEFAULT_TOP));
 
@@ -414,16 +499,18 @@ void text_print_ranking(FILE *out, const struct report *report, const struct sit
 			measure_spell(measure, ranked_sum(lines, count)).text,
 			SHARE(ranked_sum(lines, count), total),
 			COUNT_OF(lines->len - count, "more line"));
+	ranking_deinit(&ranking);
 }
 
 void text_print_line(FILE *out, const struct report *report, const struct line *line,
 		     const uint64_t *site_bytes, GString *columns, const char *remark,
 		     const struct format_options *options)
 {
-	const struct ranking ranking = {out,          report->resolver, report_heap(report),
-					MEASURE_PEAK, options,          site_bytes};
+	struct ranking ranking =
+		ranking_make(out, report, report_heap(report), MEASURE_PEAK, options, site_bytes);
 
 	entry_print(&ranking, line, columns, remark);
+	ranking_deinit(&ranking);
 }
 
 void text_print_growth(FILE *out, const struct report *report, const struct format_options *options)
@@ -431,8 +518,8 @@ void text_print_growth(FILE *out, const struct report *report, const struct form
 	const struct site_table *heap = report_heap(report);
 	g_auto(Growths) growths = growths_find(heap);
 	const GArray *found = growths.lines;
-	const struct ranking ranking = {out,          report->resolver, heap,
-					MEASURE_PEAK, options,          growths.site_bytes};
+	struct ranking ranking =
+		ranking_make(out, report, heap, MEASURE_PEAK, options, growths.site_bytes);
 	guint count = MIN(found->len, text_top(options, DEFAULT_GROWTH_TOP));
 	uint64_t rest = 0;
 
@@ -456,4 +543,5 @@ void text_print_growth(FILE *out, const struct report *report, const struct form
 	if (count < found->len)
 		fprintf(out, "%11s/s     %s\n", SIZE(rest),
 			COUNT_OF(found->len - count, "more line"));
+	ranking_deinit(&ranking);
 }

@@ -161,7 +161,7 @@ static void stacks_print(const struct window_text *context, const GArray *lines)
 			const struct site *site = line->sites->pdata[at];
 
 			fprintf(context->out, "\n%s makes %s from\n", place->str,
-				COUNT_OF(site->figures.allocations, "allocation"));
+				COUNT_OF(site_figures(site).allocations, "allocation"));
 			text_print_stack(context->out, context->report->resolver, site->stack, 2);
 		}
 	}

@@ -10,7 +10,7 @@
 
 #define HISTORY_MAX_SLICES 256
 
-struct history_change {
+struct __attribute__((packed, aligned(4))) history_change {
 	uint32_t cell;
 	int64_t bytes;
 };

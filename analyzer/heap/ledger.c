@@ -2,6 +2,10 @@
 
 #include "analyzer/heap/prefetch.h"
 
+#define LAST_CELLS_AHEAD 256
+
+G_STATIC_ASSERT(WIRE_OP_COUNT <= 1 << 5);
+
 static void slice_open(struct ledger *ledger)
 {
 	ledger->slice = (struct history_slice){
@@ -36,13 +40,21 @@ void ledger_close_slices(struct ledger *ledger)
 		slice_close(ledger);
 }
 
+static void process_deinit(void *process)
+{
+	g_array_unref(((struct ledger_process *)process)->cells);
+}
+
 void ledger_init(struct ledger *ledger)
 {
 	*ledger = (struct ledger){
 		.cells = g_array_new(FALSE, FALSE, sizeof(struct cell)),
+		.owners = g_array_new(FALSE, FALSE, sizeof(struct cell_owner)),
+		.rare_figures = g_ptr_array_new_with_free_func(g_free),
 		.last_cells = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
 		.processes = g_array_new(FALSE, FALSE, sizeof(struct ledger_process)),
 	};
+	g_array_set_clear_func(ledger->processes, process_deinit);
 	history_init(&ledger->history, 0);
 	slice_open(ledger);
 }
@@ -57,13 +69,42 @@ void ledger_begin(struct ledger *ledger, int64_t time_ns)
 void ledger_deinit(struct ledger *ledger)
 {
 	g_array_unref(ledger->cells);
+	g_array_unref(ledger->owners);
+	g_ptr_array_unref(ledger->rare_figures);
 	g_array_unref(ledger->last_cells);
 	g_array_unref(ledger->processes);
 	g_array_unref(ledger->slice.changes);
 	history_deinit(&ledger->history);
 	g_clear_pointer(&ledger->activity, activity_destroy);
 	id_map_clear(&ledger->cell_ids);
-	id_map_clear(&ledger->test_threads);
+	id_map_clear(&ledger->owner_ids);
+	id_map_clear(&ledger->test_users);
+}
+
+struct figures *ledger_rare_figures(const struct ledger *ledger, uint32_t cell)
+{
+	GPtrArray *rare = ledger->rare_figures;
+
+	if (cell >= rare->len)
+		g_ptr_array_set_size(rare, cell + 1);
+	if (!rare->pdata[cell])
+		rare->pdata[cell] = g_new0(struct figures, 1);
+	return rare->pdata[cell];
+}
+
+void ledger_add_to(struct figures *sum, const struct ledger *ledger, uint32_t cell)
+{
+	cell_add_to(sum, ledger_cell(ledger, cell));
+	if (ledger_has_rare_figures(ledger, cell))
+		figures_add(sum, ledger->rare_figures->pdata[cell]);
+}
+
+struct figures ledger_figures(const struct ledger *ledger, uint32_t cell)
+{
+	struct figures figures = {0};
+
+	ledger_add_to(&figures, ledger, cell);
+	return figures;
 }
 
 static inline struct ledger_process *process_at(const struct ledger *ledger, uint32_t index)
@@ -74,47 +115,78 @@ static inline struct ledger_process *process_at(const struct ledger *ledger, uin
 static struct ledger_process *process_find(struct ledger *ledger,
 					   const struct trace_process *process)
 {
-	const struct ledger_process fresh = {.first_cell = ID_NONE};
+	while (ledger->processes->len <= process->index) {
+		struct ledger_process fresh = {.cells =
+						       g_array_new(FALSE, FALSE, sizeof(uint32_t))};
 
-	while (ledger->processes->len <= process->index)
 		g_array_append_val(ledger->processes, fresh);
+	}
 	return process_at(ledger, process->index);
 }
 
-static uint32_t cell_intern(struct ledger *ledger, const struct record *record, uint32_t group,
+static inline struct ledger_process *process_of_cell(const struct ledger *ledger, uint32_t cell)
+{
+	return process_at(ledger, ledger_owner(ledger, cell)->process);
+}
+
+static uint32_t user_of(struct ledger *ledger, uint32_t thread, uint32_t test)
+{
+	/* These count down from the top, where no thread's index is. */
+	return test ? ~id_map_intern(&ledger->test_users, id_pair(thread, test),
+				     ledger->test_users.count)
+		    : thread;
+}
+
+static uint32_t cell_create(struct ledger *ledger, const struct record *record, uint32_t group,
 			    uint32_t test)
 {
-	uint32_t owner = ledger->shares_cells ? 0 : record->thread->index;
-
-	/* These count down from the top, where no thread's index is. */
-	if (test)
-		owner = ~id_map_intern(&ledger->test_threads, id_pair(owner, test),
-				       ledger->test_threads.count);
-
-	uint32_t id =
-		id_map_intern(&ledger->cell_ids, id_pair(owner, record->stack), ledger->cells->len);
-
-	if (G_LIKELY(id < ledger->cells->len))
-		return id;
-
-	struct ledger_process *process = process_find(ledger, record->process);
+	uint32_t id = ledger->cells->len;
+	uint32_t user = user_of(ledger, record->thread->index, test);
+	struct cell_owner owner = {record->thread, record->process->index, test, group};
 	struct cell cell = {
 		.peak_epoch = ledger->peak_epoch,
-		.thread = record->thread,
-		.stack = record->stack,
-		.group = group,
-		.process = record->process->index,
-		.test = test,
-		.next_in_process = process->first_cell,
 		.change = ID_NONE,
+		.owner = id_map_intern(&ledger->owner_ids, id_pair(user, group),
+				       ledger->owners->len),
+		.stack = record->stack,
 		.op_type = record->op.type,
-		.is_retired = process->is_retired,
 	};
 
-	process->first_cell = id;
+	if (cell.owner == ledger->owners->len)
+		g_array_append_val(ledger->owners, owner);
 	g_array_append_val(ledger->cells, cell);
+	g_array_append_val(process_find(ledger, record->process)->cells, id);
 	if (ledger->activity)
 		activity_add_cell(ledger->activity, record->thread, test);
+	return id;
+}
+
+/* Returns the listed cell of these, or else lists @fresh as that cell. */
+static uint32_t cell_list(struct ledger *ledger, const struct trace_thread *thread, uint32_t test,
+			  uint32_t stack, uint32_t fresh)
+{
+	uint32_t user = user_of(ledger, ledger->shares_cells ? 0 : thread->index, test);
+
+	return id_map_intern(&ledger->cell_ids, id_pair(user, stack), fresh);
+}
+
+/* For a stack whose last cell, @other, is of another thread or test. */
+static uint32_t cell_find_beside(struct ledger *ledger, uint32_t other, const struct record *record,
+				 uint32_t group, uint32_t test)
+{
+	const struct cell_owner *owner = ledger_owner(ledger, other);
+
+	if (G_UNLIKELY(!ledger_cell(ledger, other)->is_listed)) {
+		cell_list(ledger, owner->thread, owner->test, record->stack, other);
+		ledger_cell(ledger, other)->is_listed = true;
+	}
+
+	uint32_t id = cell_list(ledger, record->thread, test, record->stack, ledger->cells->len);
+
+	if (G_UNLIKELY(id == ledger->cells->len)) {
+		cell_create(ledger, record, group, test);
+		ledger_cell(ledger, id)->is_listed = true;
+	}
 	return id;
 }
 
@@ -122,13 +194,15 @@ uint32_t ledger_find_test_cell(struct ledger *ledger, const struct record *recor
 			       uint32_t test)
 {
 	if (G_UNLIKELY(record->stack >= ledger->last_cells->len))
-		g_array_set_size(ledger->last_cells, record->stack + 1);
+		g_array_set_size(ledger->last_cells, record->stack + LAST_CELLS_AHEAD);
 
 	uint32_t *last = &g_array_index(ledger->last_cells, uint32_t, record->stack);
 
-	if (!*last || ledger_cell(ledger, *last - 1)->thread != record->thread ||
-	    ledger_cell(ledger, *last - 1)->test != test)
-		*last = cell_intern(ledger, record, group, test) + 1;
+	if (G_UNLIKELY(!*last))
+		*last = cell_create(ledger, record, group, test) + 1;
+	else if (ledger_owner(ledger, *last - 1)->thread != record->thread ||
+		 ledger_owner(ledger, *last - 1)->test != test)
+		*last = cell_find_beside(ledger, *last - 1, record, group, test) + 1;
 	return *last - 1;
 }
 
@@ -142,22 +216,24 @@ void ledger_prefetch(const struct ledger *ledger, uint32_t stack)
 		prefetch_two_lines(ledger_cell(ledger, last - 1));
 }
 
-static inline void cell_note_peak(const struct ledger *ledger, struct cell *cell)
+static inline void cell_note_peak(const struct ledger *ledger, const struct ledger_process *process,
+				  struct cell *cell)
 {
 	if (cell->peak_epoch != ledger->peak_epoch) {
 		cell->peak_epoch = ledger->peak_epoch;
-		cell->figures.peak_bytes = cell->is_retired ? 0 : cell->figures.unfreed_bytes;
+		cell->peak_bytes = process->is_retired ? 0 : cell->unfreed_bytes;
 	}
 }
 
 /* Comes before the cell's own figures change. @bytes wraps around for a release. */
-static inline void total_change(struct ledger *ledger, uint32_t id, uint64_t bytes)
+static inline void total_change(struct ledger *ledger, const struct ledger_process *process,
+				uint32_t id, uint64_t bytes)
 {
 	struct cell *cell = ledger_cell(ledger, id);
 	GArray *changes = ledger->slice.changes;
 
-	cell_note_peak(ledger, cell);
-	if (G_UNLIKELY(cell->is_retired))
+	cell_note_peak(ledger, process, cell);
+	if (G_UNLIKELY(process->is_retired))
 		return;
 	if (G_UNLIKELY(cell->change == ID_NONE)) {
 		struct history_change change = {id, 0};
@@ -175,28 +251,37 @@ static inline void total_change(struct ledger *ledger, uint32_t id, uint64_t byt
 		activity_change(ledger->activity, ledger->now_ns, id, (int64_t)bytes);
 }
 
+/* Right after a new peak no cell has noted it, so all that matters is that their epoch is older. */
+static void epochs_restart(struct ledger *ledger)
+{
+	for (guint id = 0; id < ledger->cells->len; id++)
+		ledger_cell(ledger, id)->peak_epoch = 0;
+	ledger->peak_epoch = 1;
+}
+
 static inline void peak_raise(struct ledger *ledger)
 {
 	ledger->slice.max_bytes = MAX(ledger->slice.max_bytes, ledger->live_bytes);
 	if (ledger->live_bytes > ledger->total.peak_bytes) {
 		ledger->total.peak_bytes = ledger->live_bytes;
 		ledger->peak_ns = ledger->now_ns;
-		ledger->peak_epoch++;
+		if (G_UNLIKELY(!++ledger->peak_epoch))
+			epochs_restart(ledger);
 	}
 }
 
 void ledger_acquire(struct ledger *ledger, uint32_t id, struct weight weight)
 {
 	struct cell *cell = ledger_cell(ledger, id);
-	struct ledger_process *process = process_at(ledger, cell->process);
+	struct ledger_process *process = process_of_cell(ledger, id);
 
-	total_change(ledger, id, weight.bytes);
+	total_change(ledger, process, id, weight.bytes);
 	if (G_UNLIKELY(ledger->activity))
 		activity_acquire(ledger->activity, ledger->now_ns, id, weight);
-	cell->figures.allocations += weight.count;
-	cell->figures.allocated_bytes += weight.bytes;
-	cell->figures.unfreed_blocks += weight.count;
-	cell->figures.unfreed_bytes += weight.bytes;
+	cell->allocations += weight.count;
+	cell->allocated_bytes += weight.bytes;
+	cell->unfreed_blocks += weight.count;
+	cell->unfreed_bytes += weight.bytes;
 	process->live_bytes += weight.bytes;
 	process->peak_bytes = MAX(process->peak_bytes, process->live_bytes);
 	peak_raise(ledger);
@@ -205,12 +290,12 @@ void ledger_acquire(struct ledger *ledger, uint32_t id, struct weight weight)
 void ledger_release(struct ledger *ledger, uint32_t id, struct weight weight)
 {
 	struct cell *cell = ledger_cell(ledger, id);
+	struct ledger_process *process = process_of_cell(ledger, id);
 
-	total_change(ledger, id, -weight.bytes);
-	cell->figures.frees += weight.count;
-	cell->figures.unfreed_blocks -= weight.count;
-	cell->figures.unfreed_bytes -= weight.bytes;
-	process_at(ledger, cell->process)->live_bytes -= weight.bytes;
+	total_change(ledger, process, id, -weight.bytes);
+	cell->unfreed_blocks -= weight.count;
+	cell->unfreed_bytes -= weight.bytes;
+	process->live_bytes -= weight.bytes;
 }
 
 void ledger_set_resident(struct ledger *ledger, uint64_t bytes)
@@ -225,16 +310,15 @@ void ledger_retire(struct ledger *ledger, const struct trace_process *traced)
 
 	if (process->is_retired)
 		return;
-	process->is_retired = true;
-	for (uint32_t id = process->first_cell; id != ID_NONE;) {
+	for (guint i = process->cells->len; i--;) {
+		uint32_t id = g_array_index(process->cells, uint32_t, i);
 		struct cell *cell = ledger_cell(ledger, id);
 
-		if (cell->figures.unfreed_bytes)
-			total_change(ledger, id, -cell->figures.unfreed_bytes);
-		cell_note_peak(ledger, cell);
-		cell->is_retired = true;
-		id = cell->next_in_process;
+		if (cell->unfreed_bytes)
+			total_change(ledger, process, id, -cell->unfreed_bytes);
+		cell_note_peak(ledger, process, cell);
 	}
+	process->is_retired = true;
 }
 
 void ledger_revive(struct ledger *ledger, const struct trace_process *traced)
@@ -243,16 +327,27 @@ void ledger_revive(struct ledger *ledger, const struct trace_process *traced)
 
 	if (!process->is_retired)
 		return;
+	for (guint i = 0; i < process->cells->len; i++)
+		cell_note_peak(ledger, process,
+			       ledger_cell(ledger, g_array_index(process->cells, uint32_t, i)));
 	process->is_retired = false;
-	for (uint32_t id = process->first_cell; id != ID_NONE;) {
-		struct cell *cell = ledger_cell(ledger, id);
+	for (guint i = process->cells->len; i--;) {
+		uint32_t id = g_array_index(process->cells, uint32_t, i);
 
-		cell_note_peak(ledger, cell);
-		cell->is_retired = false;
-		total_change(ledger, id, cell->figures.unfreed_bytes);
-		id = cell->next_in_process;
+		total_change(ledger, process, id, ledger_cell(ledger, id)->unfreed_bytes);
 	}
 	peak_raise(ledger);
+}
+
+/* A cell counts as freed all that is not unfreed. Where that is wrong, a rare figure corrects it.
+ */
+static void frees_set(struct ledger *ledger, uint32_t id, uint64_t frees)
+{
+	const struct cell *cell = ledger_cell(ledger, id);
+	uint64_t correction = frees - (cell->allocations - cell->unfreed_blocks);
+
+	if (correction || ledger_has_rare_figures(ledger, id))
+		ledger_rare_figures(ledger, id)->frees = correction;
 }
 
 void ledger_close_process(struct ledger *ledger, const struct trace_process *process)
@@ -260,11 +355,16 @@ void ledger_close_process(struct ledger *ledger, const struct trace_process *pro
 	if (process->end != PROCESS_EXECED || ledger->shares_cells)
 		return;
 	ledger_retire(ledger, process);
-	for (uint32_t id = process_find(ledger, process)->first_cell; id != ID_NONE;) {
-		struct cell *cell = ledger_cell(ledger, id);
 
-		cell->figures.unfreed_bytes = cell->figures.unfreed_blocks = 0;
-		id = cell->next_in_process;
+	const GArray *cells = process_find(ledger, process)->cells;
+
+	for (guint i = 0; i < cells->len; i++) {
+		uint32_t id = g_array_index(cells, uint32_t, i);
+		struct cell *cell = ledger_cell(ledger, id);
+		uint64_t frees = ledger_figures(ledger, id).frees;
+
+		cell->unfreed_bytes = cell->unfreed_blocks = 0;
+		frees_set(ledger, id, frees);
 	}
 }
 
@@ -285,16 +385,20 @@ void ledger_finish(struct ledger *ledger)
 	if (ledger->activity)
 		activity_finish(ledger->activity, ledger->now_ns);
 	id_map_clear(&ledger->cell_ids);
+	g_array_unref(ledger->last_cells);
+	ledger->last_cells = g_array_new(FALSE, TRUE, sizeof(uint32_t));
 	ledger->total = (struct figures){0};
 	for (guint id = 0; id < ledger->cells->len; id++) {
 		struct cell *cell = ledger_cell(ledger, id);
+		uint64_t frees = ledger_figures(ledger, id).frees;
 
-		cell_note_peak(ledger, cell);
-		count_settle(&cell->figures.allocations, &carries[0]);
-		count_settle(&cell->figures.frees, &carries[1]);
-		count_settle(&cell->figures.unfreed_blocks, &carries[2]);
-		count_settle(&cell->figures.temporary, &carries[3]);
-		figures_add(&ledger->total, &cell->figures);
+		cell_note_peak(ledger, process_of_cell(ledger, id), cell);
+		count_settle(&cell->allocations, &carries[0]);
+		count_settle(&frees, &carries[1]);
+		count_settle(&cell->unfreed_blocks, &carries[2]);
+		count_settle(&cell->temporary, &carries[3]);
+		frees_set(ledger, id, frees);
+		ledger_add_to(&ledger->total, ledger, id);
 	}
 }
 

@@ -12,42 +12,60 @@
 #include "analyzer/heap/figures.h"
 #include "analyzer/heap/history.h"
 #include "analyzer/trace/record.h"
+#include "analyzer/trace/stack_table.h"
 
-/** One stack on one thread, in one test or in none. */
-struct cell {
-	uint64_t peak_epoch;
+/** What many cells have in common. */
+struct cell_owner {
 	const struct trace_thread *thread;
-	uint32_t stack;
-	/** The selection's group for its stack. */
-	uint32_t group;
 	uint32_t process;
-	/** The number of the test's run that it counts for, or 0. */
+	/** The number of the test's run that they count for, or 0. */
 	uint32_t test;
-	uint32_t next_in_process;
+	/** The selection's group for their stacks. */
+	uint32_t group;
+};
+
+/**
+ * One stack on one thread, in one test or in none. There may be millions, so it has only the
+ * figures that most operations change. Read them all with ledger_figures().
+ *
+ * Until ledger_finish(), counts of blocks are fixed-point and `unfreed` is what is live.
+ */
+struct cell {
+	uint64_t allocations;
+	uint64_t allocated_bytes;
+	uint64_t unfreed_blocks;
+	uint64_t unfreed_bytes;
+	uint64_t peak_bytes;
+	uint64_t temporary;
+	uint32_t peak_epoch;
 	/** Where the open slice lists it, if it does. */
 	uint32_t change;
+	uint32_t owner;
+	uint32_t stack : STACK_ID_BITS;
 	/** The enum wire_op_type of its first operation. */
-	uint8_t op_type;
-	/** Its process has ended, so its blocks no longer add to the total. */
-	bool is_retired;
-	/**
-	 * Until ledger_finish(), counts of blocks are fixed-point and `unfreed` is what is live. It
-	 * comes last, so that all that an operation touches lies together.
-	 */
-	struct figures figures;
+	uint32_t op_type : 5;
+	/** Whether the ledger's `cell_ids` has it. */
+	uint32_t is_listed : 1;
 };
 
 struct ledger_process {
 	uint64_t live_bytes;
 	/** Its own peak, whenever that was. */
 	uint64_t peak_bytes;
-	uint32_t first_cell;
+	/** Of uint32_t: its cells. */
+	GArray *cells;
+	/** It has ended, so its blocks no longer add to the total. */
 	bool is_retired;
 };
 
 struct ledger {
 	/** Of struct cell. */
 	GArray *cells;
+	/** Of struct cell_owner. */
+	GArray *owners;
+	/** Of struct figures *, by cell: see ledger_rare_figures(). NULL for most. May be shorter.
+	 */
+	GPtrArray *rare_figures;
 	/** Of struct ledger_process, by the index of the process. May be shorter. */
 	GArray *processes;
 	/** Set by ledger_finish(). */
@@ -57,17 +75,19 @@ struct ledger {
 	/** NULL, or set before the first change. The ledger owns it. */
 	struct activity *activity;
 
-	/** Whether a stack has just one cell, whose `thread` and `process` are the first to use it.
-	 */
+	/** Whether a stack has just one cell, whose owner is the first to use it. */
 	bool shares_cells;
+	/** The cells of the stacks that have several, by their user and stack. */
 	struct id_map cell_ids;
-	/** Numbers each pair of a thread and a test, which stands for the thread in `cell_ids`. */
-	struct id_map test_threads;
+	/** By user and group. A user is a thread's index, or a number from `test_users`. */
+	struct id_map owner_ids;
+	/** Numbers each pair of a thread and a test. */
+	struct id_map test_users;
 	/** Of uint32_t, by stack: the cell that was last found for it plus one, or 0. */
 	GArray *last_cells;
 	uint64_t live_bytes;
 	uint64_t resident_bytes;
-	uint64_t peak_epoch;
+	uint32_t peak_epoch;
 	int64_t now_ns;
 	struct history_slice slice;
 	int64_t slice_end_ns;
@@ -93,6 +113,45 @@ static inline struct cell *ledger_cell(const struct ledger *ledger, uint32_t cel
 {
 	return &g_array_index(ledger->cells, struct cell, cell);
 }
+
+static inline const struct cell_owner *ledger_owner(const struct ledger *ledger, uint32_t cell)
+{
+	return &g_array_index(ledger->owners, struct cell_owner, ledger_cell(ledger, cell)->owner);
+}
+
+static inline bool ledger_cell_is_retired(const struct ledger *ledger, uint32_t cell)
+{
+	return g_array_index(ledger->processes, struct ledger_process,
+			     ledger_owner(ledger, cell)->process)
+		.is_retired;
+}
+
+/**
+ * Returns figures that are added to the cell's own, for the caller to change: those that struct
+ * cell has no room for. They take memory from the first call on.
+ */
+struct figures *ledger_rare_figures(const struct ledger *ledger, uint32_t cell);
+
+static inline bool ledger_has_rare_figures(const struct ledger *ledger, uint32_t cell)
+{
+	return cell < ledger->rare_figures->len && ledger->rare_figures->pdata[cell];
+}
+
+/** Adds to @sum the figures of @cell other than its rare ones. */
+static inline void cell_add_to(struct figures *sum, const struct cell *cell)
+{
+	sum->allocations += cell->allocations;
+	sum->frees += cell->allocations - cell->unfreed_blocks;
+	sum->allocated_bytes += cell->allocated_bytes;
+	sum->peak_bytes += cell->peak_bytes;
+	sum->unfreed_bytes += cell->unfreed_bytes;
+	sum->unfreed_blocks += cell->unfreed_blocks;
+	sum->temporary += cell->temporary;
+}
+
+/** Adds all figures of @cell to @sum. */
+void ledger_add_to(struct figures *sum, const struct ledger *ledger, uint32_t cell);
+struct figures ledger_figures(const struct ledger *ledger, uint32_t cell);
 
 /** Returns the cell of @record's stack and thread, and of @test. A new one gets @group. */
 uint32_t ledger_find_test_cell(struct ledger *ledger, const struct record *record, uint32_t group,

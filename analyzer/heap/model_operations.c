@@ -55,8 +55,8 @@ static inline void heap_release(struct profile *profile, uint32_t cell, struct w
 	struct ledger *heap = &profile->ledgers[MEMORY_HEAP];
 
 	ledger_release(heap, cell, weight);
-	if (G_UNLIKELY(profile->tests) && ledger_cell(heap, cell)->test)
-		tests_release(profile->tests, ledger_cell(heap, cell)->test, cell, weight);
+	if (G_UNLIKELY(profile->tests) && ledger_owner(heap, cell)->test)
+		tests_release(profile->tests, ledger_owner(heap, cell)->test, cell, weight);
 }
 
 /* Tells the heap's activity how a block ended. Its figures go by when it was allocated. */
@@ -92,7 +92,7 @@ static inline void block_end(struct step *step, uint64_t address, const struct b
 		residence_remove(&step->process->residence, address, block->size, weight);
 		histogram_add(&step->profile->lifetimes, ticks * BLOCK_TICK_NS, weight);
 		if (is_temporary)
-			ledger_cell(heap, block->cell)->figures.temporary += weight.count;
+			ledger_cell(heap, block->cell)->temporary += weight.count;
 		if (G_UNLIKELY(heap->activity))
 			block_date_end(step, block, is_temporary);
 	}
@@ -134,7 +134,7 @@ static void step_fail(struct step *step, uint64_t size)
 		return;
 
 	struct ledger *heap = &step->profile->ledgers[MEMORY_HEAP];
-	struct figures *figures = &ledger_cell(heap, cell)->figures;
+	struct figures *figures = ledger_rare_figures(heap, cell);
 
 	if (heap->activity)
 		activity_amend(heap->activity, heap->now_ns, cell, ACTIVITY_FAILED, 1);
@@ -176,7 +176,7 @@ static inline void step_allocate(struct step *step, uint64_t size)
 	if (G_UNLIKELY(step->test))
 		tests_acquire(profile->tests, step->test, block.cell, step->record->thread, weight);
 	if (step->window)
-		window_add_allocation(step->window, ledger_cell(heap, block.cell)->group, weight);
+		window_add_allocation(step->window, ledger_owner(heap, block.cell)->group, weight);
 }
 
 static inline void step_free(struct step *step, uint64_t address)

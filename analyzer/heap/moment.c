@@ -6,12 +6,16 @@ static void live_note(struct ledger *ledger, const struct trace_process *ended, 
 	uint64_t count = WEIGHT_ONE / 2;
 
 	for (guint id = 0; id < ledger->cells->len; id++) {
-		struct cell *cell = ledger_cell(ledger, id);
-		bool is_held = at_end || !(cell->is_retired || cell->thread->process == ended);
+		const struct cell *cell = ledger_cell(ledger, id);
+		bool is_held = at_end || !(ledger_cell_is_retired(ledger, id) ||
+					   ledger_owner(ledger, id)->thread->process == ended);
+		uint64_t bytes = is_held ? cell->unfreed_bytes : 0;
 
-		count = count % WEIGHT_ONE + (is_held ? cell->figures.unfreed_blocks : 0);
-		cell->figures.live_blocks = count / WEIGHT_ONE;
-		cell->figures.live_bytes = is_held ? cell->figures.unfreed_bytes : 0;
+		count = count % WEIGHT_ONE + (is_held ? cell->unfreed_blocks : 0);
+		if (count < WEIGHT_ONE && !bytes && !ledger_has_rare_figures(ledger, id))
+			continue;
+		ledger_rare_figures(ledger, id)->live_blocks = count / WEIGHT_ONE;
+		ledger_rare_figures(ledger, id)->live_bytes = bytes;
 	}
 }
 
@@ -20,8 +24,8 @@ void moment_note(struct profile *profile, const struct trace_process *ended, boo
 	const struct ledger *heap = &profile->ledgers[MEMORY_HEAP];
 
 	for (guint id = 0; profile->moments_passed && id < heap->cells->len; id++) {
-		const struct figures *figures = &ledger_cell(heap, id)->figures;
-		struct weight held = {figures->live_blocks, figures->live_bytes};
+		struct figures figures = ledger_figures(heap, id);
+		struct weight held = {figures.live_blocks, figures.live_bytes};
 
 		g_array_append_val(profile->earlier_holdings, held);
 	}

@@ -117,7 +117,8 @@ static void block_charge(uint64_t address, const struct block *block, void *data
 	uint64_t whole_bytes = (uint64_t)pinning->carry_bytes;
 
 	pinning->carry_bytes -= (double)whole_bytes;
-	ledger_cell(pinning->heap, block->cell)->figures.pinned_bytes += whole_bytes;
+	if (whole_bytes)
+		ledger_rare_figures(pinning->heap, block->cell)->pinned_bytes += whole_bytes;
 }
 
 void pinning_assign(struct ledger *heap, const struct block_table *blocks,

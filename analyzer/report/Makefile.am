@@ -30,6 +30,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/report/resolver.h \
 	analyzer/report/runtime_blocks.c \
 	analyzer/report/runtime_blocks.h \
+	analyzer/report/runtime_part.c \
+	analyzer/report/runtime_part.h \
 	analyzer/report/scope.c \
 	analyzer/report/scope.h \
 	analyzer/report/selection_warnings.c \

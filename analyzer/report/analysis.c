@@ -144,6 +144,7 @@ static bool stack_is_selected(uint32_t stack, void *resolver)
 const struct report *analysis_finish(struct analysis *analysis)
 {
 	g_clear_pointer(&analysis->replay, replay_thread_destroy);
+	reader_seal_stacks(analysis->reader);
 	resolver_refresh(analysis->resolver);
 	call_log_finish(&analysis->calls, stack_is_selected, analysis->resolver);
 	analysis->report = (struct report){

@@ -144,26 +144,26 @@ static void cells_classify(const struct leaks *leaks, const struct ledger *heap,
 			   struct resolver *resolver, bool *has_unfreed)
 {
 	for (guint id = 0; id < heap->cells->len; id++) {
-		struct cell *cell = ledger_cell(heap, id);
-		struct figures *figures = &cell->figures;
+		const struct cell *cell = ledger_cell(heap, id);
+		uint32_t process = ledger_owner(heap, id)->process;
 
-		if (!figures->unfreed_blocks && !figures->unfreed_bytes)
+		if (!cell->unfreed_blocks && !cell->unfreed_bytes)
 			continue;
-		has_unfreed[cell->process] = true;
+		has_unfreed[process] = true;
 		if (stack_is_runtimes_own(resolver, cell->stack)) {
-			figures->runtime_blocks = figures->unfreed_blocks;
-			figures->runtime_bytes = figures->unfreed_bytes;
+			ledger_rare_figures(heap, id)->runtime_blocks = cell->unfreed_blocks;
+			ledger_rare_figures(heap, id)->runtime_bytes = cell->unfreed_bytes;
 		}
-		if (leaks->is_counted[cell->process]) {
-			figures->reachable_blocks = figures->unfreed_blocks;
-			figures->reachable_bytes = figures->unfreed_bytes;
+		if (leaks->is_counted[process]) {
+			ledger_rare_figures(heap, id)->reachable_blocks = cell->unfreed_blocks;
+			ledger_rare_figures(heap, id)->reachable_bytes = cell->unfreed_bytes;
 		}
 	}
 	for (guint i = 0; i < leaks->findings->groups->len; i++) {
-		struct cell *cell = ledger_cell(heap, group_at(leaks, i)->cell);
+		const struct block_group *group = group_at(leaks, i);
 
-		if (leaks->is_counted[cell->process])
-			group_charge(group_at(leaks, i), &cell->figures);
+		if (leaks->is_counted[ledger_owner(heap, group->cell)->process])
+			group_charge(group, ledger_rare_figures(heap, group->cell));
 	}
 }
 
@@ -257,7 +257,7 @@ void leaks_group(struct leaks *leaks, const struct site_table *heap)
 		const struct block_group *group = group_at(leaks, i);
 		uint32_t site = heap->site_of_cell[group->cell];
 
-		if (!leaks->is_counted[ledger_cell(heap->ledger, group->cell)->process] ||
+		if (!leaks->is_counted[ledger_owner(heap->ledger, group->cell)->process] ||
 		    site_at(heap, site)->is_suppressed)
 			continue;
 		if (group->class == CLASS_REACHABLE)

@@ -23,14 +23,14 @@ static void threads_collect(struct report *report)
 	struct id_map places = {0};
 
 	for (guint id = 0; id < heap->ledger->cells->len; id++) {
-		struct report_thread fresh = {.thread = ledger_cell(heap->ledger, id)->thread};
-		struct figures figures = site_table_cell_figures(heap, id);
+		struct report_thread fresh = {.thread = ledger_owner(heap->ledger, id)->thread};
 		uint32_t at = id_map_intern(&places, fresh.thread->index, report->threads->len);
 
 		if (at == report->threads->len)
 			g_array_append_val(report->threads, fresh);
-		figures_add(&g_array_index(report->threads, struct report_thread, at).figures,
-			    &figures);
+		site_table_add_cell_to(
+			&g_array_index(report->threads, struct report_thread, at).figures, heap,
+			id);
 	}
 	id_map_clear(&places);
 }

@@ -18,8 +18,8 @@ enum {
 struct place {
 	/** The first frame, as the symbolizer gave it. It is the key in the table of places. */
 	struct frame key;
-	uint8_t flags;
-	size_t count;
+	/** The first location that resolved to it. */
+	uint32_t location;
 	struct report_frame frames[];
 };
 
@@ -74,12 +74,11 @@ struct resolver *resolver_create(const struct resolver_options *options,
 	pattern_list_init(&resolver->functions, options->functions);
 	pattern_list_init(&resolver->modules, options->modules);
 	resolver->frames = g_ptr_array_new();
-	resolver->place_of_location = g_ptr_array_new();
+	resolver->leaves = g_ptr_array_new();
 	resolver->places = g_hash_table_new_full(place_hash, place_equal, g_free, NULL);
 	resolver->lines = g_hash_table_new(line_hash, line_equal);
 	resolver->names = g_string_chunk_new(1 << 16);
 	resolver->stack_flags = g_byte_array_new();
-	resolver->pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	return resolver;
 }
 
@@ -91,18 +90,17 @@ void resolver_destroy(struct resolver *resolver)
 	pattern_list_deinit(&resolver->functions);
 	pattern_list_deinit(&resolver->modules);
 	g_ptr_array_unref(resolver->frames);
-	g_ptr_array_unref(resolver->place_of_location);
+	g_ptr_array_unref(resolver->leaves);
 	g_hash_table_unref(resolver->lines);
 	g_hash_table_unref(resolver->places);
 	g_string_chunk_free(resolver->names);
 	g_byte_array_unref(resolver->stack_flags);
-	g_array_unref(resolver->pending);
 	g_free(resolver);
 }
 
 void resolver_refresh(struct resolver *resolver)
 {
-	g_ptr_array_set_size(resolver->place_of_location, 0);
+	g_ptr_array_set_size(resolver->leaves, 0);
 	g_byte_array_set_size(resolver->stack_flags, 0);
 }
 
@@ -146,6 +144,7 @@ static uint8_t frame_init(struct resolver *resolver, struct report_frame *frame,
 	if (!twin)
 		g_hash_table_add(resolver->lines, frame);
 	frame->rank = own_code_rank(&resolver->own_code, symbol, frame->name);
+	frame->runtime_part = runtime_part_of(symbol, frame->name);
 	frame->is_wrapper = pattern_list_match(&resolver->wrappers, frame_matches, frame);
 	frame->is_thin_wrapper =
 		!pattern_list_match(&resolver->not_wrappers, frame_matches, frame) &&
@@ -167,58 +166,66 @@ static struct place *place_resolve(struct resolver *resolver, uint32_t location)
 		resolver->symbolizer, stack_table_location(resolver->stacks, location), &count);
 	struct place *place = g_hash_table_lookup(resolver->places, symbols);
 
-	if (place)
+	if (place) {
+		resolver->has_twins |= place->location != location;
 		return place;
+	}
 	place = g_malloc(sizeof(*place) + count * sizeof(place->frames[0]));
 	place->key = symbols[0];
-	place->flags = 1 << RANK_RUNTIME;
-	place->count = count;
-	for (size_t i = 0; i < count; i++)
-		place->flags |= frame_init(resolver, &place->frames[i], &symbols[i]);
+	place->location = location;
+	for (size_t i = 0; i < count; i++) {
+		uint8_t flags = frame_init(resolver, &place->frames[i], &symbols[i]);
+
+		place->frames[0].flags |= flags | 1 << RANK_RUNTIME;
+		place->frames[i].host = i + 1 < count ? &place->frames[i + 1] : NULL;
+	}
 	g_hash_table_add(resolver->places, place);
 	return place;
 }
 
-static const struct place *leaf_place(struct resolver *resolver, uint32_t stack)
+const struct report_frame *resolver_add_leaf(struct resolver *resolver, uint32_t location)
 {
-	GPtrArray *places = resolver->place_of_location;
-	uint32_t location = stack_table_leaf(resolver->stacks, stack);
-
-	if (location >= places->len)
-		g_ptr_array_set_size(places, stack_table_location_count(resolver->stacks));
-	if (!places->pdata[location])
-		places->pdata[location] = place_resolve(resolver, location);
-	return places->pdata[location];
+	if (location >= resolver->leaves->len)
+		g_ptr_array_set_size(resolver->leaves,
+				     stack_table_location_count(resolver->stacks));
+	return resolver->leaves->pdata[location] = place_resolve(resolver, location)->frames;
 }
 
-const struct report_frame *resolver_leaf(struct resolver *resolver, uint32_t stack)
-{
-	return leaf_place(resolver, stack)->frames;
-}
-
-static uint8_t stack_flags(struct resolver *resolver, uint32_t stack)
+static uint8_t stack_flags_find(struct resolver *resolver, uint32_t stack)
 {
 	GByteArray *known = resolver->stack_flags;
-	GArray *pending = resolver->pending;
 	guint old_length = known->len;
+	uint32_t pending[STACK_MAX_DEPTH];
+	size_t count = 0;
 
 	if (stack >= old_length) {
-		g_byte_array_set_size(known, stack + 1);
+		g_byte_array_set_size(known, stack_table_count(resolver->stacks));
 		memset(known->data + old_length, 0, known->len - old_length);
 	}
 	for (; stack_has_frames(stack) && !known->data[stack];
 	     stack = stack_table_parent(resolver->stacks, stack))
-		g_array_append_val(pending, stack);
+		pending[count++] = stack;
 
 	uint8_t flags = known->data[stack];
 
-	for (guint i = pending->len; i--;) {
-		stack = g_array_index(pending, uint32_t, i);
-		flags |= leaf_place(resolver, stack)->flags;
-		known->data[stack] = flags;
+	while (count--) {
+		flags |= resolver_leaf(resolver, pending[count])->flags;
+		known->data[pending[count]] = flags;
 	}
-	g_array_set_size(pending, 0);
 	return flags;
+}
+
+static inline uint8_t stack_flags(struct resolver *resolver, uint32_t stack)
+{
+	const GByteArray *known = resolver->stack_flags;
+
+	return stack < known->len && known->data[stack] ? known->data[stack]
+							: stack_flags_find(resolver, stack);
+}
+
+void resolver_resolve(struct resolver *resolver, uint32_t stack)
+{
+	stack_flags(resolver, stack);
 }
 
 bool resolver_selects(struct resolver *resolver, uint32_t stack)
@@ -253,21 +260,6 @@ struct frame_cursor frame_cursor_at_event(struct resolver *resolver, uint32_t st
 	return cursor;
 }
 
-const struct report_frame *frame_cursor_next(struct frame_cursor *cursor)
-{
-	if (cursor->next == cursor->end) {
-		if (!stack_has_frames(cursor->stack) || cursor->stack == cursor->end_stack)
-			return NULL;
-
-		const struct place *place = leaf_place(cursor->resolver, cursor->stack);
-
-		cursor->next = place->frames;
-		cursor->end = place->frames + place->count;
-		cursor->stack = stack_table_parent(cursor->resolver->stacks, cursor->stack);
-	}
-	return cursor->next++;
-}
-
 /* Moves @blame past the outermost wrapper that has a caller. Returns the best rank beyond it. */
 static enum frame_rank wrappers_skip(struct blame *blame)
 {
@@ -276,8 +268,7 @@ static enum frame_rank wrappers_skip(struct blame *blame)
 
 	for (const struct report_frame *frame; (frame = frame_cursor_next(&cursor));) {
 		best = MAX(best, frame_blame_rank(frame));
-		if (frame->is_wrapper &&
-		    (cursor.next != cursor.end || stack_has_frames(cursor.stack))) {
+		if (frame->is_wrapper && (cursor.next || stack_has_frames(cursor.stack))) {
 			blame->through = frame;
 			blame->callers = cursor;
 			best = RANK_RUNTIME;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/report/own_code.h"
+#include "analyzer/report/runtime_part.h"
 #include "analyzer/trace/stack_table.h"
 
 /** Lists are NULL-terminated or NULL, and are borrowed. */
@@ -34,10 +35,15 @@ struct report_frame {
 	/** From function_name_shorten(), interned. NULL if unknown. */
 	const char *name;
 	enum frame_rank rank;
+	enum runtime_part runtime_part;
+	/** The frame that it is inlined in, which follows it in memory, or NULL. */
+	const struct report_frame *host;
 	/** The user named it as a wrapper. */
 	bool is_wrapper;
 	/** It was found to be one, and yields the blame to any named caller outside the runtime. */
 	bool is_thin_wrapper;
+	/** For the resolver, in the innermost frame at an address: what any frame there has. */
+	uint8_t flags;
 };
 
 struct resolver {
@@ -51,13 +57,15 @@ struct resolver {
 	struct pattern_list modules;
 	/** Of const struct report_frame *, by id: those resolved so far. */
 	GPtrArray *frames;
+	/** Whether two locations have resolved to the same frames. */
+	bool has_twins;
 
-	GPtrArray *place_of_location;
+	/** Of const struct report_frame *, by location: its innermost frame, or NULL. */
+	GPtrArray *leaves;
 	GHashTable *places;
 	GHashTable *lines;
 	GStringChunk *names;
 	GByteArray *stack_flags;
-	GArray *pending;
 };
 
 struct resolver *resolver_create(const struct resolver_options *options,
@@ -67,8 +75,21 @@ void resolver_destroy(struct resolver *resolver);
 /** Forgets what it made of locations, some of which may have got their module since. */
 void resolver_refresh(struct resolver *resolver);
 
+/** For resolver_leaf() alone. */
+const struct report_frame *resolver_add_leaf(struct resolver *resolver, uint32_t location);
+
 /** The innermost frame of a stack that has frames. */
-const struct report_frame *resolver_leaf(struct resolver *resolver, uint32_t stack);
+static inline const struct report_frame *resolver_leaf(struct resolver *resolver, uint32_t stack)
+{
+	uint32_t location = stack_table_leaf(resolver->stacks, stack);
+
+	if (G_LIKELY(location < resolver->leaves->len && resolver->leaves->pdata[location]))
+		return resolver->leaves->pdata[location];
+	return resolver_add_leaf(resolver, location);
+}
+
+/** Resolves every frame of @stack, from the outermost in. */
+void resolver_resolve(struct resolver *resolver, uint32_t stack);
 
 static inline const struct location *resolver_location(const struct resolver *resolver,
 						       uint32_t stack)
@@ -85,8 +106,8 @@ struct frame_cursor {
 	uint32_t stack;
 	/** The walk ends before this outer part of the stack. STACK_NONE leaves none out. */
 	uint32_t end_stack;
+	/** What comes before the frames of `stack`, or NULL. */
 	const struct report_frame *next;
-	const struct report_frame *end;
 };
 
 static inline struct frame_cursor frame_cursor_at(struct resolver *resolver, uint32_t stack)
@@ -98,7 +119,19 @@ static inline struct frame_cursor frame_cursor_at(struct resolver *resolver, uin
 struct frame_cursor frame_cursor_at_event(struct resolver *resolver, uint32_t stack);
 
 /** Returns NULL after the outermost frame. */
-const struct report_frame *frame_cursor_next(struct frame_cursor *cursor);
+static inline const struct report_frame *frame_cursor_next(struct frame_cursor *cursor)
+{
+	const struct report_frame *frame = cursor->next;
+
+	if (!frame) {
+		if (!stack_has_frames(cursor->stack) || cursor->stack == cursor->end_stack)
+			return NULL;
+		frame = resolver_leaf(cursor->resolver, cursor->stack);
+		cursor->stack = stack_table_parent(cursor->resolver->stacks, cursor->stack);
+	}
+	cursor->next = frame->host;
+	return frame;
+}
 
 struct blame {
 	/** The user's line, or the best there is. NULL for a stack with no frames. */

@@ -7,6 +7,3 @@
 #include "analyzer/report/resolver.h"
 
 bool stack_is_runtimes_own(struct resolver *resolver, uint32_t stack);
-
-/** Whether the module at @path is one of those, or a part of LTTng. */
-bool module_keeps_for_itself(const char *path);

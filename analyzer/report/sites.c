@@ -13,6 +13,9 @@ static uint32_t merger_canonical(struct merger *merger, uint32_t stack)
 {
 	GArray *pending = merger->pending;
 
+	/* The table has each stack once, so only twin locations can make two of them equal. */
+	if (!merger->resolver->has_twins)
+		return stack;
 	for (; stack_has_frames(stack) && !merger->canonical[stack];
 	     stack = stack_table_parent(merger->resolver->stacks, stack))
 		g_array_append_val(pending, stack);
@@ -36,6 +39,18 @@ static bool unfreed_is_certain(const struct trace_process *process)
 	return !process->may_lack_operations && process->end != PROCESS_UNFINISHED;
 }
 
+/* Returns the site's figures, to be changed. */
+static struct figures *site_sum(struct site *site)
+{
+	if (!site->has_sum) {
+		struct figures figures = site_figures(site);
+
+		site->sum = g_memdup2(&figures, sizeof(figures));
+		site->has_sum = true;
+	}
+	return site->sum;
+}
+
 static void sites_merge(struct site_table *table, struct resolver *resolver, bool is_complete)
 {
 	uint32_t stack_count = MAX(stack_table_count(resolver->stacks), WIRE_FIRST_STACK);
@@ -44,29 +59,35 @@ static void sites_merge(struct site_table *table, struct resolver *resolver, boo
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	struct merger merger = {resolver, canonical, {0}, pending};
 
+	for (guint id = 0; id < table->ledger->cells->len; id++)
+		resolver_resolve(resolver, ledger_cell(table->ledger, id)->stack);
 	for (guint id = 0; id < table->ledger->cells->len; id++) {
 		const struct cell *cell = ledger_cell(table->ledger, id);
+		const struct cell_owner *owner = ledger_owner(table->ledger, id);
 		uint32_t stack = merger_canonical(&merger, cell->stack);
 
-		if (!site_plus_one[stack]) {
+		if (site_plus_one[stack]) {
+			ledger_add_to(site_sum(site_at(table, site_plus_one[stack] - 1)),
+				      table->ledger, id);
+		} else {
 			struct site fresh = {
+				.only_cell = cell,
 				.stack = stack,
-				.group = cell->group,
+				.group = owner->group,
 				.op_type = cell->op_type,
 				.is_truncated = stack_table_stop(resolver->stacks, stack) !=
 						WIRE_STOP_WHOLE,
 			};
 
+			if (ledger_has_rare_figures(table->ledger, id))
+				figures_add(site_sum(&fresh),
+					    ledger_rare_figures(table->ledger, id));
 			site_plus_one[stack] = g_array_append_val(table->sites, fresh)->len;
 		}
 		table->site_of_cell[id] = site_plus_one[stack] - 1;
-
-		struct site *site = site_at(table, table->site_of_cell[id]);
-
-		figures_add(&site->figures, &cell->figures);
-		if (cell->figures.unfreed_blocks &&
-		    !(is_complete && unfreed_is_certain(cell->thread->process)))
-			site->is_unfreed_uncertain = true;
+		if (cell->unfreed_blocks &&
+		    !(is_complete && unfreed_is_certain(owner->thread->process)))
+			site_at(table, table->site_of_cell[id])->is_unfreed_uncertain = true;
 	}
 	id_map_clear(&merger.by_parent_and_frame);
 	g_free(canonical);
@@ -75,11 +96,13 @@ static void sites_merge(struct site_table *table, struct resolver *resolver, boo
 
 static void site_suppress(struct site_table *table, struct site *site)
 {
+	struct figures *figures = site_sum(site);
+
 	site->is_suppressed = true;
 	site->is_unfreed_uncertain = false;
-	table->suppressed_bytes += site->figures.unfreed_bytes;
-	table->suppressed_blocks += site->figures.unfreed_blocks;
-	figures_drop_unfreed(&site->figures);
+	table->suppressed_bytes += figures->unfreed_bytes;
+	table->suppressed_blocks += figures->unfreed_blocks;
+	figures_drop_unfreed(figures);
 }
 
 static void lines_collect(struct site_table *table, struct resolver *resolver)
@@ -104,9 +127,10 @@ static void lines_collect(struct site_table *table, struct resolver *resolver)
 
 		site->next_in_line = line->first_site;
 		line->first_site = id;
-		figures_add(&line->figures, &site->figures);
-		figures_add(&table->total, &site->figures);
+		site_add_to(&line->figures, site);
 	}
+	for (guint id = 0; id < table->lines->len; id++)
+		figures_add(&table->total, &line_at(table, id)->figures);
 	id_map_clear(&by_line_id);
 }
 
@@ -127,7 +151,7 @@ void site_table_init(struct site_table *table, const struct ledger *ledger,
 	for (guint id = 0; suppressions && id < table->sites->len; id++) {
 		struct site *site = site_at(table, id);
 
-		if (site->figures.unfreed_blocks &&
+		if (site_figures(site).unfreed_blocks &&
 		    suppressions_match(suppressions, resolver, site->stack))
 			site_suppress(table, site);
 	}
@@ -136,17 +160,42 @@ void site_table_init(struct site_table *table, const struct ledger *ledger,
 
 void site_table_deinit(struct site_table *table)
 {
+	for (guint id = 0; id < table->sites->len; id++)
+		if (site_at(table, id)->has_sum)
+			g_free(site_at(table, id)->sum);
 	g_array_unref(table->sites);
 	g_array_unref(table->lines);
 	g_free(table->site_of_cell);
 	g_ptr_array_unref(table->thin_wrappers);
 }
 
+uint64_t site_measure(const struct site *site, enum measure measure)
+{
+	if (site->has_sum)
+		return measure_of(site->sum, measure);
+
+	struct figures figures = site_figures(site);
+
+	return measure_of(&figures, measure);
+}
+
 struct figures site_table_cell_figures(const struct site_table *table, uint32_t cell)
 {
-	struct figures figures = ledger_cell(table->ledger, cell)->figures;
+	struct figures figures = ledger_figures(table->ledger, cell);
 
 	if (site_at(table, table->site_of_cell[cell])->is_suppressed)
 		figures_drop_unfreed(&figures);
 	return figures;
+}
+
+void site_table_add_cell_to(struct figures *sum, const struct site_table *table, uint32_t cell)
+{
+	if (!site_at(table, table->site_of_cell[cell])->is_suppressed) {
+		ledger_add_to(sum, table->ledger, cell);
+		return;
+	}
+
+	struct figures figures = site_table_cell_figures(table, cell);
+
+	figures_add(sum, &figures);
 }

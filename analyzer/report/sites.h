@@ -2,25 +2,31 @@
 #pragma once
 
 #include "analyzer/heap/ledger.h"
+#include "analyzer/report/measure.h"
 #include "analyzer/report/suppressions.h"
 
 /** One distinct stack, over all threads and processes. */
 struct site {
-	struct figures figures;
-	/** Walk it with frame_cursor_at(). */
-	uint32_t stack;
+	/** Read these with site_figures(). Where one cell has them all, they are not copied. */
+	union {
+		const struct cell *only_cell;
+		struct figures *sum;
+	};
 	/** Its place in `lines`, and the next site of that line or ID_NONE. */
 	uint32_t line;
 	uint32_t next_in_line;
-	/** The selection's group. */
-	uint32_t group;
+	/** Walk it with frame_cursor_at(). */
+	uint32_t stack : STACK_ID_BITS;
 	/** An enum wire_op_type: the allocator that it calls. */
-	uint8_t op_type;
-	bool is_truncated;
+	uint32_t op_type : 6;
+	/** The selection's group. */
+	uint32_t group : STACK_ID_BITS;
+	bool has_sum : 1;
+	bool is_truncated : 1;
 	/** Its unfreed blocks are suppressed, and left out of every figure for unfreed memory. */
-	bool is_suppressed;
+	bool is_suppressed : 1;
 	/** Some of its unfreed blocks may have been freed where the trace does not show it. */
-	bool is_unfreed_uncertain;
+	bool is_unfreed_uncertain : 1;
 };
 
 /** The sites that are blamed on one line. */
@@ -61,5 +67,25 @@ static inline struct line *line_at(const struct site_table *table, uint32_t line
 	return &g_array_index(table->lines, struct line, line);
 }
 
+static inline void site_add_to(struct figures *sum, const struct site *site)
+{
+	if (site->has_sum)
+		figures_add(sum, site->sum);
+	else
+		cell_add_to(sum, site->only_cell);
+}
+
+static inline struct figures site_figures(const struct site *site)
+{
+	struct figures figures = {0};
+
+	site_add_to(&figures, site);
+	return figures;
+}
+
+uint64_t site_measure(const struct site *site, enum measure measure);
+
+/** Adds to @sum a cell's figures, less what is suppressed. */
+void site_table_add_cell_to(struct figures *sum, const struct site_table *table, uint32_t cell);
 /** A cell's figures, less what is suppressed. */
 struct figures site_table_cell_figures(const struct site_table *table, uint32_t cell);

@@ -87,9 +87,9 @@ static void flaws_count(const struct report *report, const uint32_t *flaw_of_loc
 			struct flaw *flaw =
 				&g_array_index(flaws, struct flaw, first + __builtin_ctzll(set));
 
-			flaw->allocations += site->figures.allocations;
+			flaw->allocations += site_figures(site).allocations;
 			if (!g_strcmp0(blamed->symbol.module, flaw->problem->module->path))
-				flaw->blamed_allocations += site->figures.allocations;
+				flaw->blamed_allocations += site_figures(site).allocations;
 		}
 	}
 	g_free(sets);
@@ -250,7 +250,7 @@ static void cuts_warn(struct report *report)
 			at++;
 		if (at == cuts->len)
 			g_array_append_val(cuts, fresh);
-		g_array_index(cuts, struct cut, at).allocations += site->figures.allocations;
+		g_array_index(cuts, struct cut, at).allocations += site_figures(site).allocations;
 	}
 	for (guint i = 0; i < cuts->len; i++)
 		cut_warn(report, &g_array_index(cuts, struct cut, i));

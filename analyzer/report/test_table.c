@@ -32,7 +32,7 @@ static void runs_collect(struct test_table *table, const struct tests *tests,
 		g_array_append_val(table->runs, run);
 	}
 	for (guint cell = 0; cell < heap->ledger->cells->len; cell++) {
-		uint32_t number = ledger_cell(heap->ledger, cell)->test;
+		uint32_t number = ledger_owner(heap->ledger, cell)->test;
 
 		if (!number)
 			continue;

@@ -16,6 +16,12 @@ static bool name_is(const char *glob, const char *name)
 	return !fnmatch(glob, name, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
+/* Most names fail this, which is much faster than matching them with ALLOCATOR. */
+static bool name_may_be_allocators(const char *name)
+{
+	return strcasestr(name, "alloc") || strcasestr(name, "dup") || strcasestr(name, "memalign");
+}
+
 bool thin_wrapper_is(const struct frame *frame, const char *name)
 {
 	if (!name || frame->is_generated || frame->is_kernel)
@@ -28,13 +34,15 @@ bool thin_wrapper_is(const struct frame *frame, const char *name)
 	if (g_str_has_prefix(tail, "operator new"))
 		return true;
 	if (!(traits & SIGNATURE_IS_KNOWN))
-		return name_is(NAMED_AS_ALLOCATOR, tail) && !name_is(NAMED_FOR_A_PURPOSE, tail);
+		return name_may_be_allocators(tail) && name_is(NAMED_AS_ALLOCATOR, tail) &&
+		       !name_is(NAMED_FOR_A_PURPOSE, tail);
 	/* A C++ allocator's. */
 	if (!strcmp(tail, "allocate"))
 		return takes_size;
 	if (!(traits & (SIGNATURE_RETURNS_UNTYPED | SIGNATURE_RETURNS_BYTES)))
 		return false;
-	if (name_is("*" ALLOCATOR "*", tail) || (takes_size && name_is("*alloc*", tail)))
+	if (name_may_be_allocators(tail) &&
+	    (name_is("*" ALLOCATOR "*", tail) || (takes_size && name_is("*alloc*", tail))))
 		return true;
 	/* What takes data or returns an opaque handle does more than allocate. */
 	return takes_size && traits & SIGNATURE_RETURNS_UNTYPED &&

@@ -13,8 +13,8 @@ static void window_line_clear(void *item)
 
 static int site_compare(const void *left, const void *right)
 {
-	uint64_t a = (*(const struct site *const *)left)->figures.allocations;
-	uint64_t b = (*(const struct site *const *)right)->figures.allocations;
+	uint64_t a = site_figures(*(const struct site *const *)left).allocations;
+	uint64_t b = site_figures(*(const struct site *const *)right).allocations;
 
 	return (a < b) - (a > b);
 }
@@ -73,7 +73,7 @@ GArray *window_lines_collect(const struct report *report)
 		struct site *site = site_at(heap, i);
 		struct window_line *line = &g_array_index(lines, struct window_line, site->group);
 
-		figures_add(&line->figures, &site->figures);
+		site_add_to(&line->figures, site);
 		g_ptr_array_add(line->sites, site);
 	}
 	for (guint i = lines->len; i--;) {

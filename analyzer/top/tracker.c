@@ -74,12 +74,11 @@ static struct figures *cells_sum(const struct tracker *tracker, const struct led
 	for (guint id = 0; id < heap->cells->len; id++) {
 		const struct cell *cell = ledger_cell(heap, id);
 		uint32_t line = g_array_index(tracker->line_of_cell, uint32_t, id);
-		const struct figures *figures = &cell->figures;
-		struct stack_standing stack = {line, cell->stack, figures->unfreed_bytes,
-					       weight_round(figures->unfreed_blocks),
-					       weight_round(figures->allocations)};
+		struct stack_standing stack = {line, cell->stack, cell->unfreed_bytes,
+					       weight_round(cell->unfreed_blocks),
+					       weight_round(cell->allocations)};
 
-		figures_add(&sums[line], figures);
+		ledger_add_to(&sums[line], heap, id);
 		g_array_append_val(standings->stacks, stack);
 	}
 	return sums;

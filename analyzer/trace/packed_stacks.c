@@ -2,18 +2,37 @@
 
 #include <string.h>
 
+/* Ids that jump further than this are not worth clearing the memory in between. */
+#define MAX_CLEARED_STACKS 65536
+
+struct packed_frame {
+	/** As in struct packed_node. */
+	uint64_t address;
+	uint32_t module;
+	/** Its location in the table plus one, or 0 before its first use. */
+	uint32_t location;
+};
+
+static struct packed_frame *frame_at(const struct packed_stacks *stacks, uint32_t index)
+{
+	return &g_array_index(stacks->frames, struct packed_frame, index);
+}
+
 void packed_stacks_init(struct packed_stacks *stacks, struct stack_table *table, int32_t pid)
 {
 	*stacks = (struct packed_stacks){
 		.table = table,
 		.pid = pid,
 		.modules = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		.frames = g_array_new(FALSE, FALSE, sizeof(struct packed_frame)),
 	};
 }
 
 void packed_stacks_deinit(struct packed_stacks *stacks)
 {
 	g_clear_pointer(&stacks->modules, g_hash_table_unref);
+	g_clear_pointer(&stacks->frames, g_array_unref);
+	id_map_clear(&stacks->frame_indexes);
 	g_clear_pointer(&stacks->nodes, g_free);
 	g_clear_pointer(&stacks->ids, g_free);
 	stacks->capacity = 0;
@@ -22,6 +41,10 @@ void packed_stacks_deinit(struct packed_stacks *stacks)
 void packed_stacks_define_module(struct packed_stacks *stacks, uint32_t id,
 				 const struct mapping *mapping)
 {
+	const struct mapping *old = packed_stacks_module(stacks, id);
+
+	for (guint i = 0; old && old->module != mapping->module && i < stacks->frames->len; i++)
+		frame_at(stacks, i)->location = 0;
 	g_hash_table_insert(stacks->modules, GUINT_TO_POINTER(id),
 			    g_memdup2(mapping, sizeof(*mapping)));
 }
@@ -31,13 +54,20 @@ const struct mapping *packed_stacks_module(const struct packed_stacks *stacks, u
 	return g_hash_table_lookup(stacks->modules, GUINT_TO_POINTER(id));
 }
 
-/* Fresh zeroed pages cost nothing until they are written, however high an id the trace claims. */
-static void *array_grow(void *old, size_t old_bytes, size_t new_bytes)
+static void *array_grow(void *old, size_t item_bytes, size_t old_count, size_t new_count)
 {
-	void *grown = g_malloc0(new_bytes);
+	if (new_count - old_count <= MAX(MAX_CLEARED_STACKS, old_count)) {
+		char *grown = g_realloc_n(old, new_count, item_bytes);
+
+		memset(grown + old_count * item_bytes, 0, (new_count - old_count) * item_bytes);
+		return grown;
+	}
+
+	/* Fresh pages cost nothing until they are written, however high an id the trace claims. */
+	void *grown = g_malloc0_n(new_count, item_bytes);
 
 	if (old)
-		memcpy(grown, old, old_bytes);
+		memcpy(grown, old, old_count * item_bytes);
 	g_free(old);
 	return grown;
 }
@@ -48,11 +78,23 @@ static void capacity_ensure(struct packed_stacks *stacks, uint32_t count)
 
 	if (count <= old)
 		return;
-	stacks->capacity = MIN(MAX(count, 2 * old), WIRE_MAX_STACKS);
-	stacks->nodes = array_grow(stacks->nodes, old * sizeof(*stacks->nodes),
-				   stacks->capacity * sizeof(*stacks->nodes));
-	stacks->ids = array_grow(stacks->ids, old * sizeof(*stacks->ids),
-				 stacks->capacity * sizeof(*stacks->ids));
+	stacks->capacity = MIN(MAX(count, old + old / 8), WIRE_MAX_STACKS);
+	stacks->nodes = array_grow(stacks->nodes, sizeof(*stacks->nodes), old, stacks->capacity);
+	stacks->ids = array_grow(stacks->ids, sizeof(*stacks->ids), old, stacks->capacity);
+}
+
+/* Returns the index of @node's frame. */
+static uint32_t frame_intern(struct packed_stacks *stacks, const struct packed_node *node)
+{
+	struct packed_frame fresh = {node->address, node->module, 0};
+	uint64_t key = node->address ^ (uint64_t)node->module << 47;
+	uint32_t index = id_map_intern(&stacks->frame_indexes, key, stacks->frames->len);
+
+	/* Of two frames with one key, the second is just not shared. */
+	if (index < stacks->frames->len && frame_at(stacks, index)->address == fresh.address &&
+	    frame_at(stacks, index)->module == fresh.module)
+		return index;
+	return g_array_append_val(stacks->frames, fresh)->len - 1;
 }
 
 bool packed_stacks_define(struct packed_stacks *stacks, const uint8_t *data, size_t size,
@@ -65,43 +107,62 @@ bool packed_stacks_define(struct packed_stacks *stacks, const uint8_t *data, siz
 	    !packed_decode_stacks(data, size, first_id, count, nodes))
 		return false;
 	capacity_ensure(stacks, first_id + count);
-	memcpy(stacks->nodes + first_id, nodes, count * sizeof(*nodes));
+	for (size_t i = 0; i < count; i++) {
+		bool is_frame = nodes[i].address || nodes[i].module;
+
+		stacks->nodes[first_id + i] = (struct packed_stack){
+			nodes[i].parent, is_frame ? frame_intern(stacks, &nodes[i]) + 1 : 0};
+	}
 	return true;
 }
 
-/* Returns NULL unless @id is a frame whose definition and module are both known. */
-static const struct packed_node *node_find(const struct packed_stacks *stacks, uint32_t id,
-					   const struct mapping **mapping)
+/* Returns NULL if the frame's module is not defined. */
+static const struct mapping *frame_mapping(const struct packed_stacks *stacks,
+					   const struct packed_frame *frame)
 {
 	static const struct mapping outside_modules;
 
-	if (!stack_has_frames(id) || id >= stacks->capacity)
+	return frame->module ? packed_stacks_module(stacks, frame->module) : &outside_modules;
+}
+
+/* Returns the innermost frame of @id, or NULL unless its definition and module are both known. */
+static struct packed_frame *frame_find(const struct packed_stacks *stacks, uint32_t id)
+{
+	if (!stack_has_frames(id) || id >= stacks->capacity || !stacks->nodes[id].frame)
 		return NULL;
 
-	const struct packed_node *node = &stacks->nodes[id];
+	struct packed_frame *frame = frame_at(stacks, stacks->nodes[id].frame - 1);
 
-	*mapping = node->module ? packed_stacks_module(stacks, node->module) : &outside_modules;
-	return *mapping && (node->address || node->module) ? node : NULL;
+	return frame->location || frame_mapping(stacks, frame) ? frame : NULL;
+}
+
+static uint32_t frame_location(struct packed_stacks *stacks, struct packed_frame *frame)
+{
+	if (!frame->location) {
+		const struct module *module = frame_mapping(stacks, frame)->module;
+		struct location location = {.module = module,
+					    .address = frame->address,
+					    .pid = module ? 0 : stacks->pid};
+
+		frame->location = stack_table_intern_location(stacks->table, &location) + 1;
+	}
+	return frame->location - 1;
 }
 
 bool packed_stacks_resolve(struct packed_stacks *stacks, uint32_t id, uint32_t *stack)
 {
 	struct {
 		uint32_t id;
-		struct location location;
+		struct packed_frame *frame;
 	} chain[STACK_MAX_DEPTH + 1];
-	const struct packed_node *node;
-	const struct mapping *mapping;
+	struct packed_frame *frame;
 	size_t count = 0;
 
 	while (count < G_N_ELEMENTS(chain) && !packed_stacks_cached(stacks, id) &&
-	       (node = node_find(stacks, id, &mapping))) {
+	       (frame = frame_find(stacks, id))) {
 		chain[count].id = id;
-		chain[count++].location =
-			(struct location){.module = mapping->module,
-					  .address = node->address,
-					  .pid = mapping->module ? 0 : stacks->pid};
-		id = node->parent;
+		chain[count++].frame = frame;
+		id = stacks->nodes[id].parent;
 	}
 
 	uint32_t known = packed_stacks_cached(stacks, id);
@@ -109,10 +170,8 @@ bool packed_stacks_resolve(struct packed_stacks *stacks, uint32_t id, uint32_t *
 
 	*stack = known ?: MIN(id, WIRE_STOP_MISSING);
 	while (count--) {
-		uint32_t location =
-			stack_table_intern_location(stacks->table, &chain[count].location);
-
-		*stack = stack_table_push(stacks->table, *stack, location);
+		*stack = stack_table_push(stacks->table, *stack,
+					  frame_location(stacks, chain[count].frame));
 		if (is_whole)
 			stacks->ids[chain[count].id] = *stack;
 	}
@@ -122,11 +181,10 @@ bool packed_stacks_resolve(struct packed_stacks *stacks, uint32_t id, uint32_t *
 size_t packed_stacks_addresses(const struct packed_stacks *stacks, uint32_t id, uint64_t *addresses,
 			       size_t capacity)
 {
-	const struct packed_node *node;
-	const struct mapping *mapping;
+	const struct packed_frame *frame;
 	size_t count = 0;
 
-	for (; count < capacity && (node = node_find(stacks, id, &mapping)); id = node->parent)
-		addresses[count++] = mapping->base + node->address;
+	for (; count < capacity && (frame = frame_find(stacks, id)); id = stacks->nodes[id].parent)
+		addresses[count++] = frame_mapping(stacks, frame)->base + frame->address;
 	return count;
 }

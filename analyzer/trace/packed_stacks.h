@@ -1,17 +1,28 @@
 /* One process's stacks as its provider numbers them, entered in the stack table at first use. */
 #pragma once
 
+#include "analyzer/base/id_map.h"
 #include "analyzer/symbols/module_map.h"
 #include "analyzer/trace/packed_decoder.h"
 #include "analyzer/trace/stack_table.h"
+
+/** A stack as it was defined: one frame, called from the provider's stack @parent. */
+struct packed_stack {
+	uint32_t parent;
+	/** Its index in `frames` plus one, or 0 if the stack is not defined. */
+	uint32_t frame;
+};
 
 struct packed_stacks {
 	struct stack_table *table;
 	int32_t pid;
 	/** From the `id` of a module event to its struct mapping. */
 	GHashTable *modules;
-	/** By the provider's id. An undefined node is all zeros. */
-	struct packed_node *nodes;
+	/** The distinct frames, which are few beside the stacks. */
+	GArray *frames;
+	struct id_map frame_indexes;
+	/** By the provider's id. */
+	struct packed_stack *nodes;
 	/** By the provider's id: the stack in the table, or 0 before its first use. */
 	uint32_t *ids;
 	uint32_t capacity;

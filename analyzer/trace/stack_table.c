@@ -1,26 +1,14 @@
 #include "analyzer/trace/stack_table.h"
 
-#include <glib.h>
+/* A stack's first children are in a list, which is smaller than a hash table and more often cached.
+ */
+#define LINKED_CHILDREN 8
 
-#include "analyzer/base/id_map.h"
-
-struct stack_node {
-	uint32_t parent;
-	uint32_t location;
-	uint16_t depth;
-	uint8_t stop;
-};
-
-struct stack_table {
-	/** Of struct stack_node. */
-	GArray *nodes;
-	/** From a parent and a location to the stack. */
-	struct id_map children;
-	/** Of struct location. */
-	GArray *locations;
-	/** From a struct location to its id. */
-	GHashTable *location_ids;
-	bool overflowed;
+/* An id of 0 stands for none. */
+struct stack_links {
+	uint64_t first_child : STACK_ID_BITS;
+	uint64_t next_sibling : STACK_ID_BITS;
+	uint64_t depth : 12;
 };
 
 struct stack_table *stack_table_create(void)
@@ -28,6 +16,7 @@ struct stack_table *stack_table_create(void)
 	struct stack_table *table = g_new0(struct stack_table, 1);
 
 	table->nodes = g_array_new(FALSE, FALSE, sizeof(struct stack_node));
+	table->links = g_array_new(FALSE, TRUE, sizeof(struct stack_links));
 	table->locations = g_array_new(FALSE, FALSE, sizeof(struct location));
 	table->location_ids = g_hash_table_new_full(location_hash, location_equal, g_free, NULL);
 	for (uint32_t id = 0; id < WIRE_FIRST_STACK; id++) {
@@ -35,6 +24,7 @@ struct stack_table *stack_table_create(void)
 
 		g_array_append_val(table->nodes, root);
 	}
+	g_array_set_size(table->links, WIRE_FIRST_STACK);
 	return table;
 }
 
@@ -43,13 +33,14 @@ void stack_table_destroy(struct stack_table *table)
 	g_array_unref(table->nodes);
 	g_array_unref(table->locations);
 	g_hash_table_unref(table->location_ids);
-	id_map_clear(&table->children);
+	stack_table_seal(table);
 	g_free(table);
 }
 
-static const struct stack_node *node_at(const struct stack_table *table, uint32_t stack)
+void stack_table_seal(struct stack_table *table)
 {
-	return &g_array_index(table->nodes, struct stack_node, stack);
+	g_clear_pointer(&table->links, g_array_unref);
+	id_map_clear(&table->unlinked);
 }
 
 uint32_t stack_table_count(const struct stack_table *table)
@@ -60,21 +51,6 @@ uint32_t stack_table_count(const struct stack_table *table)
 uint32_t stack_table_location_count(const struct stack_table *table)
 {
 	return table->locations->len;
-}
-
-uint32_t stack_table_leaf(const struct stack_table *table, uint32_t stack)
-{
-	return node_at(table, stack)->location;
-}
-
-uint32_t stack_table_parent(const struct stack_table *table, uint32_t stack)
-{
-	return node_at(table, stack)->parent;
-}
-
-enum wire_stop stack_table_stop(const struct stack_table *table, uint32_t stack)
-{
-	return node_at(table, stack)->stop;
 }
 
 const struct location *stack_table_location(const struct stack_table *table, uint32_t location)
@@ -108,24 +84,40 @@ uint32_t stack_table_intern_location(struct stack_table *table, const struct loc
 	return id;
 }
 
+static struct stack_links *links_at(const struct stack_table *table, uint32_t stack)
+{
+	return &g_array_index(table->links, struct stack_links, stack);
+}
+
 uint32_t stack_table_push(struct stack_table *table, uint32_t parent, uint32_t location)
 {
-	uint64_t key = (uint64_t)parent << 32 | location;
-	uint32_t stack = id_map_find(&table->children, key);
+	struct stack_links *caller = links_at(table, parent);
+	uint32_t stack = caller->first_child;
+	int passed = 0;
 
+	for (; stack && stack_table_leaf(table, stack) != location; passed++)
+		stack = links_at(table, stack)->next_sibling;
+	if (passed == LINKED_CHILDREN)
+		stack = id_map_find(&table->unlinked, id_pair(parent, location));
 	if (stack)
 		return stack;
 
-	const struct stack_node *caller = node_at(table, parent);
-	struct stack_node node = {parent, location, caller->depth + 1, caller->stop};
+	struct stack_node node = {parent, stack_table_stop(table, parent), location};
+	struct stack_links links = {.depth = caller->depth + 1};
 
 	stack = table->nodes->len;
-	if (node.depth > STACK_MAX_DEPTH || stack == STACK_MAX_COUNT) {
+	if (links.depth > STACK_MAX_DEPTH || stack == STACK_MAX_COUNT) {
 		table->overflowed = true;
 		return WIRE_STOP_MISSING;
 	}
+	if (passed == LINKED_CHILDREN) {
+		id_map_insert(&table->unlinked, id_pair(parent, location), stack);
+	} else {
+		links.next_sibling = caller->first_child;
+		caller->first_child = stack;
+	}
 	g_array_append_val(table->nodes, node);
-	id_map_insert(&table->children, key, stack);
+	g_array_append_val(table->links, links);
 	return stack;
 }
 

@@ -237,6 +237,37 @@ static void test_realloc_overtaken(gconstpointer has_release)
 	g_assert_cmpuint(stack_figures(heap, 12).unfreed_bytes, ==, 99);
 }
 
+static void test_peak_survives_the_last_epoch(void)
+{
+	g_autoptr(Script) script = script_create(NULL);
+	struct ledger *heap = (struct ledger *)&model_profile(script->model)->ledgers[MEMORY_HEAP];
+
+	script_malloc(script, 0, 10, 0x100, 1000);
+	heap->peak_epoch = UINT32_MAX;
+	script_malloc(script, 0, 11, 0x800, 10);
+	script_free(script, 0, 0x100);
+	model_finish(script->model);
+	g_assert_cmpuint(stack_figures(heap, 10).peak_bytes, ==, 1000);
+	g_assert_cmpuint(stack_figures(heap, 11).peak_bytes, ==, 10);
+}
+
+static void test_exec_frees_nothing(void)
+{
+	g_autoptr(Script) script = script_create(NULL);
+
+	script_malloc(script, 0, 10, 0x100, 8);
+	script_malloc(script, 0, 10, 0x200, 8);
+	script_free(script, 0, 0x100);
+	script_end(script, 0, PROCESS_EXECED);
+
+	struct figures figures =
+		stack_figures(&model_finish(script->model)->ledgers[MEMORY_HEAP], 10);
+
+	g_assert_cmpuint(figures.allocations, ==, 2);
+	g_assert_cmpuint(figures.frees, ==, 1);
+	g_assert_cmpuint(figures.unfreed_blocks, ==, 0);
+}
+
 static void test_reused_address_is_a_missed_free(void)
 {
 	g_autoptr(Script) script = script_create(NULL);
@@ -377,6 +408,8 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/model/realloc-overtaken/with-release", "", test_realloc_overtaken);
 	g_test_add_data_func("/model/realloc-overtaken/without", NULL, test_realloc_overtaken);
 	g_test_add_func("/model/reused-address", test_reused_address_is_a_missed_free);
+	g_test_add_func("/model/last-epoch", test_peak_survives_the_last_epoch);
+	g_test_add_func("/model/exec-frees-nothing", test_exec_frees_nothing);
 	g_test_add_func("/model/exit-handlers", test_exit_handlers_still_count);
 	g_test_add_func("/model/survivor-counts-again", test_survivor_counts_again);
 	g_test_add_func("/model/estimates", test_estimates_are_unbiased);

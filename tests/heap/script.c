@@ -69,6 +69,6 @@ struct figures stack_figures(const struct ledger *ledger, uint32_t stack)
 
 	for (guint i = 0; i < ledger->cells->len; i++)
 		if (ledger_cell(ledger, i)->stack == stack)
-			figures_add(&sum, &ledger_cell(ledger, i)->figures);
+			ledger_add_to(&sum, ledger, i);
 	return sum;
 }

@@ -74,9 +74,9 @@ static void figures_check(const struct profile *profile, const struct count *cou
 		uint64_t kept_bytes = 0;
 
 		for (guint cell = 0; cell < heap->cells->len; cell++) {
-			if (ledger_cell(heap, cell)->test != number)
+			if (ledger_owner(heap, cell)->test != number)
 				continue;
-			figures_add(&sum, &ledger_cell(heap, cell)->figures);
+			ledger_add_to(&sum, heap, cell);
 			peak_bytes += tests_share(profile->tests, run, cell).peak_bytes;
 			kept_bytes += tests_share(profile->tests, run, cell).live.bytes;
 		}
