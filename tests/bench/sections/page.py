@@ -1,9 +1,10 @@
 """The HTML report of a million distinct stacks: its size, and how fast a browser shows it."""
 import os
+import re
 import shutil
 import sys
 
-from measure import output_of, timed
+from measure import OUTPUT, timed
 from sections.stacks import thicket
 from tables import heading, row
 from tools import HERE
@@ -15,7 +16,9 @@ def run() -> None:
         return
     thicket().under("ustack")
     writing = timed("ustack report --format html -o page.html out/trace".split()).wall
-    drawn, change = map(float, output_of("node", f"{HERE}/page.js", "page.html").split(","))
+    timed(["node", f"{HERE}/page.js", "page.html"])
+    # Among the browser's own messages.
+    drawn, change = map(float, re.search(r"(?m)^([\d.]+), ([\d.]+)$", OUTPUT.read_text()).groups())
     size = f"{os.path.getsize('page.html') / 1e6:.1f} MB"
     heading("HTML report", "writing it", "size", "drawn after", "slowest change of selection")
     row("1,048,576 stacks", f"{writing:.1f} s", size, f"{drawn:.2f} s", f"{change:.2f} s")
