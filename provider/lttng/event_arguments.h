@@ -5,7 +5,8 @@
 
 struct per_call_event {
 	const struct wire_op *op;
-	uint64_t frames[WIRE_PER_CALL_DEPTH];
+	/** WIRE_PER_CALL_DEPTH of them, innermost first. Those from @depth on are 0. */
+	const uint64_t *frames;
 	uint8_t depth;
 	uint8_t stop;
 };

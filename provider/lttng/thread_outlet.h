@@ -7,6 +7,18 @@
 
 #define PRIVATE_RING_OPS 1024
 
+/**
+ * The last stack of a per-call event, in the event's order. It grows down from
+ * frames[WIRE_MAX_DEPTH], so the callers that the next stack shares stay in place, and the zeros
+ * that pad an event follow them.
+ */
+struct event_stack {
+	uint32_t depth;
+	/** As in the walker's frames. */
+	uint64_t hashes[1 + WIRE_MAX_DEPTH];
+	uint64_t frames[WIRE_MAX_DEPTH + WIRE_PER_CALL_DEPTH];
+};
+
 struct thread_outlet {
 	/** Its `tail` moves once LTTng has the operations. */
 	struct ring ring;
@@ -21,6 +33,7 @@ struct thread_outlet {
 	int saved_cancel_state;
 	/** Operation events and batches. It carries over to the state's next thread. */
 	uint64_t emitted[WIRE_FORM_COUNT];
+	struct event_stack stack;
 	struct wire_op ops[PRIVATE_RING_OPS] __attribute__((aligned(64)));
 	struct packed_encoder encoder;
 };
