@@ -135,8 +135,8 @@ int main(void)
 	evidence_begin(message.start.is_attached);
 	rings_collect(&file, message.start.token);
 	/*
-	 * The consumer daemon sleeps for 200 ms when a process ends before the description of its
-	 * events is written, so this one stays until the session has stopped.
+	 * The consumer daemon may sleep for 200 ms when a process ends before the description of
+	 * its events is written, so this one stays until the session has stopped.
 	 */
 	while (message_receive(&message))
 		continue;

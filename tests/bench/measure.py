@@ -1,11 +1,13 @@
 """Runs commands in turns, and measures what each costs."""
 import ctypes
+import math
 import os
 import resource
 import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Callable, NamedTuple
 
@@ -20,8 +22,8 @@ class Cost(NamedTuple):
     wall: float
     # Of the command and of every process that it starts, whether it waits for them or not.
     cpu: float
-    # Of the largest of the processes that it waits for.
-    peak_mib: float
+    # Only weighed() measures it.
+    peak_mib: float = math.nan
 
 
 class Costs(NamedTuple):
@@ -60,13 +62,18 @@ def timed(command: list[str], meanwhile: Callable[[], None] | None = None) -> Co
         except BaseException:
             child.terminate()
             raise
-        _, status, usage = os.wait4(child.pid, 0)
+        child.wait()
         wall = time.monotonic() - begin
-    child.returncode = os.waitstatus_to_exitcode(status)
     orphans_reap()
     if child.returncode:
         sys.exit(f"bench: `{' '.join(command)}` failed:\n{OUTPUT.read_text(errors='replace')}")
-    return Cost(wall, children_cpu() - cpu, usage.ru_maxrss / 1024)
+    return Cost(wall, children_cpu() - cpu)
+
+
+def weighed(command: list[str]) -> Cost:
+    """A child of ours would start from our own peak of memory, so `time` stands between."""
+    cost = timed(["/usr/bin/time", "-f", "%M", "-o", "peak", *command])
+    return cost._replace(peak_mib=int(Path("peak").read_text()) / 1024)
 
 
 def in_turns(contenders: dict[str, Callable[[], Cost]], rounds: int = RUNS) -> dict[str, Costs]:
@@ -79,7 +86,7 @@ def in_turns(contenders: dict[str, Callable[[], Cost]], rounds: int = RUNS) -> d
 
 
 def commands_in_turns(**commands: list[str]) -> dict[str, Costs]:
-    return in_turns({name: lambda words=words: timed(words) for name, words in commands.items()})
+    return in_turns({name: partial(weighed, words) for name, words in commands.items()})
 
 
 def output_of(*command: str) -> str:

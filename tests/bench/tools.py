@@ -41,10 +41,10 @@ def set_up() -> None:
         PYTHONHASHSEED="0",
         PERL_HASH_SEED="0",
     )
-    for program in "heaptrack sqlite3 jq redis-server redis-benchmark g++".split():
+    for program in "heaptrack sqlite3 jq time redis-server redis-benchmark g++".split():
         if not shutil.which(program):
             sys.exit(
-                f"bench: {program} is missing: apt-get install heaptrack sqlite3 jq "
+                f"bench: {program} is missing: apt-get install heaptrack sqlite3 jq time "
                 "redis-server redis-tools libjemalloc2 g++"
             )
 
