@@ -13,7 +13,8 @@ export BABELTRACE_PLUGIN_PATH=$USTACK_BUILD/plugins/.libs
 # A plugin built with ASan needs its runtime to come first in the program that loads it.
 ASAN_RUNTIME=$(ldd "$USTACK_BUILD/bin/ustack" | awk '/libasan/ { print $3 }')
 babeltrace2() {
-	LD_PRELOAD=$ASAN_RUNTIME command babeltrace2 "$@"
+	# LeakSanitizer's guess at a plugin's thread-local data is sometimes wrong, and then it crashes.
+	ASAN_OPTIONS=intercept_tls_get_addr=0:${ASAN_OPTIONS:-} LD_PRELOAD=$ASAN_RUNTIME command babeltrace2 "$@"
 }
 
 # needs PROGRAM...: skips the test if one is missing. rustup leaves a rustc that may have no toolchain.

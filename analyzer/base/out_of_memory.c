@@ -58,6 +58,7 @@ void out_of_memory_catch(int status)
 	exit_status = status;
 	out_of_memory_catch_in_thread();
 	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, glib_error_take, NULL);
+	g_log_set_handler(NULL, G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, glib_error_take, NULL);
 	sigaction(SIGABRT, &action, &old_actions[SIGABRT]);
 	sigaction(SIGSEGV, &action, &old_actions[SIGSEGV]);
 }

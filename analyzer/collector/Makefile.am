@@ -6,6 +6,8 @@ COLLECTOR_SOURCES = \
 	analyzer/collector/guest_process.h \
 	analyzer/collector/guest_ring.c \
 	analyzer/collector/guest_ring.h \
+	analyzer/collector/packer.c \
+	analyzer/collector/packer.h \
 	analyzer/collector/process_fate.c \
 	analyzer/collector/process_fate.h \
 	analyzer/collector/process_status.c \

@@ -47,7 +47,7 @@ static struct clock_pair clocks_read(void)
 	}
 }
 
-struct collector *collector_create(struct rings_file *file)
+struct collector *collector_create(struct rings_file *file, size_t subbuffer_bytes)
 {
 	struct collector *collector = g_new0(struct collector, 1);
 
@@ -58,6 +58,7 @@ struct collector *collector_create(struct rings_file *file)
 	collector->instances = g_hash_table_new(g_int64_hash, g_int64_equal);
 	collector->context.header = file->header;
 	collector->context.child_ends = g_array_new(FALSE, FALSE, sizeof(struct child_end));
+	packer_init(&collector->context.packer, subbuffer_bytes);
 	collector->start = clocks_read();
 	collector->watermark = collector->start.time;
 	output_watermark(collector->watermark);
@@ -69,6 +70,7 @@ void collector_destroy(struct collector *collector)
 	g_hash_table_unref(collector->instances);
 	g_ptr_array_unref(collector->processes);
 	g_array_unref(collector->context.child_ends);
+	packer_deinit(&collector->context.packer);
 	g_free(collector);
 }
 

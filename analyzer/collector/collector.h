@@ -10,7 +10,8 @@
 struct collector;
 
 /** Borrows @file. Emits the first watermark. */
-struct collector *collector_create(struct rings_file *file);
+/** Its events will fit LTTng's sub-buffers of @subbuffer_bytes. */
+struct collector *collector_create(struct rings_file *file, size_t subbuffer_bytes);
 void collector_destroy(struct collector *collector);
 
 /** Waits for a guest to ring the doorbell, or for the time of the next round, and makes one. */

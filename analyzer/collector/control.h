@@ -33,6 +33,7 @@ struct control_message {
 	union {
 		struct {
 			uint64_t token;
+			uint64_t subbuffer_bytes;
 			bool is_blocking;
 			bool is_attached;
 		} start;

@@ -86,22 +86,20 @@ void collector_notice_gaps(struct collector_context *context, const struct guest
 
 static void stacks_flush(struct guest_process *process)
 {
-	struct packed_encoder *encoder = &process->context->encoder;
-
 	if (!process->pending_stacks)
 		return;
-	packed_pad(encoder);
-	output_stacks(origin_of(process, process->owner.pid, process->last_time),
-		      &(struct wire_packed){.first = process->stack_end - process->pending_stacks,
-					    .count = process->pending_stacks,
-					    .data = encoder->data,
-					    .size = encoder->size});
+
+	struct wire_packed event = packer_pack_stacks(&process->context->packer);
+
+	event.first = process->stack_end - process->pending_stacks;
+	event.count = process->pending_stacks;
+	output_stacks(origin_of(process, process->owner.pid, process->last_time), &event);
 	process->pending_stacks = 0;
 }
 
 static bool stack_take(struct guest_process *process, struct wire_stack stack)
 {
-	struct packed_encoder *encoder = &process->context->encoder;
+	struct packed_encoder *encoder = &process->context->packer.bits;
 
 	if (stack.id != process->stack_end || stack.parent >= stack.id ||
 	    stack.id >= WIRE_MAX_STACKS)
@@ -229,16 +227,10 @@ static void notes_drain(struct guest_process *process, bool waits_for_namesakes)
 static uint32_t batch_emit(struct guest_process *process, struct guest_ring *ring,
 			   const struct wire_op *ops, uint32_t count)
 {
-	struct packed_encoder *encoder = &process->context->encoder;
-	struct wire_packed event = {
-		.tid = ring->owner.tid,
-		.first = ring->sequence++,
-		.count = packed_encode_batch(encoder, ops, UINT32_MAX, 0, count),
-		.begin = ops[0].time,
-		.data = encoder->data,
-	};
+	struct wire_packed event = packer_pack_ops(&process->context->packer, ops, count);
 
-	event.size = encoder->size;
+	event.tid = ring->owner.tid;
+	event.first = ring->sequence++;
 	process->last_time = MAX(process->last_time, ops[event.count - 1].time);
 	process->batches++;
 	output_batch(origin_of(process, ring->owner.tid, ops[event.count - 1].time), &event);
@@ -257,8 +249,8 @@ static void ring_ops_drain(struct guest_process *process, struct guest_ring *rin
 		end_doubt(process, ring);
 	while (ring->tail != ring->head) {
 		uint32_t tail = ring->tail;
-		uint32_t count = guest_ring_take_ops(ring, process->stack_end, until, ops,
-						     COLLECTOR_CHUNK_OPS);
+		uint32_t count =
+			guest_ring_take_ops(ring, process->stack_end, until, ops, COLUMNS_MAX_OPS);
 
 		if (ring->tail == tail)
 			break;

@@ -4,10 +4,7 @@
 #include <glib.h>
 
 #include "analyzer/collector/guest_ring.h"
-#include "wire/packed_encoder.h"
-
-/** How many operations are encoded at a time. They stay in the processor's cache. */
-#define COLLECTOR_CHUNK_OPS 4096
+#include "analyzer/collector/packer.h"
 
 /** How a process's parent saw it end. */
 struct child_end {
@@ -30,8 +27,8 @@ struct collector_context {
 	/** Whether a lossy notice has. */
 	bool has_gaps;
 	struct guest_note note;
-	struct packed_encoder encoder;
-	struct wire_op ops[COLLECTOR_CHUNK_OPS];
+	struct packer packer;
+	struct wire_op ops[COLUMNS_MAX_OPS];
 };
 
 /** What a process has said of its own end. */

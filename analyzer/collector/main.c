@@ -88,9 +88,10 @@ static bool messages_take(struct listening *listening)
 	}
 }
 
-static void rings_collect(struct rings_file *file, uint64_t token)
+static void rings_collect(struct rings_file *file, uint64_t token, size_t subbuffer_bytes)
 {
-	struct listening listening = {collector_create(file), .messages = g_async_queue_new()};
+	struct listening listening = {collector_create(file, subbuffer_bytes),
+				      .messages = g_async_queue_new()};
 	struct control_message message = {.type = CONTROL_READY};
 	/* The pid as /proc has it, which may be an outer namespace's. */
 	g_autofree char *pid = g_file_read_link("/proc/self", NULL);
@@ -133,7 +134,7 @@ int main(void)
 	if (!rings_file_create(&file, message.start.token, message.start.is_blocking, &error))
 		return failure_send(error->message);
 	evidence_begin(message.start.is_attached);
-	rings_collect(&file, message.start.token);
+	rings_collect(&file, message.start.token, message.start.subbuffer_bytes);
 	/*
 	 * The consumer daemon may sleep for 200 ms when a process ends before the description of
 	 * its events is written, so this one stays until the session has stopped.

@@ -24,6 +24,7 @@ static const char *const field_names[EVENT_FIELD_COUNT] = {
 	[FIELD_CHECKSUM] = "checksum",
 	[FIELD_CHILD_PID] = "child_pid",
 	[FIELD_COLLECTED] = "collected",
+	[FIELD_COMPRESSED] = "compressed",
 	[FIELD_COUNT] = "count",
 	[FIELD_CRC] = "crc",
 	[FIELD_DATA] = "data",

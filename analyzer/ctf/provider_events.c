@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
+#include "analyzer/trace/column_format.h"
 #include "analyzer/trace/operations.h"
-#include "provider/wire/checksum.h"
+#include "provider/wire/event.h"
 
 /** Of the events as a whole, and of the packed encoding. */
 #define NEWEST_VERSION 2
@@ -77,36 +78,52 @@ void provider_module_take(struct trace_state *trace, struct process *process,
 		address_space_unmap(process->code.space, there);
 }
 
-/* Returns false if the fields of a `batch` or `stacks` @event are damaged. */
-static bool data_read(const struct event_view *event, uint8_t *data, size_t *size)
+/*
+ * Sets @packed to the fields of a `batch` or `stacks` @event, with its data no longer compressed.
+ * That lasts until the next call. Returns false if they are damaged.
+ */
+static bool packed_read(struct reader *reader, const struct event_view *event,
+			struct wire_packed *packed)
 {
 	bool is_batch = event->layout->type == EVENT_BATCH;
+	uint64_t first = event_integer(event, is_batch ? FIELD_SEQUENCE : FIELD_FIRST_ID);
+	uint64_t count = event_integer(event, FIELD_COUNT);
 
-	if (!event_bytes(event, FIELD_DATA, data, WIRE_MAX_DATA_BYTES, size))
+	*packed = (struct wire_packed){
+		.tid = (int32_t)event_integer(event, FIELD_TID),
+		.first = MIN(first, UINT32_MAX),
+		.count = count,
+		.begin = event_integer(event, FIELD_BEGIN),
+		.data = reader->packed_data,
+		.is_compressed = event_integer(event, FIELD_COMPRESSED),
+	};
+	if (count > (packed->is_compressed ? COLUMNS_MAX_OPS : WIRE_MAX_BATCH_OPS) ||
+	    !event_bytes(event, FIELD_DATA, reader->packed_data,
+			 packed->is_compressed ? WIRE_MAX_COMPRESSED_BYTES : WIRE_MAX_DATA_BYTES,
+			 &packed->size))
 		return false;
 	if (!event_has(event, FIELD_CHECKSUM))
-		return event_integer(event, FIELD_VERSION) == 1;
+		return event_integer(event, FIELD_VERSION) == 1 && !packed->is_compressed;
 	return event_integer(event, FIELD_CHECKSUM) ==
-	       wire_batch_checksum((int32_t)event_integer(event, FIELD_PID),
-				   (int32_t)event_integer(event, FIELD_TID),
-				   event_integer(event, is_batch ? FIELD_SEQUENCE : FIELD_FIRST_ID),
-				   event_integer(event, FIELD_COUNT),
-				   event_integer(event, FIELD_BEGIN), data, *size);
+		       wire_packed_seal(*packed, (int32_t)event_integer(event, FIELD_PID))
+			       .checksum &&
+	       (!packed->is_compressed ||
+		inflater_run(reader->inflater, &packed->data, &packed->size));
 }
 
 static void batch_take(struct reader *reader, struct process *process,
 		       const struct event_view *event)
 {
-	uint8_t data[WIRE_MAX_DATA_BYTES];
-	uint64_t count = event_integer(event, FIELD_COUNT);
-	struct batch_bytes batch = {.begin = event_integer(event, FIELD_BEGIN), .data = data};
+	struct batch_bytes batch = {.begin = event_integer(event, FIELD_BEGIN)};
+	struct wire_packed packed;
 
 	if (!reader->options.skims) {
-		if (count > WIRE_MAX_BATCH_OPS || !data_read(event, data, &batch.size)) {
+		if (!packed_read(reader, event, &packed)) {
 			operations_take_damaged_batch(&reader->trace, process);
 			return;
 		}
-		batch.count = count;
+		batch = (struct batch_bytes){packed.begin, packed.count, packed.data, packed.size,
+					     packed.is_compressed};
 	}
 	operations_take_batch(&reader->trace,
 			      process_thread_at(process, (int32_t)event_integer(event, FIELD_TID),
@@ -114,15 +131,14 @@ static void batch_take(struct reader *reader, struct process *process,
 			      event_integer(event, FIELD_SEQUENCE), &batch);
 }
 
-static void stacks_take(struct process *process, const struct event_view *event)
+static void stacks_take(struct reader *reader, struct process *process,
+			const struct event_view *event)
 {
-	uint8_t data[WIRE_MAX_DATA_BYTES];
-	size_t size;
+	struct wire_packed packed;
 
-	if (!data_read(event, data, &size) ||
-	    !packed_stacks_define(&process->code.stacks, data, size,
-				  event_integer(event, FIELD_FIRST_ID),
-				  event_integer(event, FIELD_COUNT)))
+	if (!packed_read(reader, event, &packed) ||
+	    !packed_stacks_define(&process->code.stacks, packed.data, packed.size, packed.first,
+				  packed.count))
 		process->tally.damaged_events++;
 }
 
@@ -142,7 +158,7 @@ void provider_packed_take(struct reader *reader, struct process *process,
 	else if (event->layout->type == EVENT_BATCH)
 		batch_take(reader, process, event);
 	else if (!reader->options.skims)
-		stacks_take(process, event);
+		stacks_take(reader, process, event);
 }
 
 void provider_op_take(struct trace_state *trace, struct thread *thread,

@@ -42,6 +42,7 @@ struct reader *reader_create(const struct reader_options *options)
 
 	reader->options = *options;
 	trace_state_init(&reader->trace, &hooks, options->keep_messages);
+	reader->inflater = inflater_create();
 	reader->sources = event_sources_create();
 	reader->collectors = g_array_new(FALSE, FALSE, sizeof(struct collector_source));
 	reader->manifests_by_folder = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -62,6 +63,7 @@ void reader_destroy(struct reader *reader)
 	g_hash_table_unref(reader->manifests_by_folder);
 	g_ptr_array_unref(reader->manifests);
 	id_map_clear(&reader->saved_stacks);
+	inflater_destroy(reader->inflater);
 	g_free(reader);
 }
 

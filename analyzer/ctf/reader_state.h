@@ -3,6 +3,7 @@
 
 #include "analyzer/base/id_map.h"
 #include "analyzer/ctf/reader_types.h"
+#include "analyzer/trace/inflater.h"
 #include "analyzer/trace/manifest.h"
 #include "analyzer/trace/trace_state.h"
 
@@ -30,6 +31,10 @@ struct reader {
 	/** Whether one recording comes in excerpts, each of which Babeltrace takes for a new trace.
 	 */
 	bool is_following;
+
+	/** The `data` of the packed event being read. */
+	struct inflater *inflater;
+	uint8_t packed_data[WIRE_MAX_COMPRESSED_BYTES];
 };
 
 /** The helper process of one `ustack record`, which emits for all processes that it records. */

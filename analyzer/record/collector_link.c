@@ -11,7 +11,7 @@
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
 
-/* Each thread of the program takes a mebibyte of the rings' file, most of which stays a hole. */
+/* Each thread of the program takes two mebibytes of the rings' file, most of which stays a hole. */
 #define MIN_FILE_LIMIT_BYTES (UINT64_C(1025) << 20)
 /* Longer than it waits to register. */
 #define START_TIMEOUT_MS 30000
@@ -97,11 +97,11 @@ static bool collector_ask(const struct collector_link *link, struct control_mess
 			   *complaint ? ": " : "", complaint);
 }
 
-bool collector_link_start(struct collector_link *link, uint64_t token, bool is_blocking,
-			  bool is_attached, GError **error)
+bool collector_link_start(struct collector_link *link, uint64_t token, uint64_t subbuffer_bytes,
+			  bool is_blocking, bool is_attached, GError **error)
 {
-	struct control_message message = {CONTROL_START,
-					  .start = {token, is_blocking, is_attached}};
+	struct control_message message = {
+		CONTROL_START, .start = {token, subbuffer_bytes, is_blocking, is_attached}};
 
 	if (!collector_ask(link, &message, START_TIMEOUT_MS, error))
 		return false;

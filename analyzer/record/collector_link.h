@@ -25,8 +25,8 @@ bool collector_link_is_possible(void);
 bool collector_link_spawn(struct collector_link *link, const char *path, GError **error);
 
 /** Once the session runs, and tracks its pid: returns when guests can connect. */
-bool collector_link_start(struct collector_link *link, uint64_t token, bool is_blocking,
-			  bool is_attached, GError **error);
+bool collector_link_start(struct collector_link *link, uint64_t token, uint64_t subbuffer_bytes,
+			  bool is_blocking, bool is_attached, GError **error);
 
 /** Passes on how a process has ended, as wait() gave it. */
 void collector_link_tell_end(const struct collector_link *link, pid_t pid, int status);

@@ -82,7 +82,8 @@ bool recording_session_begin(struct recording *recording, GError **error)
 	    (targets && !session_await_process(&plan, error)) || !session_start(plan.name, error))
 		return false;
 	if (recording->collector_path
-		    ? collector_link_start(&recording->collector, recording->token, plan.blocking,
+		    ? collector_link_start(&recording->collector, recording->token,
+					   plan.buffers.subbuffer_bytes, plan.blocking,
 					   !options->argv, error)
 		    : !has_trial || trial_process_run(recording->library, plan.folder,
 						      metadata_is_worth_awaiting(recording), error))

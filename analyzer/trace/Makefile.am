@@ -5,12 +5,19 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/census_file.h \
 	analyzer/trace/census_schedule.c \
 	analyzer/trace/census_schedule.h \
+	analyzer/trace/column_decoder.c \
+	analyzer/trace/column_decoder.h \
+	analyzer/trace/column_encoder.c \
+	analyzer/trace/column_encoder.h \
+	analyzer/trace/column_format.h \
 	analyzer/trace/completeness.c \
 	analyzer/trace/completeness.h \
 	analyzer/trace/file_sums.c \
 	analyzer/trace/file_sums.h \
 	analyzer/trace/findings.c \
 	analyzer/trace/findings.h \
+	analyzer/trace/inflater.c \
+	analyzer/trace/inflater.h \
 	analyzer/trace/lifetime.c \
 	analyzer/trace/lifetime.h \
 	analyzer/trace/losses.c \

@@ -172,19 +172,6 @@ bool packed_decode_batch(const uint8_t *data, size_t size, uint32_t count, uint6
 	return (batch.bit + 63) / 64 * 8 == size;
 }
 
-static bool varint_take(const uint8_t **at, const uint8_t *end, uint64_t *value)
-{
-	*value = 0;
-	for (unsigned shift = 0; shift < 64 && *at < end; shift += 7) {
-		uint64_t byte = *(*at)++;
-
-		*value |= (byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return true;
-	}
-	return false;
-}
-
 bool packed_decode_stacks(const uint8_t *data, size_t size, uint32_t first_id, uint32_t count,
 			  struct packed_node *nodes)
 {
@@ -197,8 +184,9 @@ bool packed_decode_stacks(const uint8_t *data, size_t size, uint32_t first_id, u
 	for (uint32_t i = 0; i < count; i++) {
 		uint64_t back, module, address;
 
-		if (!varint_take(&data, end, &back) || !varint_take(&data, end, &module) ||
-		    !varint_take(&data, end, &address) || !back || back > first_id + i ||
+		if (!packed_varint_take(&data, end, &back) ||
+		    !packed_varint_take(&data, end, &module) ||
+		    !packed_varint_take(&data, end, &address) || !back || back > first_id + i ||
 		    module > UINT32_MAX)
 			return false;
 		nodes[i] = (struct packed_node){first_id + i - back, module, address};

@@ -7,7 +7,7 @@
 #include "provider/wire/wire.h"
 
 /**
- * Decodes the @count operations of a batch into @ops, which has room for WIRE_MAX_BATCH_OPS.
+ * Decodes the @count operations of a batch into @ops.
  * Their times start at @begin and never fall. Returns false if the batch is damaged.
  */
 bool packed_decode_batch(const uint8_t *data, size_t size, uint32_t count, uint64_t begin,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/trace/column_decoder.h"
 #include "analyzer/trace/record_queue.h"
 
 /** About what Babeltrace's objects for one event take. */
@@ -13,6 +14,7 @@ struct batch {
 	int64_t emitted_ns;
 	uint32_t count;
 	uint32_t size;
+	bool is_in_columns;
 	bool is_measured;
 	uint8_t data[];
 };
@@ -28,8 +30,6 @@ struct timeline {
 	/** Of struct watermark: those that everything waits for, and those of collectors. */
 	GPtrArray *holders;
 	GPtrArray *collectors;
-	/** Room for decoded batches that is not in use. */
-	GPtrArray *spare_ops;
 	size_t held_bytes;
 
 	bool is_paused;
@@ -52,7 +52,6 @@ struct timeline *timeline_create(struct process_set *processes, const struct tim
 	timeline->holders = g_ptr_array_new();
 	timeline->collectors = g_ptr_array_new_with_free_func(g_free);
 	record_queue_init(&timeline->records);
-	timeline->spare_ops = g_ptr_array_new_with_free_func(g_free);
 	timeline->now_ns = timeline->delivered_ns = TIME_MIN_NS;
 	return timeline;
 }
@@ -74,7 +73,6 @@ void timeline_destroy(struct timeline *timeline)
 	g_ptr_array_unref(timeline->collectors);
 	g_ptr_array_unref(timeline->threads);
 	g_ptr_array_unref(timeline->holders);
-	g_ptr_array_unref(timeline->spare_ops);
 	g_free(timeline);
 }
 
@@ -138,23 +136,19 @@ static int64_t op_ns(const struct process *process, const struct batch *batch, u
 	return MIN(time_ns, batch->emitted_ns);
 }
 
-static struct wire_op *ops_borrow(struct timeline *timeline)
+/* Returns its operations, which the caller frees, or NULL if it is damaged. */
+static struct wire_op *batch_decode(const struct batch *batch)
 {
-	GPtrArray *spare = timeline->spare_ops;
+	g_autofree struct wire_op *ops = g_new(struct wire_op, batch->count);
+	bool is_sound = (batch->is_in_columns ? column_decode : packed_decode_batch)(
+		batch->data, batch->size, batch->count, batch->begin, ops);
 
-	return spare->len ? g_ptr_array_steal_index(spare, spare->len - 1)
-			  : g_new(struct wire_op, WIRE_MAX_BATCH_OPS);
-}
-
-static bool batch_decode(const struct batch *batch, struct wire_op *ops)
-{
-	return packed_decode_batch(batch->data, batch->size, batch->count, batch->begin, ops);
+	return is_sound ? g_steal_pointer(&ops) : NULL;
 }
 
 /* The time of the last operation that @process has waiting, or TIME_MIN_NS. */
-static int64_t waiting_ops_end_ns(struct timeline *timeline, const struct process *process)
+static int64_t waiting_ops_end_ns(const struct process *process)
 {
-	struct wire_op *ops = ops_borrow(timeline);
 	int64_t end_ns = TIME_MIN_NS;
 
 	for (guint i = 0; i < process->threads->len; i++) {
@@ -162,16 +156,15 @@ static int64_t waiting_ops_end_ns(struct timeline *timeline, const struct proces
 
 		for (const GList *link = thread->queue.batches.head; link; link = link->next) {
 			struct batch *batch = link->data;
-			uint64_t last = batch->is_measured || !batch_decode(batch, ops)
-						? batch->begin
-						: ops[batch->count - 1].time;
+			g_autofree struct wire_op *ops =
+				batch->is_measured ? NULL : batch_decode(batch);
+			uint64_t last = ops ? ops[batch->count - 1].time : batch->begin;
 
 			/* Its process's records will follow this, so once is enough. */
 			batch->is_measured = true;
 			end_ns = MAX(end_ns, op_ns(process, batch, last));
 		}
 	}
-	g_ptr_array_add(timeline->spare_ops, ops);
 	return end_ns;
 }
 
@@ -191,7 +184,7 @@ void timeline_add(struct timeline *timeline, const struct record *record)
 	/* While one thread ends the process, the others go on for a moment. */
 	if (late.kind == RECORD_PROCESS_END || late.kind == RECORD_PROCESS_RESUMED ||
 	    late.kind == RECORD_PROCESS_GONE) {
-		int64_t ops_ns = waiting_ops_end_ns(timeline, process);
+		int64_t ops_ns = waiting_ops_end_ns(process);
 
 		late.time_ns = MAX(late.time_ns, MAX(*newest_ns, ops_ns));
 	}
@@ -202,9 +195,10 @@ void timeline_add(struct timeline *timeline, const struct record *record)
 void timeline_add_batch(struct timeline *timeline, struct thread *thread,
 			const struct batch_bytes *bytes, int64_t time_ns)
 {
-	struct batch *batch = g_malloc(sizeof(*batch) + bytes->size);
+	struct batch *batch = g_malloc(sizeof(*batch) + bytes->size + COLUMNS_SPARE_BYTES);
 
-	*batch = (struct batch){bytes->begin, time_ns, bytes->count, bytes->size, false};
+	*batch = (struct batch){bytes->begin,         time_ns, bytes->count, bytes->size,
+				bytes->is_in_columns, false};
 	memcpy(batch->data, bytes->data, bytes->size);
 	timeline->held_bytes += sizeof(*batch) + bytes->size;
 	g_queue_push_tail(&thread->queue.batches, batch);
@@ -345,8 +339,7 @@ static void batch_finish(struct timeline *timeline, struct thread *thread)
 	const struct batch *next = g_queue_peek_head(&thread->queue.batches);
 
 	timeline->held_bytes -= sizeof(*done) + done->size;
-	if (thread->queue.ops)
-		g_ptr_array_add(timeline->spare_ops, g_steal_pointer(&thread->queue.ops));
+	g_clear_pointer(&thread->queue.ops, g_free);
 	if (next) {
 		thread->queue.next_ns = op_ns(process_of(thread->shown.process), next, next->begin);
 		heap_sink_top(timeline->threads);
@@ -355,11 +348,11 @@ static void batch_finish(struct timeline *timeline, struct thread *thread)
 	}
 }
 
-static bool batch_open(struct timeline *timeline, struct thread *thread, const struct batch *batch)
+static bool batch_open(struct thread *thread, const struct batch *batch)
 {
-	thread->queue.ops = ops_borrow(timeline);
+	thread->queue.ops = batch_decode(batch);
 	thread->queue.next_op = 0;
-	return batch_decode(batch, thread->queue.ops);
+	return thread->queue.ops;
 }
 
 /* Returns false if the stack's definition is missing, and may still come. */
@@ -429,7 +422,7 @@ static bool thread_step(struct timeline *timeline, int64_t limit_ns, struct reco
 			process->queue.parked = g_ptr_array_new();
 		g_ptr_array_add(process->queue.parked, thread);
 		heap_remove_top(timeline->threads);
-	} else if (thread->queue.ops || batch_open(timeline, thread, batch)) {
+	} else if (thread->queue.ops || batch_open(thread, batch)) {
 		limit_ns = MIN(limit_ns, MIN(second_ns, process->queue.watermark.time_ns));
 		return ops_deliver(timeline, thread, batch, limit_ns, record);
 	} else {

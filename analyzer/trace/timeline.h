@@ -35,10 +35,10 @@ struct timeline_hooks {
 /** The fields of a `batch` event that its operations are decoded from. */
 struct batch_bytes {
 	uint64_t begin;
-	/** At most WIRE_MAX_BATCH_OPS. */
 	uint32_t count;
 	const uint8_t *data;
 	size_t size;
+	bool is_in_columns;
 };
 
 struct timeline;

@@ -89,10 +89,10 @@ These are named *ustack_packed:*_NAME_.
 Each event of this form also has _pid_, _pid_ns_, _thread_ and _at_, which say
 whose it is and when it happened.
 
-*stacks* (version, first_id, count, data, checksum)
+*stacks* (version, first_id, count, data, compressed, checksum)
 	Defines stacks, before the first batch that uses them.
 
-*batch* (version, tid, sequence, count, begin, data, checksum)
+*batch* (version, tid, sequence, count, begin, data, compressed, checksum)
 	Operations of the thread _tid_.
 
 *watermark* (time)

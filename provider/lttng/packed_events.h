@@ -21,6 +21,7 @@ EVENT(ustack_packed, stacks, struct wire_packed,
       NUMBER(uint32_t, first_id, e->first)
       NUMBER(uint16_t, count, e->count)
       WORDS(data, e->data, e->size)
+      NUMBER(uint8_t, compressed, e->is_compressed)
       NUMBER(uint32_t, checksum, e->checksum))
 EVENT(ustack_packed, batch, struct wire_packed,
       NUMBER(uint8_t, version, WIRE_PACKED_VERSION)
@@ -29,6 +30,7 @@ EVENT(ustack_packed, batch, struct wire_packed,
       NUMBER(uint16_t, count, e->count)
       NUMBER(uint64_t, begin, e->begin)
       WORDS(data, e->data, e->size)
+      NUMBER(uint8_t, compressed, e->is_compressed)
       NUMBER(uint32_t, checksum, e->checksum))
 EVENT(ustack_packed, watermark, uint64_t, NUMBER(uint64_t, time, *e))
 /* clang-format on */

@@ -13,7 +13,7 @@ static inline uint64_t wire_checksum_add(uint64_t state, uint64_t word)
 
 /**
  * For `batch`, @first is its `sequence`. For `stacks` it is `first_id`, and @tid and @begin are 0.
- * @bytes is a multiple of eight.
+ * @count has `compressed` in bit 16. @bytes is a multiple of eight.
  */
 static inline uint32_t wire_batch_checksum(int32_t pid, int32_t tid, uint32_t first, uint32_t count,
 					   uint64_t begin, const uint8_t *data, size_t bytes)

@@ -121,13 +121,16 @@ struct wire_packed {
 	uint64_t begin;
 	const uint8_t *data;
 	size_t size;
+	/** Whether @data is zstd frames. A batch's operations are then in columns. */
+	bool is_compressed;
 	uint32_t checksum;
 };
 
 /** Returns @event with its checksum, as the process @pid's. */
 static inline struct wire_packed wire_packed_seal(struct wire_packed event, int32_t pid)
 {
-	event.checksum = wire_batch_checksum(pid, event.tid, event.first, event.count, event.begin,
+	event.checksum = wire_batch_checksum(pid, event.tid, event.first,
+					     event.count | event.is_compressed << 16, event.begin,
 					     event.data, event.size);
 	return event;
 }

@@ -6,7 +6,6 @@
 
 /* Four numbers and two pointers of 72 bits each, a form and a type. */
 #define MAX_OP_BYTES 56
-#define COARSE_EVIDENCE_OPS 8
 #define MAX_STACK_BYTES 20
 #define GOLDEN 0x9e3779b97f4a7c15ULL
 
@@ -197,16 +196,11 @@ ALWAYS_INLINE uint32_t batch_encode(struct packed_encoder *encoder, const struct
 uint32_t packed_encode_batch(struct packed_encoder *encoder, const struct wire_op *ops,
 			     uint32_t mask, uint32_t first, uint32_t count)
 {
-	uint64_t time_bits = 0;
-
 	if (count > WIRE_MAX_BATCH_OPS)
 		count = WIRE_MAX_BATCH_OPS;
-	/* A coarse batch ends at the first time that is not, so a few are enough to tell. */
-	for (uint32_t i = 0; i < count && i < COARSE_EVIDENCE_OPS; i++)
-		time_bits |= ops[(first + i) & mask].time;
-	if (time_bits % PACKED_COARSE_TICKS)
-		return batch_encode(encoder, ops, mask, first, count, false);
-	return batch_encode(encoder, ops, mask, first, count, true);
+	if (packed_times_look_coarse(ops, mask, first, count))
+		return batch_encode(encoder, ops, mask, first, count, true);
+	return batch_encode(encoder, ops, mask, first, count, false);
 }
 
 void packed_pad(struct packed_encoder *encoder)
@@ -215,20 +209,15 @@ void packed_pad(struct packed_encoder *encoder)
 	encoder->size = (encoder->size + 7) & ~(size_t)7;
 }
 
-static void varint_put(struct packed_encoder *encoder, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		encoder->data[encoder->size++] = value | 0x80;
-	encoder->data[encoder->size++] = value;
-}
-
 bool packed_encode_stack(struct packed_encoder *encoder, uint32_t id, uint32_t parent,
 			 uint32_t module, uint64_t address)
 {
 	if (encoder->size + MAX_STACK_BYTES > WIRE_MAX_DATA_BYTES)
 		return false;
-	varint_put(encoder, id - parent);
-	varint_put(encoder, module);
-	varint_put(encoder, address);
+
+	uint8_t *at = packed_varint_put(encoder->data + encoder->size, id - parent);
+
+	at = packed_varint_put(at, module);
+	encoder->size = packed_varint_put(at, address) - encoder->data;
 	return true;
 }

@@ -74,6 +74,41 @@ static inline bool packed_has_other(uint32_t type)
 	       1;
 }
 
+/** Whether the batch from @first on starts with times that are multiples of PACKED_COARSE_TICKS. */
+static inline bool packed_times_look_coarse(const struct wire_op *ops, uint32_t mask,
+					    uint32_t first, uint32_t count)
+{
+	uint64_t time_bits = 0;
+
+	/* A coarse batch ends at the first time that is not, so a few are enough to tell. */
+	for (uint32_t i = 0; i < count && i < 8; i++)
+		time_bits |= ops[(first + i) & mask].time;
+	return time_bits % PACKED_COARSE_TICKS == 0;
+}
+
+/** Writes an unsigned LEB128 number, and returns its end. */
+static inline uint8_t *packed_varint_put(uint8_t *at, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*at++ = value | 0x80;
+	*at++ = value;
+	return at;
+}
+
+/** Reads one, and moves @at past it. Fails at @end. */
+static inline bool packed_varint_take(const uint8_t **at, const uint8_t *end, uint64_t *value)
+{
+	*value = 0;
+	for (unsigned shift = 0; shift < 64 && *at < end; shift += 7) {
+		uint64_t byte = *(*at)++;
+
+		*value |= (byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return true;
+	}
+	return false;
+}
+
 static inline uint64_t packed_zigzag(uint64_t difference)
 {
 	return difference << 1 ^ -(difference >> 63);

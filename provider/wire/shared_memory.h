@@ -32,11 +32,11 @@
 
 /* Both are multiples of any page size. */
 #define SHARED_HEADER_BYTES ((size_t)64 << 10)
-#define SHARED_SLOT_BYTES ((size_t)1 << 20)
+#define SHARED_SLOT_BYTES ((size_t)2 << 20)
 #define SHARED_MAX_SLOTS 32768
 
 /* A ring's capacity in operations. It has as many words for notes. */
-#define SHARED_LARGE_RING_OPS 16384
+#define SHARED_LARGE_RING_OPS 32768
 #define SHARED_SMALL_RING_OPS 2048
 
 /** The longest name or text in a note. A longer one is cut. */

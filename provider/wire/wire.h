@@ -114,3 +114,5 @@ enum wire_sample_state {
 #define WIRE_MAX_DATA_BYTES 3840
 /** The most operations in one batch. */
 #define WIRE_MAX_BATCH_OPS 4096
+/** The most bytes in the `data` of an event that is `compressed`. Its batch may be longer too. */
+#define WIRE_MAX_COMPRESSED_BYTES (96 << 10)

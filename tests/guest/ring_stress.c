@@ -16,6 +16,8 @@
 
 #include "analyzer/collector/collector.h"
 #include "analyzer/collector/output.h"
+#include "analyzer/trace/column_decoder.h"
+#include "analyzer/trace/inflater.h"
 #include "analyzer/trace/packed_decoder.h"
 #include "base/system.h"
 #include "base/trace_clock.h"
@@ -96,12 +98,17 @@ void output_stacks(struct wire_origin origin, const struct wire_packed *event)
 
 void output_batch(struct wire_origin origin, const struct wire_packed *event)
 {
-	static struct wire_op ops[WIRE_MAX_BATCH_OPS];
+	static struct wire_op ops[COLUMNS_MAX_OPS];
+	static struct inflater *inflater;
 	const struct writer_tally *process = tally_of(origin.pid);
+	const uint8_t *data = event->data;
+	size_t size = event->size;
 
+	inflater = inflater ?: inflater_create();
 	g_assert_true(process->has_begun && !process->has_ended);
-	g_assert_true(
-		packed_decode_batch(event->data, event->size, event->count, event->begin, ops));
+	g_assert_true(!event->is_compressed || inflater_run(inflater, &data, &size));
+	g_assert_true((event->is_compressed ? column_decode : packed_decode_batch)(
+		data, size, event->count, event->begin, ops));
 	for (const struct wire_op *op = ops; op < ops + event->count; op++) {
 		g_assert_cmpuint(op->size, <, WRITERS);
 		g_assert_cmpuint(op->stack, <, process->stack_end);
@@ -277,7 +284,7 @@ int main(int argc, char **argv)
 		tallies[i].pid = pid;
 	}
 
-	struct collector *collector = collector_create(&file);
+	struct collector *collector = collector_create(&file, 256 << 10);
 	GThread *others = g_thread_new("others", others_run, &is_over);
 
 	while (!LOAD_ACQUIRE(is_over))

@@ -8,12 +8,13 @@ setup_file() {
 	echo 'int main(void) { return 0; }' >empty.c
 	# Older runtimes cannot start where the kernel has many bits of address randomization.
 	{ gcc -fsanitize=thread -o empty empty.c && setarch -R ./empty; } || return 0
-	read -ra glib <<<"$(pkg-config --cflags --libs glib-2.0)"
+	read -ra glib <<<"$(pkg-config --cflags --libs glib-2.0 libzstd)"
 	(cd "$USTACK_SOURCE" && gcc -O1 -g -fsanitize=thread -D_GNU_SOURCE -DUSTACK_ASSERTIONS=1 -I. \
 		-Iprovider -o "$BATS_FILE_TMPDIR/ring_stress" tests/guest/ring_stress.c \
-		analyzer/collector/{collector,guest_process,guest_ring,process_fate,process_status,rings_file}.c \
-		analyzer/trace/packed_decoder.c provider/base/{assertion,census_guide,self,system,trace_clock}.c \
-		provider/guest/shared_ring.c provider/wire/packed_encoder.c "${glib[@]}")
+		analyzer/collector/{collector,guest_process,guest_ring,packer,process_fate,process_status,rings_file}.c \
+		analyzer/trace/{column_decoder,column_encoder,inflater,packed_decoder}.c \
+		provider/base/{assertion,census_guide,self,system,trace_clock}.c \
+		analyzer/base/proc_files.c provider/guest/shared_ring.c provider/wire/packed_encoder.c "${glib[@]}")
 }
 
 # stress MODE: runs it with $RING_SEEDS seeds, and leaves a line for each in ./lines.

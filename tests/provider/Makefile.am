@@ -9,7 +9,7 @@ check_PROGRAMS += tests/codec.test
 TESTS += tests/codec.test
 tests_codec_test_CFLAGS = $(AM_CFLAGS)
 tests_codec_test_SOURCES = tests/provider/codec.c tests/provider/fuzz_targets.h \
-	provider/wire/packed_encoder.c $(PARSER_SOURCES)
+	analyzer/collector/packer.c provider/wire/packed_encoder.c $(PARSER_SOURCES)
 
 TESTS += \
 	tests/provider/allocators.bats \

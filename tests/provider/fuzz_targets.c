@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/trace/column_decoder.h"
 #include "analyzer/trace/packed_decoder.h"
 #include "unwind/cfi_entry.h"
 #include "unwind/cfi_step.h"
@@ -18,7 +19,7 @@ static void require(bool holds)
 
 bool fuzz_packed(const uint8_t *input, size_t size)
 {
-	static struct wire_op ops[WIRE_MAX_BATCH_OPS];
+	static struct wire_op ops[COLUMNS_MAX_OPS];
 	static struct packed_node nodes[WIRE_MAX_DATA_BYTES];
 	const uint32_t first = 300;
 	uint16_t count;
@@ -32,7 +33,18 @@ bool fuzz_packed(const uint8_t *input, size_t size)
 	if (packed_decode_stacks(input, size, first, count, nodes))
 		for (uint32_t i = 0; i < count; i++)
 			require(nodes[i].parent < first + i);
-	if (!packed_decode_batch(input, size, count, 1, ops))
+
+	/* A copy of just the promised size, so that a sanitizer sees any read beyond. */
+	uint8_t *copy = calloc(1, size + COLUMNS_SPARE_BYTES);
+
+	require(copy);
+	memcpy(copy, input, size);
+
+	bool is_batch = packed_decode_batch(input, size, count, 1, ops) ||
+			column_decode(copy, size, count, 1, ops);
+
+	free(copy);
+	if (!is_batch)
 		return false;
 	for (uint32_t i = 0; i < count; i++)
 		require(ops[i].type < WIRE_OP_COUNT && ops[i].stack < WIRE_MAX_STACKS &&

@@ -95,7 +95,7 @@ void stage_batch(struct stage *stage, struct process *process, int32_t tid, cons
 	packed_pad(&encoder);
 	operations_take_batch(
 		&stage->state, thread, thread->next_sequence,
-		&(struct batch_bytes){ops[0].time, count, encoder.data, encoder.size});
+		&(struct batch_bytes){ops[0].time, count, encoder.data, encoder.size, false});
 }
 
 void stage_mark(struct stage *stage, struct process *process, const char *name)

@@ -120,7 +120,7 @@ static void test_damaged_batch_costs_itself(void)
 
 	stage_at(stage, 50, 50);
 	operations_take_batch(&stage->state, process_thread(process, 1), 0,
-			      &(struct batch_bytes){0, 100, nonsense, sizeof(nonsense)});
+			      &(struct batch_bytes){0, 100, nonsense, sizeof(nonsense), false});
 	STAGE_BATCH(stage, process, 1, 10);
 	stage_end(stage, process, WIRE_END_EXIT, 0);
 	assert_delivers(stage, "10 end");
