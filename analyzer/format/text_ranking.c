@@ -17,7 +17,7 @@
 #define MAIN_WAY_SHARE 0.9
 
 /* Something in a list, by its place in an array, and its value. */
-struct ranked {
+struct __attribute__((packed, aligned(4))) ranked {
 	uint32_t index;
 	uint64_t value;
 };
@@ -92,33 +92,31 @@ static void ranked_sort(GArray *list)
 static GArray *sites_rank(const struct ranking *ranking, const struct line *line)
 {
 	GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct ranked));
+	guint count = 0;
 
+	g_array_set_size(sites, line->site_count);
 	for (uint32_t id = line->first_site; id != ID_NONE;) {
 		const struct site *site = site_at(ranking->table, id);
+		uint64_t value = ranking->site_bytes ? ranking->site_bytes[id]
+						     : site_measure(site, ranking->measure);
 
-		ranked_add(sites, id,
-			   ranking->site_bytes ? ranking->site_bytes[id]
-					       : site_measure(site, ranking->measure));
+		if (value)
+			*ranked_at(sites, count++) = (struct ranked){id, value};
 		id = site->next_in_line;
 	}
-	ranked_sort(sites);
+	ranked_sort(g_array_set_size(sites, count));
 	return sites;
-}
-
-static struct blame site_blame(const struct ranking *ranking, uint32_t site)
-{
-	return resolver_blame(ranking->resolver, site_at(ranking->table, site)->stack);
 }
 
 /* A line's site at some depth among its callers, or several sites whose stacks have met. */
 struct climber {
 	uint64_t value;
-	/** At first the line itself. NULL beyond the outermost caller. */
-	const struct report_frame *caller;
+	/** A frame's id: at first the line's own. ID_NONE beyond the outermost caller. */
+	uint32_t caller;
 	/** What lies beyond the address of `caller`. */
-	uint32_t stack;
+	uint32_t stack : STACK_ID_BITS;
 	/** The line's. Callers of a lower rank are passed over. */
-	enum frame_rank rank;
+	uint32_t rank : 6;
 };
 
 static struct climber *climber_at(const GArray *climbers, guint at)
@@ -126,10 +124,16 @@ static struct climber *climber_at(const GArray *climbers, guint at)
 	return &g_array_index(climbers, struct climber, at);
 }
 
+static const struct report_frame *climber_caller(const struct resolver *resolver,
+						 const struct climber *climber)
+{
+	return climber->caller == ID_NONE ? NULL : resolver->frames->pdata[climber->caller];
+}
+
 /* Moves to the next caller that is another function. */
 static void climber_step(struct resolver *resolver, struct climber *climber)
 {
-	const struct report_frame *callee = climber->caller;
+	const struct report_frame *callee = resolver->frames->pdata[climber->caller];
 	const struct report_frame *caller;
 	struct frame_cursor cursor = frame_cursor_at(resolver, climber->stack);
 
@@ -138,7 +142,7 @@ static void climber_step(struct resolver *resolver, struct climber *climber)
 		caller = frame_cursor_next(&cursor);
 	while (caller && (caller->rank < climber->rank ||
 			  (callee->name ? caller->name == callee->name : caller == callee)));
-	climber->caller = caller;
+	climber->caller = caller ? caller->id : ID_NONE;
 	climber->stack = cursor.stack;
 }
 
@@ -175,9 +179,9 @@ static GArray *callers_rank(const struct ranking *ranking, GArray *climbers)
 	climbers_step(ranking, climbers);
 	for (guint i = 0; i < climbers->len; i++) {
 		const struct climber *climber = climber_at(climbers, i);
+		const struct report_frame *caller = climber_caller(ranking->resolver, climber);
 		uint32_t at =
-			id_map_intern(&places, climber->caller ? climber->caller->line_id : ID_NONE,
-				      callers->len);
+			id_map_intern(&places, caller ? caller->line_id : ID_NONE, callers->len);
 
 		if (at == callers->len)
 			ranked_add(callers, i, climber->value);
@@ -189,22 +193,25 @@ static GArray *callers_rank(const struct ranking *ranking, GArray *climbers)
 	return callers;
 }
 
-static const struct report_frame *caller_at(const GArray *climbers, const GArray *callers, guint at)
+static const struct report_frame *caller_at(const struct ranking *ranking, const GArray *climbers,
+					    const GArray *callers, guint at)
 {
-	return climber_at(climbers, ranked_at(callers, at)->index)->caller;
+	return climber_caller(ranking->resolver,
+			      climber_at(climbers, ranked_at(callers, at)->index));
 }
 
 /* Makes @chosen, which may be @climbers, those of @climbers that stand at @caller. */
-static void climbers_choose(const GArray *climbers, const struct report_frame *caller,
-			    GArray *chosen)
+static void climbers_choose(const struct ranking *ranking, const GArray *climbers,
+			    const struct report_frame *caller, GArray *chosen)
 {
 	guint count = 0;
 
 	g_array_set_size(chosen, climbers->len);
 	for (guint i = 0; i < climbers->len; i++) {
 		const struct climber *climber = climber_at(climbers, i);
+		const struct report_frame *own = climber_caller(ranking->resolver, climber);
 
-		if (climber->caller && climber->caller->line_id == caller->line_id)
+		if (own && own->line_id == caller->line_id)
 			*climber_at(chosen, count++) = *climber;
 	}
 	g_array_set_size(chosen, count);
@@ -250,7 +257,7 @@ static bool chain_append(struct chain *chain, const struct report_frame *caller)
 static struct chain branch_follow(const struct ranking *ranking, const GArray *climbers,
 				  const GArray *callers, guint at)
 {
-	const struct report_frame *caller = caller_at(climbers, callers, at);
+	const struct report_frame *caller = caller_at(ranking, climbers, callers, at);
 	uint64_t value = ranked_at(callers, at)->value;
 	struct chain chain = chain_make(value);
 	g_autoptr(GArray) branch = g_array_new(FALSE, FALSE, sizeof(struct climber));
@@ -263,11 +270,11 @@ static struct chain branch_follow(const struct ranking *ranking, const GArray *c
 		if (chain.is_open)
 			break;
 		chain.value = value;
-		climbers_choose(depth ? branch : climbers, caller, branch);
+		climbers_choose(ranking, depth ? branch : climbers, caller, branch);
 
 		g_autoptr(GArray) next = callers_rank(ranking, branch);
 
-		caller = caller_at(branch, next, 0);
+		caller = caller_at(ranking, branch, next, 0);
 		value = ranked_at(next, 0)->value;
 	}
 	return chain;
@@ -279,7 +286,7 @@ static GArray *trunk_follow(const struct ranking *ranking, struct chain *trunk, 
 {
 	for (int depth = 0; depth < MAX_CALLER_DEPTH; depth++) {
 		g_autoptr(GArray) callers = callers_rank(ranking, climbers);
-		const struct report_frame *caller = caller_at(climbers, callers, 0);
+		const struct report_frame *caller = caller_at(ranking, climbers, callers, 0);
 
 		if (callers->len > 1)
 			return g_steal_pointer(&callers);
@@ -321,20 +328,10 @@ static void branches_print(const struct ranking *ranking, const GArray *climbers
 		detail_print(ranking, rest, " by other ways", false);
 }
 
-static void callers_print(const struct ranking *ranking, const GArray *sites)
+static void callers_print(const struct ranking *ranking, GArray *climbers)
 {
-	g_autoptr(GArray) climbers = g_array_new(FALSE, FALSE, sizeof(struct climber));
 	struct chain trunk = chain_make(0);
-
-	g_array_set_size(climbers, sites->len);
-	for (guint i = 0; i < sites->len; i++) {
-		struct blame blame = site_blame(ranking, ranked_at(sites, i)->index);
-
-		*climber_at(climbers, i) = (struct climber){ranked_at(sites, i)->value, blame.line,
-							    blame.callers.stack, blame.line->rank};
-	}
-
-	g_autoptr(GArray) callers = sites->len ? trunk_follow(ranking, &trunk, climbers) : NULL;
+	g_autoptr(GArray) callers = climbers->len ? trunk_follow(ranking, &trunk, climbers) : NULL;
 
 	if (trunk.text->len)
 		fprintf(ranking->out, "%*s%s%s\n", ENTRY_INDENT + 1, "", trunk.text->str,
@@ -363,79 +360,110 @@ static void stacks_print(const struct ranking *ranking, const GArray *sites)
 	}
 }
 
-/* Returns the place in @names of what @blame's line calls, and adds it if it is new. */
-static guint callee_name(GPtrArray *names, const struct blame *blame, enum wire_op_type op_type)
+/* What a line calls, and how much went to each. */
+struct callees {
+	GPtrArray *names;
+	/** Of struct ranked, by place in `names`. */
+	GArray *shares;
+	/** From all that a name depends on to its place plus one. */
+	struct id_map places;
+};
+
+static guint callee_name(struct callees *callees, const struct blame *blame,
+			 enum wire_op_type op_type)
 {
 	g_autoptr(GString) name = g_string_new(NULL);
+	struct ranked fresh = {callees->names->len, 0};
 	guint at;
 
 	text_append_through(name, blame, op_type);
-	if (g_ptr_array_find_with_equal_func(names, name->str, g_str_equal, &at))
+	if (g_ptr_array_find_with_equal_func(callees->names, name->str, g_str_equal, &at))
 		return at;
-	g_ptr_array_add(names, g_strdup(name->str));
-	return names->len - 1;
+	g_ptr_array_add(callees->names, g_strdup(name->str));
+	g_array_append_val(callees->shares, fresh);
+	return fresh.index;
 }
 
-/* Appends what @line calls. Where that is more than one function, each has its share of @sites. */
-static void callees_append(const struct ranking *ranking, const struct line *line,
-			   const GArray *sites, GString *text)
+static inline void callees_add(struct callees *callees, const struct blame *blame,
+			       enum wire_op_type op_type, uint64_t value)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GArray) callees = g_array_new(FALSE, FALSE, sizeof(struct ranked));
-	/* From all that a name depends on to its place plus one. */
-	struct id_map named = {0};
+	uint64_t key = id_pair(blame->line ? blame->line->id : ID_NONE,
+			       blame->through ? WIRE_OP_COUNT + blame->through->id : op_type);
+	uint32_t place = id_map_find(&callees->places, key);
 
-	for (guint i = 0; i < MAX(sites->len, 1); i++) {
-		struct ranked site =
-			sites->len ? *ranked_at(sites, i) : (struct ranked){line->first_site, 1};
-		struct blame blame = site_blame(ranking, site.index);
-		enum wire_op_type op_type = site_at(ranking->table, site.index)->op_type;
-		uint64_t key = id_pair(blame.line ? blame.line->id : ID_NONE,
-				       blame.through ? WIRE_OP_COUNT + blame.through->id : op_type);
-
-		if (!id_map_find(&named, key))
-			id_map_insert(&named, key, callee_name(names, &blame, op_type) + 1);
-
-		guint at = id_map_find(&named, key) - 1;
-
-		if (at < callees->len)
-			ranked_at(callees, at)->value += site.value;
-		else
-			ranked_add(callees, at, site.value);
+	if (!place) {
+		place = callee_name(callees, blame, op_type) + 1;
+		id_map_insert(&callees->places, key, place);
 	}
-	id_map_clear(&named);
-	ranked_sort(callees);
+	ranked_at(callees->shares, place - 1)->value += value;
+}
 
+/* Where there is more than one callee, each has its share. */
+static void callees_append(const struct callees *callees, GString *text)
+{
+	GArray *shares = callees->shares;
 	size_t end = text->len + CALLEES_WIDTH;
 	guint shown = 0;
 
-	for (; shown < MIN(callees->len, MAX_CALLEES) && text->len < end; shown++) {
-		const struct ranked *callee = ranked_at(callees, shown);
+	ranked_sort(shares);
+	for (; shown < MIN(shares->len, MAX_CALLEES) && text->len < end; shown++) {
+		const struct ranked *callee = ranked_at(shares, shown);
 
 		g_string_append_printf(text, "%s%s", shown ? ", " : "",
-				       (char *)names->pdata[callee->index]);
-		if (callees->len > 1)
+				       (char *)callees->names->pdata[callee->index]);
+		if (shares->len > 1)
 			g_string_append_printf(text, " %s",
-					       SHARE(callee->value, ranked_sum(callees, 0)));
+					       SHARE(callee->value, ranked_sum(shares, 0)));
 	}
-	if (shown < callees->len)
-		g_string_append_printf(text, " and %s more", COUNT(callees->len - shown));
+	if (shown < shares->len)
+		g_string_append_printf(text, " and %s more", COUNT(shares->len - shown));
+}
+
+/* Appends to @text what @line calls, and returns a climber for each of its @sites. */
+static GArray *sites_blame(const struct ranking *ranking, const struct line *line,
+			   const GArray *sites, GString *text)
+{
+	GArray *climbers = g_array_new(FALSE, FALSE, sizeof(struct climber));
+	struct callees callees = {.names = g_ptr_array_new_with_free_func(g_free),
+				  .shares = g_array_new(FALSE, FALSE, sizeof(struct ranked))};
+
+	g_array_set_size(climbers, line->frame ? sites->len : 0);
+	for (guint i = 0; i < MAX(sites->len, 1); i++) {
+		struct ranked entry =
+			sites->len ? *ranked_at(sites, i) : (struct ranked){line->first_site, 1};
+		const struct site *site = site_at(ranking->table, entry.index);
+		struct blame blame = resolver_blame(ranking->resolver, site->stack);
+
+		callees_add(&callees, &blame, site->op_type, entry.value);
+		if (i < climbers->len)
+			*climber_at(climbers, i) = (struct climber){
+				entry.value, blame.line->id, blame.callers.stack, blame.line->rank};
+	}
+	callees_append(&callees, text);
+	g_ptr_array_unref(callees.names);
+	g_array_unref(callees.shares);
+	id_map_clear(&callees.places);
+	return climbers;
 }
 
 /* Prints @line after the columns in @text, and @remark after it. */
 static void entry_print(const struct ranking *ranking, const struct line *line, GString *text,
 			const char *remark)
 {
-	g_autoptr(GArray) sites = sites_rank(ranking, line);
+	GArray *sites = sites_rank(ranking, line);
 
 	text_append_line(text, line->frame);
-	callees_append(ranking, line, sites, g_string_append(text, "  via "));
+
+	g_autoptr(GArray) climbers =
+		sites_blame(ranking, line, sites, g_string_append(text, "  via "));
+
 	fprintf(ranking->out, "%s%s%s%s\n", text->str, *remark ? "  (" : "", remark,
 		*remark ? ")" : "");
 	if (line->frame && ranking->options->stacks)
 		stacks_print(ranking, sites);
-	else if (line->frame)
-		callers_print(ranking, sites);
+	g_array_unref(sites);
+	if (!ranking->options->stacks)
+		callers_print(ranking, climbers);
 }
 
 static char *remark_make(const struct ranking *ranking, const struct figures *figures)

@@ -339,6 +339,14 @@ void ledger_revive(struct ledger *ledger, const struct trace_process *traced)
 	peak_raise(ledger);
 }
 
+static inline uint64_t frees_get(const struct ledger *ledger, uint32_t id)
+{
+	const struct cell *cell = ledger_cell(ledger, id);
+
+	return cell->allocations - cell->unfreed_blocks +
+	       (ledger_has_rare_figures(ledger, id) ? ledger_rare_figures(ledger, id)->frees : 0);
+}
+
 /* A cell counts as freed all that is not unfreed. Where that is wrong, a rare figure corrects it.
  */
 static void frees_set(struct ledger *ledger, uint32_t id, uint64_t frees)
@@ -361,7 +369,7 @@ void ledger_close_process(struct ledger *ledger, const struct trace_process *pro
 	for (guint i = 0; i < cells->len; i++) {
 		uint32_t id = g_array_index(cells, uint32_t, i);
 		struct cell *cell = ledger_cell(ledger, id);
-		uint64_t frees = ledger_figures(ledger, id).frees;
+		uint64_t frees = frees_get(ledger, id);
 
 		cell->unfreed_bytes = cell->unfreed_blocks = 0;
 		frees_set(ledger, id, frees);
@@ -385,12 +393,13 @@ void ledger_finish(struct ledger *ledger)
 	if (ledger->activity)
 		activity_finish(ledger->activity, ledger->now_ns);
 	id_map_clear(&ledger->cell_ids);
-	g_array_unref(ledger->last_cells);
-	ledger->last_cells = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+	g_free(g_array_steal(ledger->last_cells, NULL));
+	for (guint i = 0; i < ledger->processes->len; i++)
+		g_free(g_array_steal(process_at(ledger, i)->cells, NULL));
 	ledger->total = (struct figures){0};
 	for (guint id = 0; id < ledger->cells->len; id++) {
 		struct cell *cell = ledger_cell(ledger, id);
-		uint64_t frees = ledger_figures(ledger, id).frees;
+		uint64_t frees = frees_get(ledger, id);
 
 		cell_note_peak(ledger, process_of_cell(ledger, id), cell);
 		count_settle(&cell->allocations, &carries[0]);

@@ -1,5 +1,7 @@
 #include "analyzer/report/analysis.h"
 
+#include <malloc.h>
+
 #include "analyzer/heap/replay_thread.h"
 #include "analyzer/report/report_build.h"
 #include "analyzer/report/test_code.h"
@@ -155,6 +157,8 @@ const struct report *analysis_finish(struct analysis *analysis)
 		.resolver = analysis->resolver,
 		.group_stacks = analysis->group_stacks,
 	};
+	/* The tables of blocks are free by now, but in a heap that only the replay used. */
+	malloc_trim(0);
 	report_build(&analysis->report, analysis->keepers, analysis->options.suppressions);
 	return &analysis->report;
 }

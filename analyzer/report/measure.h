@@ -27,7 +27,34 @@ enum measure {
 
 const char *measure_name(enum measure measure);
 bool measure_parse(const char *name, enum measure *measure, GError **error);
-uint64_t measure_of(const struct figures *figures, enum measure measure);
+
+static inline uint64_t measure_of(const struct figures *figures, enum measure measure)
+{
+	switch (measure) {
+	case MEASURE_PEAK:
+		return figures->peak_bytes;
+	case MEASURE_UNFREED:
+		return figures->unfreed_bytes;
+	case MEASURE_ALLOCATIONS:
+		return figures->allocations;
+	case MEASURE_BYTES:
+		return figures->allocated_bytes;
+	case MEASURE_LIVE:
+		return figures->live_bytes;
+	case MEASURE_PINNED:
+		return figures->pinned_bytes;
+	case MEASURE_FAILED:
+		return figures->failed_allocations;
+	case MEASURE_LEAKED:
+		return figures->leaked_bytes;
+	case MEASURE_MAYBE_LEAKED:
+		return figures->maybe_leaked_bytes;
+	case MEASURE_UNFREED_BY_PROGRAM:
+		return figures->unfreed_bytes - figures->runtime_bytes;
+	default:
+		return figures->temporary;
+	}
+}
 
 struct spelling measure_spell(enum measure measure, uint64_t value);
 /** Likewise, but in whole bytes where rounding would make @value look like @other. */

@@ -20,19 +20,24 @@ static bool process_is_selected(const struct profile *profile, const struct trac
 static void threads_collect(struct report *report)
 {
 	const struct site_table *heap = report_heap(report);
+	const GArray *owners = heap->ledger->owners;
+	struct figures *sums = g_new0(struct figures, owners->len + 1);
 	struct id_map places = {0};
 
-	for (guint id = 0; id < heap->ledger->cells->len; id++) {
-		struct report_thread fresh = {.thread = ledger_owner(heap->ledger, id)->thread};
+	for (guint id = 0; id < heap->ledger->cells->len; id++)
+		site_table_add_cell_to(&sums[ledger_cell(heap->ledger, id)->owner], heap, id);
+	for (guint i = 0; i < owners->len; i++) {
+		struct report_thread fresh = {
+			.thread = g_array_index(owners, struct cell_owner, i).thread};
 		uint32_t at = id_map_intern(&places, fresh.thread->index, report->threads->len);
 
 		if (at == report->threads->len)
 			g_array_append_val(report->threads, fresh);
-		site_table_add_cell_to(
-			&g_array_index(report->threads, struct report_thread, at).figures, heap,
-			id);
+		figures_add(&g_array_index(report->threads, struct report_thread, at).figures,
+			    &sums[i]);
 	}
 	id_map_clear(&places);
+	g_free(sums);
 }
 
 static void processes_collect(struct report *report)

@@ -279,8 +279,8 @@ static enum frame_rank wrappers_skip(struct blame *blame)
 
 struct blame resolver_blame(struct resolver *resolver, uint32_t stack)
 {
-	struct blame blame = {.callers = frame_cursor_at(resolver, stack)};
 	uint8_t flags = stack_flags(resolver, stack);
+	struct blame blame = {.callers = frame_cursor_at(resolver, stack)};
 	enum frame_rank best =
 		flags & HAS_WRAPPER ? wrappers_skip(&blame) : g_bit_storage(flags & HAS_RANKS) - 1;
 

@@ -127,6 +127,7 @@ static void lines_collect(struct site_table *table, struct resolver *resolver)
 
 		site->next_in_line = line->first_site;
 		line->first_site = id;
+		line->site_count++;
 		site_add_to(&line->figures, site);
 	}
 	for (guint id = 0; id < table->lines->len; id++)
@@ -140,7 +141,7 @@ void site_table_init(struct site_table *table, const struct ledger *ledger,
 {
 	*table = (struct site_table){
 		.ledger = ledger,
-		.sites = g_array_new(FALSE, FALSE, sizeof(struct site)),
+		.sites = g_array_sized_new(FALSE, FALSE, sizeof(struct site), ledger->cells->len),
 		.lines = g_array_new(FALSE, FALSE, sizeof(struct line)),
 		.site_of_cell = g_new(uint32_t, ledger->cells->len),
 		.thin_wrappers = g_ptr_array_new(),
@@ -169,16 +170,6 @@ void site_table_deinit(struct site_table *table)
 	g_ptr_array_unref(table->thin_wrappers);
 }
 
-uint64_t site_measure(const struct site *site, enum measure measure)
-{
-	if (site->has_sum)
-		return measure_of(site->sum, measure);
-
-	struct figures figures = site_figures(site);
-
-	return measure_of(&figures, measure);
-}
-
 struct figures site_table_cell_figures(const struct site_table *table, uint32_t cell)
 {
 	struct figures figures = ledger_figures(table->ledger, cell);
@@ -190,7 +181,8 @@ struct figures site_table_cell_figures(const struct site_table *table, uint32_t 
 
 void site_table_add_cell_to(struct figures *sum, const struct site_table *table, uint32_t cell)
 {
-	if (!site_at(table, table->site_of_cell[cell])->is_suppressed) {
+	if (!table->suppressed_blocks ||
+	    !site_at(table, table->site_of_cell[cell])->is_suppressed) {
 		ledger_add_to(sum, table->ledger, cell);
 		return;
 	}

@@ -35,6 +35,7 @@ struct line {
 	/** NULL for the sites that have no stack. */
 	const struct report_frame *frame;
 	uint32_t first_site;
+	uint32_t site_count;
 };
 
 struct site_table {
@@ -83,7 +84,15 @@ static inline struct figures site_figures(const struct site *site)
 	return figures;
 }
 
-uint64_t site_measure(const struct site *site, enum measure measure);
+static inline uint64_t site_measure(const struct site *site, enum measure measure)
+{
+	struct figures figures = {0};
+
+	if (site->has_sum)
+		return measure_of(site->sum, measure);
+	cell_add_to(&figures, site->only_cell);
+	return measure_of(&figures, measure);
+}
 
 /** Adds to @sum a cell's figures, less what is suppressed. */
 void site_table_add_cell_to(struct figures *sum, const struct site_table *table, uint32_t cell);
