@@ -294,12 +294,7 @@ const bt_stream *reader_packed_stream(const struct record *record)
 	return process_of(record->process)->stream;
 }
 
-void reader_seal_stacks(struct reader *reader)
-{
-	stack_table_seal(reader->trace.stacks);
-}
-
-const struct stack_table *reader_stacks(const struct reader *reader)
+struct stack_table *reader_stacks(const struct reader *reader)
 {
 	return reader->trace.stacks;
 }

@@ -57,9 +57,7 @@ size_t reader_packed_addresses(const struct record *record, uint64_t *addresses,
 /** For a @record from a packed batch, during its delivery: a stream that carried its batches. */
 const struct bt_stream *reader_packed_stream(const struct record *record);
 
-const struct stack_table *reader_stacks(const struct reader *reader);
-/** Frees what only reading needs of that table. No record may follow. */
-void reader_seal_stacks(struct reader *reader);
+struct stack_table *reader_stacks(const struct reader *reader);
 /** Returns every module of the trace, in an array that the caller owns. */
 GPtrArray *reader_modules(const struct reader *reader);
 

@@ -72,6 +72,11 @@ static void record_take(const struct record *record, void *data)
 		model_take(record, analysis->model);
 }
 
+static void module_expect(const struct module *module, void *symbolizer)
+{
+	symbolizer_expect(symbolizer, module);
+}
+
 struct analysis *analysis_create(const struct analysis_options *options,
 				 struct symbolizer *symbolizer)
 {
@@ -95,8 +100,15 @@ struct analysis *analysis_create(const struct analysis_options *options,
 		analysis->replay = replay_thread_create(analysis->model);
 	analysis->reader = reader_create(&(struct reader_options){
 		.handler = record_take, .data = analysis, .takes_censuses = true});
-	analysis->resolver =
-		resolver_create(&options->resolver, reader_stacks(analysis->reader), symbolizer);
+
+	struct stack_table *stacks = reader_stacks(analysis->reader);
+
+	/* Without a filter, nearly every module that is on a stack will be needed. */
+	if (analysis->replay) {
+		stacks->on_module = module_expect;
+		stacks->on_module_data = symbolizer;
+	}
+	analysis->resolver = resolver_create(&options->resolver, stacks, symbolizer);
 	analysis->keepers =
 		keepers_create(analysis->reader, analysis->resolver, options->suppressions);
 	model_set_namer(analysis->model, &(struct census_namer){keepers_name_root, keepers_excuse,
@@ -146,7 +158,7 @@ static bool stack_is_selected(uint32_t stack, void *resolver)
 const struct report *analysis_finish(struct analysis *analysis)
 {
 	g_clear_pointer(&analysis->replay, replay_thread_destroy);
-	reader_seal_stacks(analysis->reader);
+	stack_table_seal(reader_stacks(analysis->reader));
 	resolver_refresh(analysis->resolver);
 	call_log_finish(&analysis->calls, stack_is_selected, analysis->resolver);
 	analysis->report = (struct report){
@@ -160,5 +172,6 @@ const struct report *analysis_finish(struct analysis *analysis)
 	/* The tables of blocks are free by now, but in a heap that only the replay used. */
 	malloc_trim(0);
 	report_build(&analysis->report, analysis->keepers, analysis->options.suppressions);
+	symbolizer_expect_no_more(analysis->symbolizer);
 	return &analysis->report;
 }

@@ -92,6 +92,7 @@ void resolver_destroy(struct resolver *resolver)
 	g_ptr_array_unref(resolver->frames);
 	g_ptr_array_unref(resolver->leaves);
 	g_hash_table_unref(resolver->lines);
+	id_map_clear(&resolver->first_frames);
 	g_hash_table_unref(resolver->places);
 	g_string_chunk_free(resolver->names);
 	g_byte_array_unref(resolver->stack_flags);
@@ -118,12 +119,33 @@ static enum frame_rank frame_blame_rank(const struct report_frame *frame)
 	return frame->is_thin_wrapper ? MIN(frame->rank, RANK_NAMELESS) : frame->rank;
 }
 
-static char *name_shorten(const struct frame *symbol)
+static const char *name_shorten(struct resolver *resolver, const struct frame *symbol)
 {
-	if (symbol->is_generated)
-		return function_name_shorten_generated(symbol->function);
-	return symbol->is_kernel ? g_strdup(symbol->function)
-				 : function_name_shorten(symbol->function);
+	if (symbol->is_kernel && !symbol->is_generated)
+		return g_string_chunk_insert_const(resolver->names, symbol->function);
+
+	g_autofree char *name = symbol->is_generated
+					? function_name_shorten_generated(symbol->function)
+					: function_name_shorten(symbol->function);
+
+	return g_string_chunk_insert_const(resolver->names, name);
+}
+
+/* Returns an earlier frame of the same function, or NULL. Judging a name takes long. */
+static const struct report_frame *sibling_find(struct resolver *resolver,
+					       const struct report_frame *frame)
+{
+	const struct frame *symbol = &frame->symbol;
+	uint32_t id =
+		id_map_intern(&resolver->first_frames, (uintptr_t)symbol->function, frame->id);
+	const struct report_frame *first = resolver->frames->pdata[id];
+
+	return first != frame && first->symbol.module == symbol->module &&
+			       first->symbol.signature == symbol->signature &&
+			       first->symbol.is_generated == symbol->is_generated &&
+			       first->symbol.is_kernel == symbol->is_kernel
+		       ? first
+		       : NULL;
 }
 
 /* Returns the flags that the frame gives its place. */
@@ -132,11 +154,11 @@ static uint8_t frame_init(struct resolver *resolver, struct report_frame *frame,
 {
 	*frame = (struct report_frame){.symbol = *symbol, .id = resolver->frames->len};
 	g_ptr_array_add(resolver->frames, frame);
-	if (symbol->function) {
-		g_autofree char *name = name_shorten(symbol);
 
-		frame->name = g_string_chunk_insert_const(resolver->names, name);
-	}
+	const struct report_frame *sibling = sibling_find(resolver, frame);
+
+	if (symbol->function)
+		frame->name = sibling ? sibling->name : name_shorten(resolver, symbol);
 
 	const struct report_frame *twin = g_hash_table_lookup(resolver->lines, frame);
 
@@ -144,12 +166,14 @@ static uint8_t frame_init(struct resolver *resolver, struct report_frame *frame,
 	if (!twin)
 		g_hash_table_add(resolver->lines, frame);
 	frame->rank = own_code_rank(&resolver->own_code, symbol, frame->name);
-	frame->runtime_part = runtime_part_of(symbol, frame->name);
+	frame->runtime_part =
+		sibling ? sibling->runtime_part : runtime_part_of(symbol, frame->name);
 	frame->is_wrapper = pattern_list_match(&resolver->wrappers, frame_matches, frame);
 	frame->is_thin_wrapper =
 		!pattern_list_match(&resolver->not_wrappers, frame_matches, frame) &&
 		!resolver->is_plain && frame->rank != RANK_RUNTIME &&
-		thin_wrapper_is(symbol, frame->name);
+		(sibling && sibling->rank != RANK_RUNTIME ? sibling->is_thin_wrapper
+							  : thin_wrapper_is(symbol, frame->name));
 
 	bool has_module = symbol->module &&
 			  pattern_list_match(&resolver->modules, path_matches, symbol->module);

@@ -64,6 +64,8 @@ struct resolver {
 	GPtrArray *leaves;
 	GHashTable *places;
 	GHashTable *lines;
+	/** From the address of a function's interned name to its first frame. */
+	struct id_map first_frames;
 	GStringChunk *names;
 	GByteArray *stack_flags;
 };

@@ -18,30 +18,38 @@ struct flaw {
 	uint64_t blamed_allocations;
 };
 
+/* Returns the place of @module's flaw among @flaws, or ID_NONE. Equal flaws are one. */
+static uint32_t flaw_intern(const struct resolver *resolver, const struct module *module,
+			    GArray *flaws)
+{
+	struct flaw fresh = {.problem = symbolizer_problem(resolver->symbolizer, module)};
+
+	if (!fresh.problem)
+		return ID_NONE;
+	for (guint i = 0; i < flaws->len; i++)
+		if (!strcmp(g_array_index(flaws, struct flaw, i).problem->headline,
+			    fresh.problem->headline))
+			return i;
+	return g_array_append_val(flaws, fresh)->len - 1;
+}
+
 /* Returns the flaws, and sets each location's place among them, or ID_NONE. */
 static GArray *flaws_find(const struct resolver *resolver, uint32_t *flaw_of_location)
 {
 	GArray *flaws = g_array_new(FALSE, FALSE, sizeof(struct flaw));
-	g_autoptr(GHashTable) by_headline = g_hash_table_new(g_str_hash, g_str_equal);
+	struct id_map first_locations = {0};
 
 	for (uint32_t i = 0; i < stack_table_location_count(resolver->stacks); i++) {
 		const struct module *module = stack_table_location(resolver->stacks, i)->module;
-		struct flaw fresh = {
-			.problem = module ? symbolizer_problem(resolver->symbolizer, module) : NULL,
-		};
+		uint32_t first = id_map_intern(&first_locations, (uintptr_t)module, i);
 
-		flaw_of_location[i] = ID_NONE;
-		if (!fresh.problem)
-			continue;
-
-		char *headline = (char *)fresh.problem->headline;
-
-		if (!g_hash_table_contains(by_headline, headline)) {
-			g_hash_table_insert(by_headline, headline, GUINT_TO_POINTER(flaws->len));
-			g_array_append_val(flaws, fresh);
-		}
-		flaw_of_location[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_headline, headline));
+		if (first < i)
+			flaw_of_location[i] = flaw_of_location[first];
+		else
+			flaw_of_location[i] =
+				module ? flaw_intern(resolver, module, flaws) : ID_NONE;
 	}
+	id_map_clear(&first_locations);
 	return flaws;
 }
 

@@ -30,6 +30,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/symbols/function_search.h \
 	analyzer/symbols/ifunc_choice.c \
 	analyzer/symbols/ifunc_choice.h \
+	analyzer/symbols/image_opener.c \
+	analyzer/symbols/image_opener.h \
 	analyzer/symbols/instruction.c \
 	analyzer/symbols/instruction.h \
 	analyzer/symbols/kallsyms.c \

@@ -65,7 +65,8 @@ static GArray *signal_returns_find(const struct symbol_table *table)
 	const struct symbol *symbols = symbol_table_all(table, &count);
 
 	for (size_t i = 0; i < count; i++)
-		if (g_strv_contains(names, symbols[i].name))
+		if (symbols[i].name[0] == '_' && symbols[i].name[1] == '_' &&
+		    g_strv_contains(names, symbols[i].name))
 			g_array_append_val(addresses, symbols[i].address);
 	return addresses;
 }

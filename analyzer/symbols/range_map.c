@@ -27,8 +27,14 @@ static int range_compare(const void *left, const void *right)
 static void range_map_sort(struct range_map *map)
 {
 	uint64_t reach = 0;
+	guint in_order = 1;
 
-	g_array_sort(map->ranges, range_compare);
+	while (in_order < map->ranges->len &&
+	       range_compare(&g_array_index(map->ranges, struct range_entry, in_order - 1),
+			     &g_array_index(map->ranges, struct range_entry, in_order)) <= 0)
+		in_order++;
+	if (in_order < map->ranges->len)
+		g_array_sort(map->ranges, range_compare);
 	for (guint i = 0; i < map->ranges->len; i++) {
 		struct range_entry *range = &g_array_index(map->ranges, struct range_entry, i);
 

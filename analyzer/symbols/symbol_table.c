@@ -128,21 +128,29 @@ static int symbol_compare(const void *left, const void *right)
 	return (a->size > b->size) - (a->size < b->size);
 }
 
+void symbol_table_index(struct symbol_table *table)
+{
+	size_t total;
+	const struct symbol *symbols = symbol_table_all(table, &total);
+
+	if (table->is_indexed)
+		return;
+	g_array_sort(table->symbols, symbol_compare);
+	for (guint i = 0; i < total; i++) {
+		if (!i || !are_aliases(&symbols[i - 1], &symbols[i]))
+			range_map_add(&table->by_address, symbols[i].address,
+				      symbols[i].address + symbols[i].size, i);
+	}
+	table->is_indexed = true;
+}
+
 const struct symbol *symbol_table_aliases(struct symbol_table *table, uint64_t address,
 					  size_t *count)
 {
 	size_t total;
 	const struct symbol *symbols = symbol_table_all(table, &total);
 
-	if (!table->is_indexed) {
-		g_array_sort(table->symbols, symbol_compare);
-		for (guint i = 0; i < total; i++) {
-			if (!i || !are_aliases(&symbols[i - 1], &symbols[i]))
-				range_map_add(&table->by_address, symbols[i].address,
-					      symbols[i].address + symbols[i].size, i);
-		}
-		table->is_indexed = true;
-	}
+	symbol_table_index(table);
 
 	const struct range_entry *range = range_map_find(&table->by_address, address);
 

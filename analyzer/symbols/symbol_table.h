@@ -23,6 +23,9 @@ void symbol_table_destroy(struct symbol_table *table);
 /** Adds the functions in .symtab and .dynsym. @file must outlive @table. */
 void symbol_table_add_file(struct symbol_table *table, const struct elf_file *file);
 
+/** Sorts the symbols by address, which the first look-up would otherwise do. */
+void symbol_table_index(struct symbol_table *table);
+
 /** Returns the @count symbols whose size covers @address, which are names of the same code. */
 const struct symbol *symbol_table_aliases(struct symbol_table *table, uint64_t address,
 					  size_t *count);

@@ -4,6 +4,7 @@
 
 #include "analyzer/symbols/bundle.h"
 #include "analyzer/symbols/diagnosis.h"
+#include "analyzer/symbols/image_opener.h"
 #include "analyzer/symbols/kernel_image.h"
 #include "analyzer/symbols/perf_map.h"
 #include "analyzer/symbols/symbol_name.h"
@@ -28,6 +29,7 @@ struct known_module {
 struct symbolizer {
 	GStringChunk *strings;
 	struct file_search *search;
+	struct image_opener *opener;
 	struct kernel_image *kernel;
 	struct perf_maps *perf_maps;
 	/** By struct module, struct known_module. */
@@ -56,6 +58,7 @@ struct symbolizer *symbolizer_create(const struct symbolizer_options *options, G
 	symbolizer->scratch_frames = g_array_new(false, true, sizeof(struct frame));
 	symbolizer->search = file_search_create(options, error);
 	if (symbolizer->search) {
+		symbolizer->opener = image_opener_create(symbolizer->search, symbolizer->strings);
 		symbolizer->perf_maps = perf_maps_create(file_search_bundles(symbolizer->search),
 							 symbolizer->strings);
 		symbolizer->kernel = kernel_image_create(options, symbolizer->strings, error);
@@ -69,6 +72,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 {
 	if (!symbolizer)
 		return;
+	g_clear_pointer(&symbolizer->opener, image_opener_destroy);
 	g_array_unref(symbolizer->scratch_frames);
 	g_hash_table_unref(symbolizer->resolutions);
 	g_hash_table_unref(symbolizer->modules);
@@ -77,6 +81,18 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	g_clear_pointer(&symbolizer->search, file_search_destroy);
 	g_string_chunk_free(symbolizer->strings);
 	g_free(symbolizer);
+}
+
+void symbolizer_expect(struct symbolizer *symbolizer, const struct module *module)
+{
+	/* Nothing is downloaded on a guess. */
+	if (module->kind != MODULE_KERNEL && !file_search_has_server(symbolizer->search))
+		image_opener_add(symbolizer->opener, module);
+}
+
+void symbolizer_expect_no_more(struct symbolizer *symbolizer)
+{
+	image_opener_stop(symbolizer->opener);
 }
 
 static struct known_module *module_get(struct symbolizer *symbolizer, const struct module *module)
@@ -89,7 +105,7 @@ static struct known_module *module_get(struct symbolizer *symbolizer, const stru
 	known->problem.module = module;
 	if (module->kind != MODULE_KERNEL) {
 		known->path = g_string_chunk_insert_const(symbolizer->strings, module->path);
-		known->image = module_image_create(module, symbolizer->search, symbolizer->strings);
+		known->image = image_opener_take(symbolizer->opener, module);
 	}
 	g_hash_table_insert(symbolizer->modules, (void *)module, known);
 	return known;

@@ -11,6 +11,14 @@ void symbolizer_destroy(struct symbolizer *symbolizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbolizer, symbolizer_destroy)
 
 /**
+ * Opens @module on another thread, since its locations will probably be resolved. This changes no
+ * result, and does nothing once any module has been used. Do not fork until that thread has ended.
+ */
+void symbolizer_expect(struct symbolizer *symbolizer, const struct module *module);
+/** Ends that thread. */
+void symbolizer_expect_no_more(struct symbolizer *symbolizer);
+
+/**
  * Returns the frames at @location, innermost first: at least one, and all but the last inlined.
  * Each distinct location is looked up once, and the result lives as long as the symbolizer.
  * @location's module must too.

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #define READ_BYTES (64 << 10)
 
@@ -37,7 +37,7 @@ static bool file_add_up(const char *path, uint64_t limit, struct file_sum *sum)
 	limit = fstat(fd, &status) || !S_ISREG(status.st_mode) ? 0 : limit;
 	while (sum->bytes < limit &&
 	       (size = read(fd, buffer, MIN(limit - sum->bytes, sizeof(buffer)))) > 0) {
-		sum->crc = crc32(sum->crc, buffer, size);
+		sum->crc = libdeflate_crc32(sum->crc, buffer, size);
 		sum->bytes += size;
 	}
 

@@ -60,6 +60,8 @@ const struct location *stack_table_location(const struct stack_table *table, uin
 
 uint32_t stack_table_add_location(struct stack_table *table, const struct location *location)
 {
+	if (table->on_module && location->module)
+		table->on_module(location->module, table->on_module_data);
 	g_array_append_vals(table->locations, location, 1);
 	return table->locations->len - 1;
 }

@@ -28,7 +28,6 @@ struct stack_node {
 	uint32_t location;
 };
 
-/** It is in this header only so that a walk along a stack needs no calls. */
 struct stack_table {
 	/** Of struct stack_node. */
 	GArray *nodes;
@@ -41,6 +40,9 @@ struct stack_table {
 	/** From a struct location to its id. */
 	GHashTable *location_ids;
 	bool overflowed;
+	/** If set, it is told the module of each new location that has one. */
+	void (*on_module)(const struct module *module, void *data);
+	void *on_module_data;
 };
 
 /** Ids are dense: every stack id is below this. */
