@@ -40,9 +40,12 @@ void ledger_close_slices(struct ledger *ledger)
 		slice_close(ledger);
 }
 
-static void process_deinit(void *process)
+static void process_deinit(void *item)
 {
-	g_array_unref(((struct ledger_process *)process)->cells);
+	struct ledger_process *process = item;
+
+	g_array_unref(process->cells);
+	id_map_clear(&process->cell_ids);
 }
 
 void ledger_init(struct ledger *ledger)
@@ -76,7 +79,6 @@ void ledger_deinit(struct ledger *ledger)
 	g_array_unref(ledger->slice.changes);
 	history_deinit(&ledger->history);
 	g_clear_pointer(&ledger->activity, activity_destroy);
-	id_map_clear(&ledger->cell_ids);
 	id_map_clear(&ledger->owner_ids);
 	id_map_clear(&ledger->test_users);
 }
@@ -161,27 +163,31 @@ static uint32_t cell_create(struct ledger *ledger, const struct record *record, 
 	return id;
 }
 
-/* Returns the listed cell of these, or else lists @fresh as that cell. */
-static uint32_t cell_list(struct ledger *ledger, const struct trace_thread *thread, uint32_t test,
-			  uint32_t stack, uint32_t fresh)
+/* Returns the listed cell of @owner and @stack, or else lists @fresh as that cell. */
+static uint32_t cell_list(struct ledger *ledger, const struct cell_owner *owner, uint32_t stack,
+			  uint32_t fresh)
 {
-	uint32_t user = user_of(ledger, ledger->shares_cells ? 0 : thread->index, test);
+	bool is_shared = ledger->shares_cells;
+	uint32_t user = user_of(ledger, is_shared ? 0 : owner->thread->index, owner->test);
 
-	return id_map_intern(&ledger->cell_ids, id_pair(user, stack), fresh);
+	return id_map_intern(&process_at(ledger, is_shared ? 0 : owner->process)->cell_ids,
+			     id_pair(user, stack), fresh);
 }
 
 /* For a stack whose last cell, @other, is of another thread or test. */
 static uint32_t cell_find_beside(struct ledger *ledger, uint32_t other, const struct record *record,
 				 uint32_t group, uint32_t test)
 {
-	const struct cell_owner *owner = ledger_owner(ledger, other);
+	const struct cell_owner owner = {record->thread, record->process->index, test, group};
 
-	if (G_UNLIKELY(!ledger_cell(ledger, other)->is_listed)) {
-		cell_list(ledger, owner->thread, owner->test, record->stack, other);
+	if (G_UNLIKELY(!ledger_cell(ledger, other)->is_listed) &&
+	    !process_of_cell(ledger, other)->is_closed) {
+		cell_list(ledger, ledger_owner(ledger, other), record->stack, other);
 		ledger_cell(ledger, other)->is_listed = true;
 	}
+	process_find(ledger, record->process);
 
-	uint32_t id = cell_list(ledger, record->thread, test, record->stack, ledger->cells->len);
+	uint32_t id = cell_list(ledger, &owner, record->stack, ledger->cells->len);
 
 	if (G_UNLIKELY(id == ledger->cells->len)) {
 		cell_create(ledger, record, group, test);
@@ -358,14 +364,19 @@ static void frees_set(struct ledger *ledger, uint32_t id, uint64_t frees)
 		ledger_rare_figures(ledger, id)->frees = correction;
 }
 
-void ledger_close_process(struct ledger *ledger, const struct trace_process *process)
+void ledger_close_process(struct ledger *ledger, const struct trace_process *traced)
 {
-	if (process->end != PROCESS_EXECED || ledger->shares_cells)
+	if (ledger->shares_cells)
 		return;
-	ledger_retire(ledger, process);
 
-	const GArray *cells = process_find(ledger, process)->cells;
+	struct ledger_process *process = process_find(ledger, traced);
+	const GArray *cells = process->cells;
 
+	process->is_closed = true;
+	id_map_clear(&process->cell_ids);
+	if (traced->end != PROCESS_EXECED)
+		return;
+	ledger_retire(ledger, traced);
 	for (guint i = 0; i < cells->len; i++) {
 		uint32_t id = g_array_index(cells, uint32_t, i);
 		struct cell *cell = ledger_cell(ledger, id);
@@ -392,10 +403,11 @@ void ledger_finish(struct ledger *ledger)
 	slice_close(ledger);
 	if (ledger->activity)
 		activity_finish(ledger->activity, ledger->now_ns);
-	id_map_clear(&ledger->cell_ids);
 	g_free(g_array_steal(ledger->last_cells, NULL));
-	for (guint i = 0; i < ledger->processes->len; i++)
+	for (guint i = 0; i < ledger->processes->len; i++) {
 		g_free(g_array_steal(process_at(ledger, i)->cells, NULL));
+		id_map_clear(&process_at(ledger, i)->cell_ids);
+	}
 	ledger->total = (struct figures){0};
 	for (guint id = 0; id < ledger->cells->len; id++) {
 		struct cell *cell = ledger_cell(ledger, id);

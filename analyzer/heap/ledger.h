@@ -44,7 +44,7 @@ struct cell {
 	uint32_t stack : STACK_ID_BITS;
 	/** The enum wire_op_type of its first operation. */
 	uint32_t op_type : 5;
-	/** Whether the ledger's `cell_ids` has it. */
+	/** Whether its process's `cell_ids` has it. */
 	uint32_t is_listed : 1;
 };
 
@@ -54,6 +54,10 @@ struct ledger_process {
 	uint64_t peak_bytes;
 	/** Of uint32_t: its cells. */
 	GArray *cells;
+	/** By user and stack: those of them whose stack has other cells too. */
+	struct id_map cell_ids;
+	/** No record of it follows, so none of its cells is looked for. */
+	bool is_closed;
 	/** It has ended, so its blocks no longer add to the total. */
 	bool is_retired;
 };
@@ -77,8 +81,6 @@ struct ledger {
 
 	/** Whether a stack has just one cell, whose owner is the first to use it. */
 	bool shares_cells;
-	/** The cells of the stacks that have several, by their user and stack. */
-	struct id_map cell_ids;
 	/** By user and group. A user is a thread's index, or a number from `test_users`. */
 	struct id_map owner_ids;
 	/** Numbers each pair of a thread and a test. */
