@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "analyzer/base/output_file.h"
 
 #define SIGNAL_STACK_BYTES (64 << 10)
+#define AMPLE_BYTES (32 << 20)
 
 /** 0 until failures are caught. */
 static int exit_status;
@@ -40,6 +42,19 @@ static void fault_take(int number)
 		give_up();
 	sigaction(number, &old_actions[number], NULL);
 	raise(number);
+}
+
+void out_of_memory_rule_out(void)
+{
+	int cause = errno;
+	void *room =
+		mmap(NULL, AMPLE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (room != MAP_FAILED)
+		munmap(room, AMPLE_BYTES);
+	else if (exit_status)
+		give_up();
+	errno = cause;
 }
 
 void out_of_memory_catch_in_thread(void)

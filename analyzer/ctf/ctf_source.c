@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analyzer/base/out_of_memory.h"
 #include "analyzer/ctf/message.h"
 #include "analyzer/ctf/reader_state.h"
 
@@ -152,6 +153,8 @@ bool ctf_source_can_open(const bt_component_class_source *class, const char *con
 		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 	}
 	close(verdict[0]);
+	if (!opened)
+		out_of_memory_rule_out();
 	return opened;
 }
 

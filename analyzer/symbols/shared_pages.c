@@ -6,6 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "analyzer/base/out_of_memory.h"
+
 /* Below this a copy is as cheap, and does not count against vm.max_map_count. */
 #define MIN_SHARED_BYTES ((size_t)128 << 10)
 
@@ -30,8 +32,10 @@ static GBytes *mapping_create(size_t size, int protection, int flags, int fd)
 	struct shared_mapping mapping = {mmap(NULL, size, protection, MAP_SHARED | flags, fd, 0),
 					 size};
 
-	if (mapping.start == MAP_FAILED)
+	if (mapping.start == MAP_FAILED) {
+		out_of_memory_rule_out();
 		return NULL;
+	}
 	return g_bytes_new_with_free_func(mapping.start, size, mapping_destroy,
 					  g_memdup2(&mapping, sizeof(mapping)));
 }

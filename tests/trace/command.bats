@@ -53,6 +53,7 @@ teardown() {
 		2) [[ $stderr != *"out of memory"* ]] || refused=$((refused + 1)) ;;
 		*) same "$mib MiB: $status" "$mib MiB: 99" ;;
 		esac
+		same "$(grep -c damaged <<<"$stderr")" 0
 		same "$(find . -name out -o -name '.ustack-*')" ""
 	done
 	same "$(jq -c '[.complete, .summary.unfreed_blocks >= 1000000]' out) $((refused > 0))" "[true,true] 1"
