@@ -68,6 +68,12 @@ void *pages_map(size_t bytes)
 	return pages;
 }
 
+void pages_prepare(void *pages, size_t bytes)
+{
+	if (!LOAD_RELAXED(is_sandboxed))
+		SYSTEM_CALL(SYS_madvise, pages, bytes, MADV_POPULATE_WRITE);
+}
+
 void *pages_map_shared(size_t bytes)
 {
 	return pages_map_as(bytes, MAP_SHARED | MAP_ANONYMOUS, -1);

@@ -32,7 +32,9 @@ static inline void *system_call_address(long result)
 
 /** Zeroed private memory, or NULL. */
 void *pages_map(size_t bytes);
-/** Likewise, but shared with forked children. */
+/** For pages that will all be used: saves a fault or two for each. */
+void pages_prepare(void *pages, size_t bytes);
+/** As pages_map(), but shared with forked children. */
 void *pages_map_shared(size_t bytes);
 /** Returns where the grown pages now are, or NULL and leaves them. @pages may be NULL. */
 void *pages_grow(void *pages, size_t old_bytes, size_t bytes);

@@ -217,10 +217,13 @@ static size_t notes_copy(const struct ring_writer *writer, size_t at, const void
 {
 	char *notes = (char *)shared_ring_notes(shared_ring_of(writer));
 	size_t size = (writer->mask + 1) * sizeof(uint64_t);
-	size_t before_end = size - at % size < bytes ? size - at % size : bytes;
+	size_t offset = at & (size - 1);
+	size_t before_end = size - offset < bytes ? size - offset : bytes;
 
-	memcpy(notes + at % size, data, before_end);
-	memcpy(notes, (const char *)data + before_end, bytes - before_end);
+	if (before_end)
+		memcpy(notes + offset, data, before_end);
+	if (bytes > before_end)
+		memcpy(notes, (const char *)data + before_end, bytes - before_end);
 	return at + bytes;
 }
 
@@ -262,11 +265,14 @@ bool shared_ring_put_note(struct ring_writer *writer, const struct wire_event *e
 			  uint32_t definition)
 {
 	const char *name = event->name ?: "", *text = event->text ?: "";
-	/* After a module, a process is the largest. */
-	size_t body_bytes =
-		event->type == WIRE_EVENT_MODULE ? sizeof(event->module) : sizeof(event->process);
+	bool is_stack = event->type == WIRE_EVENT_STACK;
+	/* After a module, a process is the largest. Stacks are by far the most, and need no time.
+	 */
+	size_t body_bytes = is_stack                           ? sizeof(event->stack)
+			    : event->type == WIRE_EVENT_MODULE ? sizeof(event->module)
+							       : sizeof(event->process);
 	struct shared_note note = {
-		.at = trace_clock_now(),
+		.at = is_stack ? 0 : trace_clock_now(),
 		.definition = definition,
 		.position = writer->head,
 		.event_bytes = offsetof(struct wire_event, process) - SHARED_NOTE_EVENT_OFFSET +
@@ -296,7 +302,7 @@ bool shared_ring_put_note(struct ring_writer *writer, const struct wire_event *e
 			shared_note_check(words, writer->mask, start, note.words);
 	}
 	notes_close(writer);
-	if (has_room && start / quarter != (start + note.words) / quarter)
+	if (has_room && (start ^ (start + note.words)) >= quarter)
 		doorbell_ring();
 	return has_room;
 }

@@ -12,6 +12,8 @@
 
 #define CHUNK_NODES (1U << 14)
 #define FIRST_SLOT_BITS 10
+/* How many stacks ahead a table that is being filled is fetched. */
+#define LOOKAHEAD 16
 
 /* Stands in until the first stack, so that a lookup needs no test for that. */
 static struct stack_slot no_slots[2] __attribute__((aligned(64)));
@@ -37,7 +39,7 @@ static size_t table_bytes(struct table table)
 	return sizeof(*table.slots) << table.bits;
 }
 
-/* The slot that has this key, or else the empty one where it belongs. Under a third are full. */
+/* The slot that has this key, or else the empty one where it belongs. Under half are full. */
 static struct stack_slot *table_find(struct table table, uint64_t hash, uintptr_t return_address)
 {
 	size_t at = hash >> (64 - table.bits);
@@ -47,6 +49,13 @@ static struct stack_slot *table_find(struct table table, uint64_t hash, uintptr_
 		if (other == hash && table.slots[at].address_bits == (uint32_t)return_address)
 			break;
 	return &table.slots[at];
+}
+
+static void table_prefetch(struct table table, uint64_t hash)
+{
+	__builtin_prefetch(&table.slots[hash >> (64 - table.bits)]);
+	/* Otherwise GCC takes a function that only prefetches for pure, and drops its calls. */
+	SIGNAL_FENCE();
 }
 
 static uint32_t table_lookup(struct table table, const struct walked_frame *frame)
@@ -76,7 +85,7 @@ static bool table_make_room(void)
 {
 	struct table old = table_of(stack_slots);
 
-	if (3 * (size_t)end < (size_t)1 << old.bits)
+	if (2 * (size_t)end < (size_t)1 << old.bits)
 		return true;
 
 	struct table table = {NULL, stack_slots == NO_SLOTS ? FIRST_SLOT_BITS : old.bits + 1};
@@ -84,9 +93,14 @@ static bool table_make_room(void)
 	table.slots = pages_map(table_bytes(table));
 	if (!table.slots)
 		return false;
-	for (uint32_t id = WIRE_FIRST_STACK; id < end; id++)
+	if (end >= CHUNK_NODES)
+		pages_prepare(table.slots, table_bytes(table));
+	for (uint32_t id = WIRE_FIRST_STACK; id < end; id++) {
+		if (id + LOOKAHEAD < end)
+			table_prefetch(table, node_at(id + LOOKAHEAD)->hash);
 		if (!node_at(id)->is_stale)
 			table_set(table, node_at(id), id);
+	}
 	STORE_RELEASE(stack_slots, (uintptr_t)table.slots + 64 - table.bits);
 	/* Others may still be reading it. They will find it empty, and come here. */
 	if (old.slots != no_slots)
@@ -104,6 +118,9 @@ static uint32_t node_add(const struct walked_frame *frame, uint32_t parent)
 
 	if (!*chunk && !(*chunk = pages_map(CHUNK_NODES * sizeof(**chunk))))
 		return 0;
+	/* A process that has filled one chunk is likely to fill the next. */
+	if (end % CHUNK_NODES == 0)
+		pages_prepare(*chunk, CHUNK_NODES * sizeof(**chunk));
 
 	struct loaded_module *module = module_at(frame->return_address - 1);
 	uint32_t id = end;
@@ -145,10 +162,15 @@ uint32_t stack_id_slowly(struct walker *walker)
 
 	if (!walker->depth)
 		return walker->stop;
-	frame->stack_id = table_lookup(table_of(LOAD_ACQUIRE(stack_slots)), frame);
+
+	struct table table = table_of(LOAD_ACQUIRE(stack_slots));
+
+	frame->stack_id = table_lookup(table, frame);
 	if (frame->stack_id)
 		return frame->stack_id;
-
+	/* Its callers are looked up next, and their slots can all be on their way at once. */
+	while (--frame > walker->frames && !frame->stack_id)
+		table_prefetch(table, frame->hash);
 	lock_take(&tables_lock);
 
 	/* A new recording may have begun since the walk. */

@@ -42,7 +42,8 @@ struct walk_step {
 };
 
 #define SHORTCUTS 256
-#define SHORTCUT_WORDS 58
+/* Makes a shortcut nine cache lines. With eight, all would start in the same few of its sets. */
+#define SHORTCUT_WORDS 66
 
 /** A whole stack that keeps coming back, with every word that a walk of it would read. */
 struct shortcut {
