@@ -140,6 +140,8 @@ static void stacks_take(struct reader *reader, struct process *process,
 	    !packed_stacks_define(&process->code.stacks, packed.data, packed.size, packed.first,
 				  packed.count))
 		process->tally.damaged_events++;
+	if (!reader->options.keep_messages)
+		packed_stacks_forget_resolved(&process->code.stacks);
 }
 
 void provider_packed_take(struct reader *reader, struct process *process,

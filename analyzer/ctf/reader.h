@@ -49,8 +49,8 @@ bool reader_read_paths(struct reader *reader, const char *const *paths, progress
 		       void *progress_data, GError **error);
 
 /**
- * For a @record from a packed batch, during its delivery: writes up to @capacity run-time
- * addresses of its stack, innermost first, and returns how many.
+ * Needs `keep_messages`. For a @record from a packed batch, during its delivery: writes up to
+ * @capacity run-time addresses of its stack, innermost first, and returns how many.
  */
 size_t reader_packed_addresses(const struct record *record, uint64_t *addresses, size_t capacity);
 

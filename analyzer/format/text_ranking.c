@@ -130,10 +130,10 @@ static const struct report_frame *climber_caller(const struct resolver *resolver
 	return climber->caller == ID_NONE ? NULL : resolver->frames->pdata[climber->caller];
 }
 
-/* Moves to the next caller that is another function. */
-static void climber_step(struct resolver *resolver, struct climber *climber)
+/* Moves from @callee, where it stands, to the next caller that is another function, or NULL. */
+static inline const struct report_frame *
+climber_step(struct resolver *resolver, struct climber *climber, const struct report_frame *callee)
 {
-	const struct report_frame *callee = resolver->frames->pdata[climber->caller];
 	const struct report_frame *caller;
 	struct frame_cursor cursor = frame_cursor_at(resolver, climber->stack);
 
@@ -142,52 +142,57 @@ static void climber_step(struct resolver *resolver, struct climber *climber)
 		caller = frame_cursor_next(&cursor);
 	while (caller && (caller->rank < climber->rank ||
 			  (callee->name ? caller->name == callee->name : caller == callee)));
-	climber->caller = caller ? caller->id : ID_NONE;
-	climber->stack = cursor.stack;
+	*climber = (struct climber){climber->value, caller ? caller->id : ID_NONE, cursor.stack,
+				    climber->rank};
+	return caller;
 }
 
-/* Steps every climber. One that meets an earlier one becomes part of it. */
-static void climbers_step(const struct ranking *ranking, GArray *climbers)
+/* Adds @climber to the first @count of @list, or to one there that it meets. Returns its place. */
+static inline guint climber_join(const struct ranking *ranking, struct climber *list, guint *count,
+				 const struct climber *climber)
 {
-	guint kept = 0;
+	uint32_t *place = &ranking->climber_places[climber->stack];
+
+	if (*place < *count && list[*place].stack == climber->stack &&
+	    list[*place].caller == climber->caller && list[*place].rank == climber->rank) {
+		list[*place].value += climber->value;
+	} else {
+		*place = (*count)++;
+		list[*place] = *climber;
+	}
+	return *place;
+}
+
+/*
+ * Steps those of @climbers that stand at the line of @from, or all if it is NULL, into @stepped,
+ * which may be the same list. Returns their callers, each by its heaviest climber, heaviest first.
+ */
+static GArray *callers_rank(const struct ranking *ranking, const GArray *climbers,
+			    const struct report_frame *from, GArray *stepped)
+{
+	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct ranked));
+	struct climber *list = climber_at(g_array_set_size(stepped, climbers->len), 0);
+	struct id_map places = {0};
+	guint count = 0;
 
 	for (guint i = 0; i < climbers->len; i++) {
 		struct climber climber = *climber_at(climbers, i);
+		const struct report_frame *frame = climber_caller(ranking->resolver, &climber);
 
-		climber_step(ranking->resolver, &climber);
+		if (!frame || (from && frame->line_id != from->line_id))
+			continue;
+		frame = climber_step(ranking->resolver, &climber, frame);
 
-		uint32_t *place = &ranking->climber_places[climber.stack];
-		struct climber *other = *place < kept ? climber_at(climbers, *place) : NULL;
-
-		if (other && other->stack == climber.stack && other->caller == climber.caller &&
-		    other->rank == climber.rank) {
-			other->value += climber.value;
-		} else {
-			*place = kept++;
-			*climber_at(climbers, *place) = climber;
-		}
-	}
-	g_array_set_size(climbers, kept);
-}
-
-/* Steps every climber, and returns their callers, each by its heaviest climber, heaviest first. */
-static GArray *callers_rank(const struct ranking *ranking, GArray *climbers)
-{
-	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct ranked));
-	struct id_map places = {0};
-
-	climbers_step(ranking, climbers);
-	for (guint i = 0; i < climbers->len; i++) {
-		const struct climber *climber = climber_at(climbers, i);
-		const struct report_frame *caller = climber_caller(ranking->resolver, climber);
+		guint place = climber_join(ranking, list, &count, &climber);
 		uint32_t at =
-			id_map_intern(&places, caller ? caller->line_id : ID_NONE, callers->len);
+			id_map_intern(&places, frame ? frame->line_id : ID_NONE, callers->len);
 
 		if (at == callers->len)
-			ranked_add(callers, i, climber->value);
+			ranked_add(callers, place, climber.value);
 		else
-			ranked_at(callers, at)->value += climber->value;
+			ranked_at(callers, at)->value += climber.value;
 	}
+	g_array_set_size(stepped, count);
 	id_map_clear(&places);
 	ranked_sort(callers);
 	return callers;
@@ -198,23 +203,6 @@ static const struct report_frame *caller_at(const struct ranking *ranking, const
 {
 	return climber_caller(ranking->resolver,
 			      climber_at(climbers, ranked_at(callers, at)->index));
-}
-
-/* Makes @chosen, which may be @climbers, those of @climbers that stand at @caller. */
-static void climbers_choose(const struct ranking *ranking, const GArray *climbers,
-			    const struct report_frame *caller, GArray *chosen)
-{
-	guint count = 0;
-
-	g_array_set_size(chosen, climbers->len);
-	for (guint i = 0; i < climbers->len; i++) {
-		const struct climber *climber = climber_at(climbers, i);
-		const struct report_frame *own = climber_caller(ranking->resolver, climber);
-
-		if (own && own->line_id == caller->line_id)
-			*climber_at(chosen, count++) = *climber;
-	}
-	g_array_set_size(chosen, count);
 }
 
 /* A line's callers, one after another, and how much came that way. */
@@ -270,9 +258,9 @@ static struct chain branch_follow(const struct ranking *ranking, const GArray *c
 		if (chain.is_open)
 			break;
 		chain.value = value;
-		climbers_choose(ranking, depth ? branch : climbers, caller, branch);
 
-		g_autoptr(GArray) next = callers_rank(ranking, branch);
+		g_autoptr(GArray) next =
+			callers_rank(ranking, depth ? branch : climbers, caller, branch);
 
 		caller = caller_at(ranking, branch, next, 0);
 		value = ranked_at(next, 0)->value;
@@ -285,7 +273,7 @@ static struct chain branch_follow(const struct ranking *ranking, const GArray *c
 static GArray *trunk_follow(const struct ranking *ranking, struct chain *trunk, GArray *climbers)
 {
 	for (int depth = 0; depth < MAX_CALLER_DEPTH; depth++) {
-		g_autoptr(GArray) callers = callers_rank(ranking, climbers);
+		g_autoptr(GArray) callers = callers_rank(ranking, climbers, NULL, climbers);
 		const struct report_frame *caller = caller_at(ranking, climbers, callers, 0);
 
 		if (callers->len > 1)

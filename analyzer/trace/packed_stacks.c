@@ -4,6 +4,14 @@
 
 /* Ids that jump further than this are not worth clearing the memory in between. */
 #define MAX_CLEARED_STACKS 65536
+#define PAGE_DEFINITIONS 1024
+
+/* A stack as it was defined: one frame, called from the provider's stack @parent. */
+struct definition {
+	uint32_t parent;
+	/** Its index in `frames` plus one, or 0 if the stack is not defined. */
+	uint32_t frame;
+};
 
 struct packed_frame {
 	/** As in struct packed_node. */
@@ -25,6 +33,8 @@ void packed_stacks_init(struct packed_stacks *stacks, struct stack_table *table,
 		.pid = pid,
 		.modules = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		.frames = g_array_new(FALSE, FALSE, sizeof(struct packed_frame)),
+		.pages = g_ptr_array_new_with_free_func(g_free),
+		.resolved_end = WIRE_FIRST_STACK,
 	};
 }
 
@@ -33,7 +43,7 @@ void packed_stacks_deinit(struct packed_stacks *stacks)
 	g_clear_pointer(&stacks->modules, g_hash_table_unref);
 	g_clear_pointer(&stacks->frames, g_array_unref);
 	id_map_clear(&stacks->frame_indexes);
-	g_clear_pointer(&stacks->nodes, g_free);
+	g_clear_pointer(&stacks->pages, g_ptr_array_unref);
 	g_clear_pointer(&stacks->ids, g_free);
 	stacks->capacity = 0;
 }
@@ -54,33 +64,43 @@ const struct mapping *packed_stacks_module(const struct packed_stacks *stacks, u
 	return g_hash_table_lookup(stacks->modules, GUINT_TO_POINTER(id));
 }
 
-static void *array_grow(void *old, size_t item_bytes, size_t old_count, size_t new_count)
-{
-	if (new_count - old_count <= MAX(MAX_CLEARED_STACKS, old_count)) {
-		char *grown = g_realloc_n(old, new_count, item_bytes);
-
-		memset(grown + old_count * item_bytes, 0, (new_count - old_count) * item_bytes);
-		return grown;
-	}
-
-	/* Fresh pages cost nothing until they are written, however high an id the trace claims. */
-	void *grown = g_malloc0_n(new_count, item_bytes);
-
-	if (old)
-		memcpy(grown, old, old_count * item_bytes);
-	g_free(old);
-	return grown;
-}
-
 static void capacity_ensure(struct packed_stacks *stacks, uint32_t count)
 {
 	size_t old = stacks->capacity;
+	uint32_t *ids = stacks->ids;
 
 	if (count <= old)
 		return;
 	stacks->capacity = MIN(MAX(count, old + old / 8), WIRE_MAX_STACKS);
-	stacks->nodes = array_grow(stacks->nodes, sizeof(*stacks->nodes), old, stacks->capacity);
-	stacks->ids = array_grow(stacks->ids, sizeof(*stacks->ids), old, stacks->capacity);
+	g_ptr_array_set_size(stacks->pages, stacks->capacity / PAGE_DEFINITIONS + 1);
+	if (count - old <= MAX_CLEARED_STACKS) {
+		stacks->ids = g_renew(uint32_t, ids, stacks->capacity);
+		memset(stacks->ids + old, 0, (stacks->capacity - old) * sizeof(*ids));
+		return;
+	}
+	/* Fresh pages cost nothing until they are written, however high an id the trace claims. */
+	stacks->ids = g_new0(uint32_t, stacks->capacity);
+	if (ids)
+		memcpy(stacks->ids, ids, old * sizeof(*ids));
+	g_free(ids);
+}
+
+/* Returns NULL where @id's page is not there. */
+static struct definition *definition_at(const struct packed_stacks *stacks, uint32_t id)
+{
+	struct definition *page =
+		id < stacks->capacity ? stacks->pages->pdata[id / PAGE_DEFINITIONS] : NULL;
+
+	return page ? &page[id % PAGE_DEFINITIONS] : NULL;
+}
+
+void packed_stacks_forget_resolved(struct packed_stacks *stacks)
+{
+	while (packed_stacks_cached(stacks, stacks->resolved_end))
+		if (++stacks->resolved_end % PAGE_DEFINITIONS == 0)
+			g_clear_pointer(
+				&stacks->pages->pdata[stacks->resolved_end / PAGE_DEFINITIONS - 1],
+				g_free);
 }
 
 /* Returns the index of @node's frame. */
@@ -109,8 +129,10 @@ bool packed_stacks_define(struct packed_stacks *stacks, const uint8_t *data, siz
 	capacity_ensure(stacks, first_id + count);
 	for (size_t i = 0; i < count; i++) {
 		bool is_frame = nodes[i].address || nodes[i].module;
+		void **page = &stacks->pages->pdata[(first_id + i) / PAGE_DEFINITIONS];
 
-		stacks->nodes[first_id + i] = (struct packed_stack){
+		*page = *page ?: g_new0(struct definition, PAGE_DEFINITIONS);
+		*definition_at(stacks, first_id + i) = (struct definition){
 			nodes[i].parent, is_frame ? frame_intern(stacks, &nodes[i]) + 1 : 0};
 	}
 	return true;
@@ -128,10 +150,12 @@ static const struct mapping *frame_mapping(const struct packed_stacks *stacks,
 /* Returns the innermost frame of @id, or NULL unless its definition and module are both known. */
 static struct packed_frame *frame_find(const struct packed_stacks *stacks, uint32_t id)
 {
-	if (!stack_has_frames(id) || id >= stacks->capacity || !stacks->nodes[id].frame)
+	const struct definition *definition = definition_at(stacks, id);
+
+	if (!stack_has_frames(id) || !definition || !definition->frame)
 		return NULL;
 
-	struct packed_frame *frame = frame_at(stacks, stacks->nodes[id].frame - 1);
+	struct packed_frame *frame = frame_at(stacks, definition->frame - 1);
 
 	return frame->location || frame_mapping(stacks, frame) ? frame : NULL;
 }
@@ -162,7 +186,7 @@ bool packed_stacks_resolve(struct packed_stacks *stacks, uint32_t id, uint32_t *
 	       (frame = frame_find(stacks, id))) {
 		chain[count].id = id;
 		chain[count++].frame = frame;
-		id = stacks->nodes[id].parent;
+		id = definition_at(stacks, id)->parent;
 	}
 
 	uint32_t known = packed_stacks_cached(stacks, id);
@@ -184,7 +208,8 @@ size_t packed_stacks_addresses(const struct packed_stacks *stacks, uint32_t id, 
 	const struct packed_frame *frame;
 	size_t count = 0;
 
-	for (; count < capacity && (frame = frame_find(stacks, id)); id = stacks->nodes[id].parent)
+	for (; count < capacity && (frame = frame_find(stacks, id));
+	     id = definition_at(stacks, id)->parent)
 		addresses[count++] = frame_mapping(stacks, frame)->base + frame->address;
 	return count;
 }

@@ -6,13 +6,6 @@
 #include "analyzer/trace/packed_decoder.h"
 #include "analyzer/trace/stack_table.h"
 
-/** A stack as it was defined: one frame, called from the provider's stack @parent. */
-struct packed_stack {
-	uint32_t parent;
-	/** Its index in `frames` plus one, or 0 if the stack is not defined. */
-	uint32_t frame;
-};
-
 struct packed_stacks {
 	struct stack_table *table;
 	int32_t pid;
@@ -21,8 +14,11 @@ struct packed_stacks {
 	/** The distinct frames, which are few beside the stacks. */
 	GArray *frames;
 	struct id_map frame_indexes;
-	/** By the provider's id. */
-	struct packed_stack *nodes;
+	/** The definitions, by the provider's id, in pages. A page is NULL if none of it is needed.
+	 */
+	GPtrArray *pages;
+	/** Every id that has frames and is below this has been resolved. */
+	uint32_t resolved_end;
 	/** By the provider's id: the stack in the table, or 0 before its first use. */
 	uint32_t *ids;
 	uint32_t capacity;
@@ -40,6 +36,9 @@ const struct mapping *packed_stacks_module(const struct packed_stacks *stacks, u
 /** Takes the fields of a `stacks` event. Returns false if they are damaged. */
 bool packed_stacks_define(struct packed_stacks *stacks, const uint8_t *data, size_t size,
 			  uint64_t first_id, uint64_t count);
+
+/** Frees definitions that have been resolved, which only packed_stacks_addresses() would miss. */
+void packed_stacks_forget_resolved(struct packed_stacks *stacks);
 
 /**
  * Sets @stack to the table's id for the provider's @id. Returns false if a definition is missing:
