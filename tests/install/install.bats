@@ -41,22 +41,25 @@ setup() {
 	top=$BATS_FILE_TMPDIR
 }
 
-# works_from ROOT LIBDIR: ROOT/bin/ustack records with the libraries in LIBDIR, and reports.
+# works_from ROOT LIBDIR: ROOT/bin/ustack runs the demo with the libraries in LIBDIR, and the plugin
+# there names its frames.
 works_from() {
 	g++ -O2 -g -o inventory "$USTACK_SOURCE/docs/examples/inventory.cpp"
 	# shellcheck disable=SC2016
-	run -0 --separate-stderr "$1/bin/ustack" record -o trace -- \
+	run -0 --separate-stderr "$1/bin/ustack" record --leaks -o trace -- \
 		sh -c 'echo "$LD_PRELOAD"; exec ./inventory'
 	same "${lines[0]}" "$2/libustack-guest.so"
-	contains "$("$1/bin/ustack" report trace)" write_receipt
+	run -0 "$1/bin/ustack" report trace
+	contains "$output" write_receipt
+	contains "$(grep -A1 '^LEAKED: ' <<<"$output")" inventory.cpp:38
+	contains "$(command babeltrace2 --plugin-path "$2/babeltrace2/plugins" \
+		trace -c filter.ustack.symbolize)" write_receipt
 	run -0 --separate-stderr "$1/bin/ustack" record -o calls --per-call -- printenv LD_PRELOAD
 	same "$output" "$2/libustack.so"
 }
 
 @test "an installed ustack works with the source deleted" {
 	works_from "$top/prefix" "$top/prefix/lib/own"
-	contains "$(command babeltrace2 --plugin-path "$top/prefix/lib/own/babeltrace2/plugins" \
-		trace -c filter.ustack.symbolize)" write_receipt
 }
 
 @test "the plugin is installed alone" {
@@ -102,8 +105,6 @@ works_from() {
 @test "the package works, with its plugin where Babeltrace looks" {
 	libdir=$(pkg-config --variable=libdir babeltrace2)
 	works_from "$top/unpacked/usr" "$top/unpacked$libdir"
-	contains "$(command babeltrace2 --plugin-path "$top/unpacked$libdir/babeltrace2/plugins" \
-		list-plugins)" "'filter.ustack.symbolize'"
 	contains "$(<"$top/unpacked$libdir/pkgconfig/ustack.pc")" "libdir=$libdir"
 	[ -e "$top/unpacked/usr/include/ustack/ustack.h" ]
 }
