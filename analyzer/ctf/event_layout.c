@@ -354,7 +354,9 @@ char *event_build_id(const struct event_view *event)
 
 	GString *text = g_string_new(NULL);
 
-	for (size_t i = 0; i < size; i++)
-		g_string_append_printf(text, "%02x", bytes[i]);
+	for (size_t i = 0; i < size; i++) {
+		g_string_append_c(text, "0123456789abcdef"[bytes[i] / 16]);
+		g_string_append_c(text, "0123456789abcdef"[bytes[i] % 16]);
+	}
 	return g_string_free(text, FALSE);
 }

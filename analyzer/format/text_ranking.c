@@ -32,6 +32,8 @@ struct ranking {
 	const uint64_t *site_bytes;
 	/** By stack: where in its list a climber that stood there was last put. Only a hint. */
 	uint32_t *climber_places;
+	/** By caller_line(), for callers_rank(). All are 0 between its calls. */
+	uint64_t *line_sums;
 };
 
 static struct ranking ranking_make(FILE *out, const struct report *report,
@@ -39,13 +41,16 @@ static struct ranking ranking_make(FILE *out, const struct report *report,
 				   const struct format_options *options, const uint64_t *site_bytes)
 {
 	uint32_t *places = g_new0(uint32_t, stack_table_count(report->resolver->stacks));
+	uint64_t *sums = g_new0(uint64_t, g_hash_table_size(report->resolver->lines) + 1);
 
-	return (struct ranking){out, report->resolver, table, measure, options, site_bytes, places};
+	return (struct ranking){out,     report->resolver, table,  measure,
+				options, site_bytes,       places, sums};
 }
 
 static void ranking_deinit(struct ranking *ranking)
 {
 	g_free(ranking->climber_places);
+	g_free(ranking->line_sums);
 }
 
 static int ranked_compare(const void *left, const void *right)
@@ -130,6 +135,18 @@ static const struct report_frame *climber_caller(const struct resolver *resolver
 	return climber->caller == ID_NONE ? NULL : resolver->frames->pdata[climber->caller];
 }
 
+static const struct report_frame *caller_at(const struct ranking *ranking, const GArray *climbers,
+					    const GArray *callers, guint at)
+{
+	return climber_caller(ranking->resolver,
+			      climber_at(climbers, ranked_at(callers, at)->index));
+}
+
+static uint32_t caller_line(const struct report_frame *caller)
+{
+	return caller ? caller->line_id + 1 : 0;
+}
+
 /* Moves from @callee, where it stands, to the next caller that is another function, or NULL. */
 static inline const struct report_frame *
 climber_step(struct resolver *resolver, struct climber *climber, const struct report_frame *callee)
@@ -172,7 +189,6 @@ static GArray *callers_rank(const struct ranking *ranking, const GArray *climber
 {
 	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct ranked));
 	struct climber *list = climber_at(g_array_set_size(stepped, climbers->len), 0);
-	struct id_map places = {0};
 	guint count = 0;
 
 	for (guint i = 0; i < climbers->len; i++) {
@@ -184,25 +200,22 @@ static GArray *callers_rank(const struct ranking *ranking, const GArray *climber
 		frame = climber_step(ranking->resolver, &climber, frame);
 
 		guint place = climber_join(ranking, list, &count, &climber);
-		uint32_t at =
-			id_map_intern(&places, frame ? frame->line_id : ID_NONE, callers->len);
+		uint64_t *sum = &ranking->line_sums[caller_line(frame)];
 
-		if (at == callers->len)
+		if (!*sum)
 			ranked_add(callers, place, climber.value);
-		else
-			ranked_at(callers, at)->value += climber.value;
+		*sum += climber.value;
 	}
 	g_array_set_size(stepped, count);
-	id_map_clear(&places);
+	for (guint i = 0; i < callers->len; i++) {
+		uint64_t *sum =
+			&ranking->line_sums[caller_line(caller_at(ranking, stepped, callers, i))];
+
+		ranked_at(callers, i)->value = *sum;
+		*sum = 0;
+	}
 	ranked_sort(callers);
 	return callers;
-}
-
-static const struct report_frame *caller_at(const struct ranking *ranking, const GArray *climbers,
-					    const GArray *callers, guint at)
-{
-	return climber_caller(ranking->resolver,
-			      climber_at(climbers, ranked_at(callers, at)->index));
 }
 
 /* A line's callers, one after another, and how much came that way. */
