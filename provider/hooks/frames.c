@@ -7,14 +7,14 @@ void __deregister_frame(void *frames);
 
 typedef void frames_function(void *frames);
 
-struct definition {
+struct definition_search {
 	const char *name;
 	frames_function *function;
 };
 
 static int module_search(struct dl_phdr_info *info, size_t size, void *data)
 {
-	struct definition *definition = data;
+	struct definition_search *definition = data;
 	struct elf_image image;
 
 	(void)size;
@@ -32,7 +32,7 @@ static int module_search(struct dl_phdr_info *info, size_t size, void *data)
 /* The runtime may have come with a plugin, outside the scope in which dlsym() would look. */
 static void runtime_call(const char *name, void *frames)
 {
-	struct definition definition = {name, NULL};
+	struct definition_search definition = {name, NULL};
 
 	dl_iterate_phdr(module_search, &definition);
 	if (definition.function)

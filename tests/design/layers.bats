@@ -15,7 +15,7 @@ uses_only() {
 @test "each folder of the analyzer uses only those beneath it" {
 	uses_only analyzer/base base/
 	uses_only analyzer/symbols base/
-	uses_only analyzer/trace base/ symbols/module.h symbols/module_map.h provider/wire/
+	uses_only analyzer/trace base/ symbols/module.h symbols/module_map.h provider/wire/ provider/compiler.h
 	uses_only analyzer/ctf base/ symbols/module.h trace/ provider/wire/
 	uses_only analyzer/heap base/ trace/
 	uses_only analyzer/report base/ symbols/ trace/ ctf/reader.h heap/
