@@ -41,7 +41,9 @@ bool source_is_system(const char *file)
 	for (const char *const *part = system_source_parts; *part; part++)
 		if (strstr(file, *part))
 			return true;
-	return starts_with_any(file, system_source_roots);
+	/* A package's examples, such as ours, are programs that the user has built. */
+	return starts_with_any(file, system_source_roots) &&
+	       !g_str_has_prefix(file, "/usr/share/doc/");
 }
 
 bool module_is_runtime(const char *path)

@@ -116,6 +116,8 @@ static void test_own_code(void)
 	g_assert_cmpint(rank_of(NULL, "/w/app", "/usr/src/app/a.c", "f"), ==, RANK_OWN);
 	g_assert_cmpint(rank_of(NULL, "/w/app", "/usr/src/rustc-1.63.0/a.rs", "f"), ==,
 			RANK_RUNTIME);
+	g_assert_cmpint(rank_of(NULL, "/w/app", "/usr/share/cargo/a.rs", "f"), ==, RANK_RUNTIME);
+	g_assert_cmpint(rank_of(NULL, "/w/app", "/usr/share/doc/x/a.c", "f"), ==, RANK_OWN);
 	g_assert_cmpint(rank_of(NULL, "/w/app", NULL, NULL), ==, RANK_OWN);
 	g_assert_cmpint(rank_of(NULL, "/w/app", "/sdk/usr/include/a.h", "f"), ==, RANK_RUNTIME);
 	g_assert_cmpint(rank_of(NULL, "/w/app", NULL, "std::string::append"), ==, RANK_RUNTIME);
