@@ -7,6 +7,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/block_shards.h \
 	analyzer/heap/block_table.c \
 	analyzer/heap/block_table.h \
+	analyzer/heap/brief_record.h \
 	analyzer/heap/call_log.c \
 	analyzer/heap/call_log.h \
 	analyzer/heap/census_book.c \
@@ -21,6 +22,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/leak_findings.h \
 	analyzer/heap/ledger.c \
 	analyzer/heap/ledger.h \
+	analyzer/heap/ledger_changes.h \
 	analyzer/heap/mappings.c \
 	analyzer/heap/mappings.h \
 	analyzer/heap/model.c \

@@ -1,6 +1,6 @@
 #include "analyzer/heap/ledger.h"
 
-#include "analyzer/heap/prefetch.h"
+#include "analyzer/heap/ledger_changes.h"
 
 #define LAST_CELLS_AHEAD 256
 
@@ -109,11 +109,6 @@ struct figures ledger_figures(const struct ledger *ledger, uint32_t cell)
 	return figures;
 }
 
-static inline struct ledger_process *process_at(const struct ledger *ledger, uint32_t index)
-{
-	return &g_array_index(ledger->processes, struct ledger_process, index);
-}
-
 static struct ledger_process *process_find(struct ledger *ledger,
 					   const struct trace_process *process)
 {
@@ -123,12 +118,7 @@ static struct ledger_process *process_find(struct ledger *ledger,
 
 		g_array_append_val(ledger->processes, fresh);
 	}
-	return process_at(ledger, process->index);
-}
-
-static inline struct ledger_process *process_of_cell(const struct ledger *ledger, uint32_t cell)
-{
-	return process_at(ledger, ledger_owner(ledger, cell)->process);
+	return ledger_process_at(ledger, process->index);
 }
 
 static uint32_t user_of(struct ledger *ledger, uint32_t thread, uint32_t test)
@@ -170,7 +160,7 @@ static uint32_t cell_list(struct ledger *ledger, const struct cell_owner *owner,
 	bool is_shared = ledger->shares_cells;
 	uint32_t user = user_of(ledger, is_shared ? 0 : owner->thread->index, owner->test);
 
-	return id_map_intern(&process_at(ledger, is_shared ? 0 : owner->process)->cell_ids,
+	return id_map_intern(&ledger_process_at(ledger, is_shared ? 0 : owner->process)->cell_ids,
 			     id_pair(user, stack), fresh);
 }
 
@@ -181,7 +171,7 @@ static uint32_t cell_find_beside(struct ledger *ledger, uint32_t other, const st
 	const struct cell_owner owner = {record->thread, record->process->index, test, group};
 
 	if (G_UNLIKELY(!ledger_cell(ledger, other)->is_listed) &&
-	    !process_of_cell(ledger, other)->is_closed) {
+	    !ledger_process_of(ledger, other)->is_closed) {
 		cell_list(ledger, ledger_owner(ledger, other), record->stack, other);
 		ledger_cell(ledger, other)->is_listed = true;
 	}
@@ -196,8 +186,8 @@ static uint32_t cell_find_beside(struct ledger *ledger, uint32_t other, const st
 	return id;
 }
 
-uint32_t ledger_find_test_cell(struct ledger *ledger, const struct record *record, uint32_t group,
-			       uint32_t test)
+uint32_t ledger_find_cell_slowly(struct ledger *ledger, const struct record *record, uint32_t group,
+				 uint32_t test)
 {
 	if (G_UNLIKELY(record->stack >= ledger->last_cells->len))
 		g_array_set_size(ledger->last_cells, record->stack + LAST_CELLS_AHEAD);
@@ -212,96 +202,20 @@ uint32_t ledger_find_test_cell(struct ledger *ledger, const struct record *recor
 	return *last - 1;
 }
 
-void ledger_prefetch(const struct ledger *ledger, uint32_t stack)
+void ledger_list_change(struct ledger *ledger, uint32_t id)
 {
-	uint32_t last = stack < ledger->last_cells->len
-				? g_array_index(ledger->last_cells, uint32_t, stack)
-				: 0;
+	struct history_change change = {id, 0};
 
-	if (last)
-		prefetch_two_lines(ledger_cell(ledger, last - 1));
-}
-
-static inline void cell_note_peak(const struct ledger *ledger, const struct ledger_process *process,
-				  struct cell *cell)
-{
-	if (cell->peak_epoch != ledger->peak_epoch) {
-		cell->peak_epoch = ledger->peak_epoch;
-		cell->peak_bytes = process->is_retired ? 0 : cell->unfreed_bytes;
-	}
-}
-
-/* Comes before the cell's own figures change. @bytes wraps around for a release. */
-static inline void total_change(struct ledger *ledger, const struct ledger_process *process,
-				uint32_t id, uint64_t bytes)
-{
-	struct cell *cell = ledger_cell(ledger, id);
-	GArray *changes = ledger->slice.changes;
-
-	cell_note_peak(ledger, process, cell);
-	if (G_UNLIKELY(process->is_retired))
-		return;
-	if (G_UNLIKELY(cell->change == ID_NONE)) {
-		struct history_change change = {id, 0};
-
-		cell->change = changes->len;
-		g_array_append_val(changes, change);
-	}
-
-	struct history_change *change =
-		&g_array_index(changes, struct history_change, cell->change);
-
-	change->bytes = (int64_t)(change->bytes + bytes);
-	ledger->live_bytes += bytes;
-	if (G_UNLIKELY(ledger->activity))
-		activity_change(ledger->activity, ledger->now_ns, id, (int64_t)bytes);
+	ledger_cell(ledger, id)->change = ledger->slice.changes->len;
+	g_array_append_val(ledger->slice.changes, change);
 }
 
 /* Right after a new peak no cell has noted it, so all that matters is that their epoch is older. */
-static void epochs_restart(struct ledger *ledger)
+void ledger_restart_epochs(struct ledger *ledger)
 {
 	for (guint id = 0; id < ledger->cells->len; id++)
 		ledger_cell(ledger, id)->peak_epoch = 0;
 	ledger->peak_epoch = 1;
-}
-
-static inline void peak_raise(struct ledger *ledger)
-{
-	ledger->slice.max_bytes = MAX(ledger->slice.max_bytes, ledger->live_bytes);
-	if (ledger->live_bytes > ledger->total.peak_bytes) {
-		ledger->total.peak_bytes = ledger->live_bytes;
-		ledger->peak_ns = ledger->now_ns;
-		if (G_UNLIKELY(!++ledger->peak_epoch))
-			epochs_restart(ledger);
-	}
-}
-
-void ledger_acquire(struct ledger *ledger, uint32_t id, struct weight weight)
-{
-	struct cell *cell = ledger_cell(ledger, id);
-	struct ledger_process *process = process_of_cell(ledger, id);
-
-	total_change(ledger, process, id, weight.bytes);
-	if (G_UNLIKELY(ledger->activity))
-		activity_acquire(ledger->activity, ledger->now_ns, id, weight);
-	cell->allocations += weight.count;
-	cell->allocated_bytes += weight.bytes;
-	cell->unfreed_blocks += weight.count;
-	cell->unfreed_bytes += weight.bytes;
-	process->live_bytes += weight.bytes;
-	process->peak_bytes = MAX(process->peak_bytes, process->live_bytes);
-	peak_raise(ledger);
-}
-
-void ledger_release(struct ledger *ledger, uint32_t id, struct weight weight)
-{
-	struct cell *cell = ledger_cell(ledger, id);
-	struct ledger_process *process = process_of_cell(ledger, id);
-
-	total_change(ledger, process, id, -weight.bytes);
-	cell->unfreed_blocks -= weight.count;
-	cell->unfreed_bytes -= weight.bytes;
-	process->live_bytes -= weight.bytes;
 }
 
 void ledger_set_resident(struct ledger *ledger, uint64_t bytes)
@@ -321,7 +235,7 @@ void ledger_retire(struct ledger *ledger, const struct trace_process *traced)
 		struct cell *cell = ledger_cell(ledger, id);
 
 		if (cell->unfreed_bytes)
-			total_change(ledger, process, id, -cell->unfreed_bytes);
+			ledger_change_total(ledger, process, id, -cell->unfreed_bytes);
 		cell_note_peak(ledger, process, cell);
 	}
 	process->is_retired = true;
@@ -340,9 +254,9 @@ void ledger_revive(struct ledger *ledger, const struct trace_process *traced)
 	for (guint i = process->cells->len; i--;) {
 		uint32_t id = g_array_index(process->cells, uint32_t, i);
 
-		total_change(ledger, process, id, ledger_cell(ledger, id)->unfreed_bytes);
+		ledger_change_total(ledger, process, id, ledger_cell(ledger, id)->unfreed_bytes);
 	}
-	peak_raise(ledger);
+	ledger_raise_peak(ledger);
 }
 
 static inline uint64_t frees_get(const struct ledger *ledger, uint32_t id)
@@ -405,15 +319,15 @@ void ledger_finish(struct ledger *ledger)
 		activity_finish(ledger->activity, ledger->now_ns);
 	g_free(g_array_steal(ledger->last_cells, NULL));
 	for (guint i = 0; i < ledger->processes->len; i++) {
-		g_free(g_array_steal(process_at(ledger, i)->cells, NULL));
-		id_map_clear(&process_at(ledger, i)->cell_ids);
+		g_free(g_array_steal(ledger_process_at(ledger, i)->cells, NULL));
+		id_map_clear(&ledger_process_at(ledger, i)->cell_ids);
 	}
 	ledger->total = (struct figures){0};
 	for (guint id = 0; id < ledger->cells->len; id++) {
 		struct cell *cell = ledger_cell(ledger, id);
 		uint64_t frees = frees_get(ledger, id);
 
-		cell_note_peak(ledger, process_of_cell(ledger, id), cell);
+		cell_note_peak(ledger, ledger_process_of(ledger, id), cell);
 		count_settle(&cell->allocations, &carries[0]);
 		count_settle(&frees, &carries[1]);
 		count_settle(&cell->unfreed_blocks, &carries[2]);
@@ -427,12 +341,12 @@ uint64_t ledger_process_peak(const struct ledger *ledger, const struct trace_pro
 {
 	if (process->index >= ledger->processes->len)
 		return 0;
-	return process_at(ledger, process->index)->peak_bytes;
+	return ledger_process_at(ledger, process->index)->peak_bytes;
 }
 
 uint64_t ledger_process_live(const struct ledger *ledger, const struct trace_process *process)
 {
 	if (process->index >= ledger->processes->len)
 		return 0;
-	return process_at(ledger, process->index)->live_bytes;
+	return ledger_process_at(ledger, process->index)->live_bytes;
 }

@@ -155,22 +155,11 @@ static inline void cell_add_to(struct figures *sum, const struct cell *cell)
 void ledger_add_to(struct figures *sum, const struct ledger *ledger, uint32_t cell);
 struct figures ledger_figures(const struct ledger *ledger, uint32_t cell);
 
-/** Returns the cell of @record's stack and thread, and of @test. A new one gets @group. */
-uint32_t ledger_find_test_cell(struct ledger *ledger, const struct record *record, uint32_t group,
-			       uint32_t test);
-
-static inline uint32_t ledger_find_cell(struct ledger *ledger, const struct record *record,
-					uint32_t group)
-{
-	return ledger_find_test_cell(ledger, record, group, 0);
-}
-
-/** Starts to fetch the cell that an allocation at @stack is likely to need. */
-void ledger_prefetch(const struct ledger *ledger, uint32_t stack);
-
-void ledger_acquire(struct ledger *ledger, uint32_t cell, struct weight weight);
-/** A weight with no count releases part of a block. */
-void ledger_release(struct ledger *ledger, uint32_t cell, struct weight weight);
+/* For ledger_changes.h. */
+uint32_t ledger_find_cell_slowly(struct ledger *ledger, const struct record *record, uint32_t group,
+				 uint32_t test);
+void ledger_list_change(struct ledger *ledger, uint32_t cell);
+void ledger_restart_epochs(struct ledger *ledger);
 
 void ledger_set_resident(struct ledger *ledger, uint64_t bytes);
 

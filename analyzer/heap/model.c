@@ -275,16 +275,17 @@ void model_take(const struct record *record, void *data)
 	}
 }
 
-void model_prefetch(struct model *model, const struct trace_process *process, uint64_t address,
-		    uint32_t stack)
+void model_take_briefs(struct model *model, const struct brief_record *entry,
+		       const struct brief_record *end)
 {
-	struct process_state *state = process->index < model->processes->len
-					      ? model->processes->pdata[process->index]
-					      : NULL;
+	struct record record = {0};
 
-	if (state)
-		block_table_prefetch(&state->blocks, address);
-	ledger_prefetch(&model->profile.ledgers[MEMORY_HEAP], stack);
+	while (entry < end) {
+		entry = brief_record_read(entry, &record);
+		model_take(&record, model);
+		if (record.kind == RECORD_OP && !model->ending)
+			entry = model_take_operations(model, entry, end);
+	}
 }
 
 const struct profile *model_profile(const struct model *model)

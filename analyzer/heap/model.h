@@ -1,6 +1,7 @@
 /* The one heap model: replays records into a profile. docs/reference/report.md has its figures. */
 #pragma once
 
+#include "analyzer/heap/brief_record.h"
 #include "analyzer/heap/profile.h"
 
 typedef struct model Model;
@@ -16,9 +17,9 @@ void model_set_namer(struct model *model, const struct census_namer *namer);
 /** A record_handler whose data is the model. */
 void model_take(const struct record *record, void *model);
 
-/** Says that an operation on @address is coming soon. It changes no result. */
-void model_prefetch(struct model *model, const struct trace_process *process, uint64_t address,
-		    uint32_t stack);
+/** Takes many records at once, which is faster. Only for a blind selection, and no tests. */
+void model_take_briefs(struct model *model, const struct brief_record *first,
+		       const struct brief_record *end);
 
 /** The profile as far as it has come. Its ledgers are not finished. */
 const struct profile *model_profile(const struct model *model);

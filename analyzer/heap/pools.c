@@ -1,5 +1,7 @@
 #include "analyzer/heap/pools.h"
 
+#include "analyzer/heap/ledger_changes.h"
+
 #include "analyzer/heap/block_table.h"
 
 struct pool {

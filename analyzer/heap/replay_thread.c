@@ -5,46 +5,10 @@
 
 #define CHUNKS 8
 #define CHUNK_ENTRIES 8192
-#define LOOKAHEAD 8
-#define SIZE_BITS 24
-/* The most entries that one record takes. */
-#define RECORD_ENTRIES 3
-
-/* Beside the types of operations: what an entry is. */
-enum {
-	ENTRY_EXTRA = WIRE_OP_COUNT,
-	ENTRY_OTHER_KIND,
-};
-
-/*
- * Moving cache lines between processors is most of the cost here, so the usual operation takes half
- * of one. Whatever else a record has goes in entries of its own, in front.
- */
-struct chunk_entry {
-	union {
-		struct {
-			int64_t time_ns;
-			uint64_t ptr;
-			struct trace_thread *thread;
-		};
-		struct {
-			/** Or the resident bytes. */
-			uint64_t size;
-			uint64_t detail;
-			uint64_t other;
-		} extra;
-		struct {
-			enum record_kind kind;
-			struct trace_process *process;
-		} other_kind;
-	};
-	uint32_t stack;
-	uint32_t small_size : SIZE_BITS;
-	uint32_t type : 8;
-};
+#define PREFETCH_ENTRIES 64
 
 struct chunk {
-	struct chunk_entry entries[CHUNK_ENTRIES];
+	struct brief_record entries[CHUNK_ENTRIES];
 	size_t count;
 	bool is_last;
 };
@@ -57,48 +21,9 @@ struct replay_thread {
 	struct chunk *open;
 };
 
-static const struct chunk_entry *rare_parts_read(const struct chunk_entry *entry,
-						 struct record *record)
-{
-	if (entry->type == ENTRY_OTHER_KIND) {
-		record->kind = entry->other_kind.kind;
-		record->process = entry->other_kind.process;
-		entry++;
-	}
-	record->resident_bytes = record->op.size = entry->extra.size;
-	record->op.detail = entry->extra.detail;
-	record->op.other = entry->extra.other;
-	return entry + 1;
-}
-
 static void chunk_replay(const struct chunk *chunk, struct model *model)
 {
-	const struct chunk_entry *end = chunk->entries + chunk->count;
-	struct record record = {0};
-
-	for (const struct chunk_entry *entry = chunk->entries; entry < end; entry++) {
-		if (end - entry > LOOKAHEAD) {
-			const struct chunk_entry *ahead = entry + LOOKAHEAD;
-
-			__builtin_prefetch((const char *)entry + 8 * LOOKAHEAD * sizeof(*entry));
-			if (ahead->type < WIRE_OP_COUNT && ahead->thread)
-				model_prefetch(model, ahead->thread->process, ahead->ptr,
-					       ahead->stack);
-		}
-		record.kind = RECORD_OP;
-		record.op.size = entry->small_size;
-		record.op.detail = record.op.other = 0;
-		if (G_UNLIKELY(entry->type >= WIRE_OP_COUNT))
-			entry = rare_parts_read(entry, &record);
-		if (G_LIKELY(record.kind == RECORD_OP))
-			record.process = entry->thread->process;
-		record.time_ns = entry->time_ns;
-		record.thread = entry->thread;
-		record.stack = entry->stack;
-		record.op.type = entry->type;
-		record.op.ptr = entry->ptr;
-		model_take(&record, model);
-	}
+	model_take_briefs(model, chunk->entries, chunk->entries + chunk->count);
 }
 
 static void *replay_thread_run(void *data)
@@ -161,27 +86,11 @@ void replay_thread_take(const struct record *record, void *data)
 {
 	struct replay_thread *replay = data;
 	struct chunk *chunk = replay->open;
-	struct chunk_entry *entry = &chunk->entries[chunk->count];
-	bool is_op = record->kind == RECORD_OP;
-	uint64_t size = record->kind == RECORD_RESIDENT ? record->resident_bytes : record->op.size;
+	struct brief_record *entry = &chunk->entries[chunk->count];
 
 	/* The other thread had these lines last. */
-	prefetch_to_write((const char *)entry + 8 * LOOKAHEAD * sizeof(*entry));
-	if (G_UNLIKELY(!is_op))
-		*entry++ = (struct chunk_entry){.other_kind = {record->kind, record->process},
-						.type = ENTRY_OTHER_KIND};
-	if (G_UNLIKELY(!is_op || size >> SIZE_BITS || record->op.detail || record->op.other))
-		*entry++ = (struct chunk_entry){
-			.extra = {size, record->op.detail, record->op.other}, .type = ENTRY_EXTRA};
-	*entry++ = (struct chunk_entry){
-		.time_ns = record->time_ns,
-		.ptr = record->op.ptr,
-		.thread = record->thread,
-		.stack = record->stack,
-		.small_size = size,
-		.type = is_op ? record->op.type : 0,
-	};
-	chunk->count = entry - chunk->entries;
-	if (G_UNLIKELY(chunk->count > CHUNK_ENTRIES - RECORD_ENTRIES))
+	prefetch_to_write((const char *)entry + PREFETCH_ENTRIES * sizeof(*entry));
+	chunk->count = brief_record_write(entry, record) - chunk->entries;
+	if (G_UNLIKELY(chunk->count > CHUNK_ENTRIES - BRIEF_MAX_ENTRIES))
 		chunk_hand_over(replay);
 }
