@@ -37,8 +37,9 @@ static void record_deliver(const struct record *queued, void *data)
 struct reader *reader_create(const struct reader_options *options)
 {
 	struct reader *reader = g_new0(struct reader, 1);
-	const struct timeline_hooks hooks = {options->handler, options->data, record_deliver,
-					     reader, bt_message_put_ref};
+	const struct timeline_hooks hooks = {options->handler,   options->data,
+					     record_deliver,     reader,
+					     bt_message_put_ref, options->run_handler};
 
 	reader->options = *options;
 	trace_state_init(&reader->trace, &hooks, options->keep_messages);

@@ -6,6 +6,9 @@
 struct reader_options {
 	record_handler handler;
 	void *data;
+	/** May be NULL. Gets the operations of packed batches in place of @handler, which is
+	 * faster. */
+	run_handler run_handler;
 	/**
 	 * For those who show records as they come. Every message is delivered, in its place, except
 	 * packed batches, stacks and watermarks. One with an address of no known module waits a

@@ -6,6 +6,7 @@
 #define CHUNKS 8
 #define CHUNK_ENTRIES 8192
 #define PREFETCH_ENTRIES 64
+#define MAX_RECORDS_AT_ONCE 256
 
 struct chunk {
 	struct brief_record entries[CHUNK_ENTRIES];
@@ -82,15 +83,41 @@ static void chunk_hand_over(struct replay_thread *replay)
 	}
 }
 
-void replay_thread_take(const struct record *record, void *data)
+ALWAYS_INLINE struct brief_record *record_write(struct brief_record *entry,
+						const struct record *record)
 {
-	struct replay_thread *replay = data;
-	struct chunk *chunk = replay->open;
-	struct brief_record *entry = &chunk->entries[chunk->count];
-
 	/* The other thread had these lines last. */
 	prefetch_to_write((const char *)entry + PREFETCH_ENTRIES * sizeof(*entry));
-	chunk->count = brief_record_write(entry, record) - chunk->entries;
-	if (G_UNLIKELY(chunk->count > CHUNK_ENTRIES - BRIEF_MAX_ENTRIES))
+	return brief_record_write(entry, record);
+}
+
+/* Returns where the next @count records can be written. */
+static inline struct brief_record *room_make(struct replay_thread *replay, size_t count)
+{
+	if (G_UNLIKELY(replay->open->count > CHUNK_ENTRIES - count * BRIEF_MAX_ENTRIES))
 		chunk_hand_over(replay);
+	return &replay->open->entries[replay->open->count];
+}
+
+void replay_thread_take(struct replay_thread *replay, const struct record *record)
+{
+	struct brief_record *entry = room_make(replay, 1);
+
+	replay->open->count = record_write(entry, record) - replay->open->entries;
+}
+
+void replay_thread_take_run(struct replay_thread *replay, struct trace_thread *thread,
+			    const struct wire_op *ops, size_t count)
+{
+	for (size_t done = 0; done < count;) {
+		size_t end = MIN(count, done + MAX_RECORDS_AT_ONCE);
+		struct brief_record *entry = room_make(replay, end - done);
+
+		for (; done < end; done++) {
+			const struct record record = record_from_run(thread, &ops[done]);
+
+			entry = record_write(entry, &record);
+		}
+		replay->open->count = entry - replay->open->entries;
+	}
 }

@@ -15,5 +15,7 @@ struct replay_thread *replay_thread_create(struct model *model);
 /** Waits until the model has taken every record. */
 void replay_thread_destroy(struct replay_thread *replay);
 
-/** A record_handler whose data is the replay_thread. */
-void replay_thread_take(const struct record *record, void *replay);
+/** These take what a record_handler and a run_handler get. */
+void replay_thread_take(struct replay_thread *replay, const struct record *record);
+void replay_thread_take_run(struct replay_thread *replay, struct trace_thread *thread,
+			    const struct wire_op *ops, size_t count);

@@ -67,9 +67,25 @@ static void record_take(const struct record *record, void *data)
 	     (record->kind == RECORD_EVENT && record_begins_test(record))))
 		g_clear_pointer(&analysis->replay, replay_thread_destroy);
 	if (analysis->replay)
-		replay_thread_take(record, analysis->replay);
+		replay_thread_take(analysis->replay, record);
 	else
 		model_take(record, analysis->model);
+}
+
+static void run_take(struct trace_thread *thread, const struct wire_op *ops, size_t count,
+		     void *data)
+{
+	struct analysis *analysis = data;
+
+	if (analysis->replay && analysis->calls.has_begun) {
+		replay_thread_take_run(analysis->replay, thread, ops, count);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct record record = record_from_run(thread, &ops[i]);
+
+		record_take(&record, analysis);
+	}
 }
 
 static void module_expect(const struct module *module, void *symbolizer)
@@ -98,8 +114,11 @@ struct analysis *analysis_create(const struct analysis_options *options,
 	analysis->model = model_create(&selection);
 	if (selection_is_blind(&selection) && !options->is_live)
 		analysis->replay = replay_thread_create(analysis->model);
-	analysis->reader = reader_create(&(struct reader_options){
-		.handler = record_take, .data = analysis, .takes_censuses = true});
+	analysis->reader = reader_create(
+		&(struct reader_options){.handler = record_take,
+					 .data = analysis,
+					 .run_handler = analysis->replay ? run_take : NULL,
+					 .takes_censuses = true});
 
 	struct stack_table *stacks = reader_stacks(analysis->reader);
 

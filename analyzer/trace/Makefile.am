@@ -1,6 +1,8 @@
 analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/address_space.c \
 	analyzer/trace/address_space.h \
+	analyzer/trace/batch_reader.c \
+	analyzer/trace/batch_reader.h \
 	analyzer/trace/census_file.c \
 	analyzer/trace/census_file.h \
 	analyzer/trace/census_schedule.c \

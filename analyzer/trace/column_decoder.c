@@ -21,23 +21,25 @@ ALWAYS_INLINE uint64_t number_take(const uint8_t **low_bytes, unsigned token, un
 	return (uint64_t)(token % (1U << top_bits)) << low_bits | (bytes & ((1U << low_bits) - 1));
 }
 
-/* Sets @pointer, which belongs to @ops[@index]. Fails if it names an operation that is not before.
- */
+/* Sets @pointer, for the operation @index. Fails if it names an operation that is not before. */
 ALWAYS_INLINE bool pointer_take(const uint8_t **low_bytes, unsigned token,
-				struct column_trail *trail, const struct wire_op *ops, size_t index,
+				struct column_trail *trail, const uint64_t *pointers, size_t index,
 				uint64_t *pointer)
 {
-	enum column_pointer kind = token >> COLUMN_POINTER_KIND_SHIFT;
 	/* Most tokens are an age with no low bytes. */
-	uint64_t value = token >> COLUMN_POINTER_TOP_BITS == 0
-				 ? token
-				 : number_take(low_bytes, token % (1U << COLUMN_POINTER_KIND_SHIFT),
-					       COLUMN_POINTER_TOP_BITS);
+	if (token >> COLUMN_POINTER_TOP_BITS == 0 && LIKELY(token < index)) {
+		*pointer = pointers[index - 1 - token];
+		return true;
+	}
+
+	enum column_pointer kind = token >> COLUMN_POINTER_KIND_SHIFT;
+	uint64_t value = number_take(low_bytes, token % (1U << COLUMN_POINTER_KIND_SHIFT),
+				     COLUMN_POINTER_TOP_BITS);
 
 	if (kind >= COLUMN_POINTER_ALIGNED) {
-		*pointer = trail->base +=
-			packed_unzigzag(value)
-			<< (kind == COLUMN_POINTER_ALIGNED) * COLUMN_ALIGNMENT_BITS;
+		unsigned shift = kind == COLUMN_POINTER_ALIGNED ? COLUMN_ALIGNMENT_BITS : 0;
+
+		*pointer = trail->base += packed_unzigzag(value) << shift;
 		return true;
 	}
 
@@ -46,122 +48,140 @@ ALWAYS_INLINE bool pointer_take(const uint8_t **low_bytes, unsigned token,
 
 	if (UNLIKELY(seen >= index))
 		return false;
-	*pointer = ops[seen].ptr;
+	*pointer = pointers[seen];
 	if (kind == COLUMN_POINTER_STEP)
 		*trail = (struct column_trail){*pointer, seen};
 	return true;
 }
 
-static bool pointers_decode(const uint8_t *const *starts, uint32_t count, struct wire_op *ops)
+static bool pointers_read(struct column_decoder *decoder, struct wire_op *op,
+			  const struct wire_op *last)
 {
-	const uint8_t *tokens = starts[COLUMN_POINTERS], *end = starts[COLUMN_POINTER_BYTES + 1];
-	const uint8_t *low_bytes = starts[COLUMN_POINTER_BYTES];
-	struct column_trail trails[2] = {0};
+	const uint8_t *tokens = decoder->at[COLUMN_POINTERS];
+	const uint8_t *low_bytes = decoder->at[COLUMN_POINTER_BYTES];
+	const uint8_t *end = decoder->ends[COLUMN_POINTER_BYTES];
 
-	for (size_t index = 0; index < count; index++) {
-		struct wire_op *op = &ops[index];
+	for (size_t index = decoder->done; op < last; op++, index++) {
+		uint64_t pointer;
 
 		if (UNLIKELY(!pointer_take(&low_bytes, *tokens++,
-					   &trails[column_is_release(op->type)], ops, index,
-					   &op->ptr)))
+					   &decoder->trails[column_is_release(op->type)],
+					   decoder->pointers, index, &pointer)))
 			return false;
+		op->ptr = decoder->pointers[index] = pointer;
+		op->other = 0;
 		if (UNLIKELY(packed_has_other(op->type)) &&
-		    !pointer_take(&low_bytes, *tokens++, &trails[true], ops, index, &op->other))
+		    !pointer_take(&low_bytes, *tokens++, &decoder->trails[true], decoder->pointers,
+				  index, &op->other))
 			return false;
 		if (UNLIKELY(tokens > end || low_bytes > end))
 			return false;
 	}
-	return tokens == starts[COLUMN_POINTER_BYTES] && low_bytes == end;
+	decoder->at[COLUMN_POINTERS] = tokens;
+	decoder->at[COLUMN_POINTER_BYTES] = low_bytes;
+	return true;
 }
 
-static bool times_decode(const uint8_t *const *starts, uint32_t count, uint64_t time,
-			 uint32_t ticks, struct wire_op *ops)
+static bool times_read(struct column_decoder *decoder, struct wire_op *op,
+		       const struct wire_op *last)
 {
-	const uint8_t *tokens = starts[COLUMN_TIMES], *end = starts[COLUMN_TIME_BYTES + 1];
-	const uint8_t *low_bytes = starts[COLUMN_TIME_BYTES];
+	const uint8_t *tokens = decoder->at[COLUMN_TIMES];
+	const uint8_t *low_bytes = decoder->at[COLUMN_TIME_BYTES];
+	const uint8_t *end = decoder->ends[COLUMN_TIME_BYTES];
+	const uint32_t ticks = decoder->ticks;
+	uint64_t time = decoder->time;
 
-	if (low_bytes - tokens != count)
-		return false;
-	for (size_t index = 0; index < count; index++) {
-		uint64_t elapsed =
-			ticks > 1 && tokens[index] >> COLUMN_TIME_TOP_BITS == 0
-				? tokens[index]
-				: number_take(&low_bytes, tokens[index], COLUMN_TIME_TOP_BITS);
+	for (; op < last; op++) {
+		unsigned token = *tokens++;
+		/* Coarse times are nearly all short, and exact ones cannot be predicted. */
+		uint64_t elapsed = ticks > 1 && token >> COLUMN_TIME_TOP_BITS == 0
+					   ? token
+					   : number_take(&low_bytes, token, COLUMN_TIME_TOP_BITS);
 
 		if (UNLIKELY(low_bytes > end || __builtin_mul_overflow(elapsed, ticks, &elapsed) ||
 			     __builtin_add_overflow(time, elapsed, &time)))
 			return false;
-		ops[index].time = time;
+		op->time = time;
 	}
-	return low_bytes == end;
+	decoder->at[COLUMN_TIMES] = tokens;
+	decoder->at[COLUMN_TIME_BYTES] = low_bytes;
+	decoder->time = time;
+	return true;
 }
 
-/* Sets all of @op that its site gives. @last_stack is that of the last new site. */
-static bool site_define(const uint8_t **at, const uint8_t *end, uint32_t *last_stack,
-			struct wire_op *op)
+static NOINLINE bool site_define(struct column_decoder *decoder)
 {
+	const uint8_t **at = &decoder->at[COLUMN_DEFINITIONS];
+	const uint8_t *end = decoder->ends[COLUMN_DEFINITIONS];
+	struct column_site *site = &decoder->sites[++decoder->site_count];
 	uint64_t type, stack;
 
 	if (!packed_varint_take(at, end, &type) || !packed_varint_take(at, end, &stack) ||
-	    !packed_varint_take(at, end, &op->size) || !packed_varint_take(at, end, &op->detail))
+	    !packed_varint_take(at, end, &site->size) ||
+	    !packed_varint_take(at, end, &site->detail))
 		return false;
-	stack = *last_stack + packed_unzigzag(stack);
-	op->type = type;
-	op->stack = *last_stack = stack;
+	stack = site[-1].stack + packed_unzigzag(stack);
+	site->type = type;
+	site->stack = stack;
 	return type < WIRE_OP_COUNT && stack < WIRE_MAX_STACKS;
 }
 
-/* Sets @starts to where each column begins, and where the last one ends. */
-static bool columns_find(const uint8_t *data, size_t size, const uint8_t **starts, uint32_t *ticks)
+static bool sites_read(struct column_decoder *decoder, struct wire_op *op,
+		       const struct wire_op *last)
+{
+	const uint8_t *at = decoder->at[COLUMN_SITES], *end = decoder->ends[COLUMN_SITES];
+
+	for (; op < last; op++) {
+		uint64_t number;
+
+		if (UNLIKELY(!packed_varint_take(&at, end, &number) ||
+			     number > decoder->site_count))
+			return false;
+		if (UNLIKELY(!number) && !site_define(decoder))
+			return false;
+
+		const struct column_site *site = &decoder->sites[number ?: decoder->site_count];
+
+		op->size = site->size;
+		op->detail = site->detail;
+		op->stack = site->stack;
+		op->type = site->type;
+	}
+	decoder->at[COLUMN_SITES] = at;
+	return true;
+}
+
+bool column_decoder_open(struct column_decoder *decoder, const uint8_t *data, size_t size,
+			 uint32_t count, uint64_t begin)
 {
 	struct column_header header;
 	size_t offset = sizeof(header);
 
-	if (size < sizeof(header))
+	if (count > COLUMNS_MAX_OPS || size < sizeof(header))
 		return false;
 	memcpy(&header, data, sizeof(header));
-	*ticks = GUINT32_FROM_LE(header.ticks);
 	for (enum column column = 0; column < COLUMN_COUNT; column++) {
-		starts[column] = data + MIN(offset, size);
-		offset += GUINT32_FROM_LE(header.sizes[column]);
+		uint32_t bytes = GUINT32_FROM_LE(header.sizes[column]);
+
+		if (bytes > size - offset)
+			return false;
+		decoder->at[column] = data + offset;
+		decoder->ends[column] = data + (offset += bytes);
 	}
-	starts[COLUMN_COUNT] = data + size;
-	return offset == size;
+	decoder->ticks = GUINT32_FROM_LE(header.ticks);
+	decoder->count = count;
+	decoder->time = begin;
+	decoder->done = decoder->site_count = decoder->sites[0].stack = 0;
+	memset(decoder->trails, 0, sizeof(decoder->trails));
+	return offset == size && GUINT32_FROM_LE(header.sizes[COLUMN_TIMES]) == count;
 }
 
-/* Sets each operation's type, stack, size and detail. */
-static bool sites_decode(const uint8_t *const *starts, uint32_t count, struct wire_op *ops)
+bool column_decoder_read(struct column_decoder *decoder, uint32_t count, struct wire_op *ops)
 {
-	const uint8_t *definitions = starts[COLUMN_DEFINITIONS];
-	const uint8_t *at = starts[COLUMN_SITES], *end = starts[COLUMN_SITES + 1];
-	/* By a site's number less one: the operation that defined it. */
-	uint16_t definers[COLUMNS_MAX_OPS];
-	uint32_t site_count = 0, last_stack = 0;
-
-	for (uint32_t index = 0; index < count; index++) {
-		uint64_t number;
-
-		if (UNLIKELY(!packed_varint_take(&at, end, &number) || number > site_count))
-			return false;
-		if (LIKELY(number)) {
-			ops[index] = ops[definers[number - 1]];
-			continue;
-		}
-		ops[index].other = 0;
-		if (!site_define(&definitions, starts[COLUMN_SITES], &last_stack, &ops[index]))
-			return false;
-		definers[site_count++] = index;
-	}
-	return definitions == starts[COLUMN_SITES] && at == end;
-}
-
-bool column_decode(const uint8_t *data, size_t size, uint32_t count, uint64_t begin,
-		   struct wire_op *ops)
-{
-	const uint8_t *starts[COLUMN_COUNT + 1];
-	uint32_t ticks;
-
-	return count <= COLUMNS_MAX_OPS && columns_find(data, size, starts, &ticks) &&
-	       sites_decode(starts, count, ops) && times_decode(starts, count, begin, ticks, ops) &&
-	       pointers_decode(starts, count, ops);
+	if (!sites_read(decoder, ops, ops + count) || !times_read(decoder, ops, ops + count) ||
+	    !pointers_read(decoder, ops, ops + count))
+		return false;
+	decoder->done += count;
+	return decoder->done < decoder->count ||
+	       memcmp(decoder->at, decoder->ends, sizeof(decoder->at)) == 0;
 }

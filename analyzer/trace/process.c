@@ -29,7 +29,7 @@ static void thread_destroy(void *item)
 	struct thread *thread = item;
 
 	g_queue_clear_full(&thread->queue.batches, g_free);
-	g_free(thread->queue.ops);
+	g_free(thread->queue.reader);
 	g_free(thread);
 }
 

@@ -16,9 +16,8 @@ struct manifest;
 struct thread_queue {
 	/** Of struct batch, oldest first. */
 	GQueue batches;
-	/** The first batch's operations, once decoded, and which of them is next. */
-	struct wire_op *ops;
-	uint32_t next_op;
+	/** NULL until the first batch is opened. */
+	struct batch_reader *reader;
 	int64_t next_ns;
 };
 

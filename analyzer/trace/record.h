@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "provider/wire/wire.h"
@@ -157,3 +158,20 @@ struct record {
 
 /** Gets each record, which is valid during the call only. */
 typedef void (*record_handler)(const struct record *record, void *data);
+
+/**
+ * Gets several operations of @thread at once. Their `time` and `stack` are what a record's
+ * `time_ns` and `stack` would be.
+ */
+typedef void (*run_handler)(struct trace_thread *thread, const struct wire_op *ops, size_t count,
+			    void *data);
+
+static inline struct record record_from_run(struct trace_thread *thread, const struct wire_op *op)
+{
+	return (struct record){.kind = RECORD_OP,
+			       .time_ns = (int64_t)op->time,
+			       .process = thread->process,
+			       .thread = thread,
+			       .stack = op->stack,
+			       .op = *op};
+}

@@ -2,19 +2,16 @@
 
 #include <string.h>
 
-#include "analyzer/trace/column_decoder.h"
 #include "analyzer/trace/record_queue.h"
+#include "provider/compiler.h"
 
 /** About what Babeltrace's objects for one event take. */
 #define MESSAGE_BYTES 1024
 
 struct batch {
-	uint64_t begin;
+	struct batch_bytes bytes;
 	/** The time of its event, which none of its operations can follow. */
 	int64_t emitted_ns;
-	uint32_t count;
-	uint32_t size;
-	bool is_in_columns;
 	bool is_measured;
 	uint8_t data[];
 };
@@ -30,6 +27,8 @@ struct timeline {
 	/** Of struct watermark: those that everything waits for, and those of collectors. */
 	GPtrArray *holders;
 	GPtrArray *collectors;
+	/** Of struct batch_reader: those that are not in use. */
+	GPtrArray *spare_readers;
 	size_t held_bytes;
 
 	bool is_paused;
@@ -52,6 +51,7 @@ struct timeline *timeline_create(struct process_set *processes, const struct tim
 	timeline->holders = g_ptr_array_new();
 	timeline->collectors = g_ptr_array_new_with_free_func(g_free);
 	record_queue_init(&timeline->records);
+	timeline->spare_readers = g_ptr_array_new_with_free_func(g_free);
 	timeline->now_ns = timeline->delivered_ns = TIME_MIN_NS;
 	return timeline;
 }
@@ -73,6 +73,7 @@ void timeline_destroy(struct timeline *timeline)
 	g_ptr_array_unref(timeline->collectors);
 	g_ptr_array_unref(timeline->threads);
 	g_ptr_array_unref(timeline->holders);
+	g_ptr_array_unref(timeline->spare_readers);
 	g_free(timeline);
 }
 
@@ -136,18 +137,29 @@ static int64_t op_ns(const struct process *process, const struct batch *batch, u
 	return MIN(time_ns, batch->emitted_ns);
 }
 
-/* Returns its operations, which the caller frees, or NULL if it is damaged. */
-static struct wire_op *batch_decode(const struct batch *batch)
+static struct batch_reader *reader_borrow(struct timeline *timeline)
 {
-	g_autofree struct wire_op *ops = g_new(struct wire_op, batch->count);
-	bool is_sound = (batch->is_in_columns ? column_decode : packed_decode_batch)(
-		batch->data, batch->size, batch->count, batch->begin, ops);
+	GPtrArray *spare = timeline->spare_readers;
 
-	return is_sound ? g_steal_pointer(&ops) : NULL;
+	return spare->len ? g_ptr_array_steal_index(spare, spare->len - 1)
+			  : g_new(struct batch_reader, 1);
+}
+
+/* The time of its last sound operation, in cycles. */
+static uint64_t batch_last_time(struct timeline *timeline, const struct batch *batch)
+{
+	struct batch_reader *reader = reader_borrow(timeline);
+	uint64_t last = batch->bytes.begin;
+
+	for (bool has_slice = batch_reader_open(reader, &batch->bytes); has_slice;
+	     has_slice = reader->left && batch_reader_advance(reader))
+		last = reader->end[-1].time;
+	g_ptr_array_add(timeline->spare_readers, reader);
+	return last;
 }
 
 /* The time of the last operation that @process has waiting, or TIME_MIN_NS. */
-static int64_t waiting_ops_end_ns(const struct process *process)
+static int64_t waiting_ops_end_ns(struct timeline *timeline, const struct process *process)
 {
 	int64_t end_ns = TIME_MIN_NS;
 
@@ -156,9 +168,8 @@ static int64_t waiting_ops_end_ns(const struct process *process)
 
 		for (const GList *link = thread->queue.batches.head; link; link = link->next) {
 			struct batch *batch = link->data;
-			g_autofree struct wire_op *ops =
-				batch->is_measured ? NULL : batch_decode(batch);
-			uint64_t last = ops ? ops[batch->count - 1].time : batch->begin;
+			uint64_t last = batch->is_measured ? batch->bytes.begin
+							   : batch_last_time(timeline, batch);
 
 			/* Its process's records will follow this, so once is enough. */
 			batch->is_measured = true;
@@ -184,7 +195,7 @@ void timeline_add(struct timeline *timeline, const struct record *record)
 	/* While one thread ends the process, the others go on for a moment. */
 	if (late.kind == RECORD_PROCESS_END || late.kind == RECORD_PROCESS_RESUMED ||
 	    late.kind == RECORD_PROCESS_GONE) {
-		int64_t ops_ns = waiting_ops_end_ns(process);
+		int64_t ops_ns = waiting_ops_end_ns(timeline, process);
 
 		late.time_ns = MAX(late.time_ns, MAX(*newest_ns, ops_ns));
 	}
@@ -197,14 +208,14 @@ void timeline_add_batch(struct timeline *timeline, struct thread *thread,
 {
 	struct batch *batch = g_malloc(sizeof(*batch) + bytes->size + COLUMNS_SPARE_BYTES);
 
-	*batch = (struct batch){bytes->begin,         time_ns, bytes->count, bytes->size,
-				bytes->is_in_columns, false};
+	*batch = (struct batch){*bytes, time_ns, false};
+	batch->bytes.data = batch->data;
 	memcpy(batch->data, bytes->data, bytes->size);
 	timeline->held_bytes += sizeof(*batch) + bytes->size;
 	g_queue_push_tail(&thread->queue.batches, batch);
 	if (thread->queue.batches.length == 1) {
 		thread->queue.next_ns =
-			op_ns(process_of(thread->shown.process), batch, batch->begin);
+			op_ns(process_of(thread->shown.process), batch, bytes->begin);
 		heap_insert(timeline->threads, thread);
 	}
 }
@@ -338,21 +349,22 @@ static void batch_finish(struct timeline *timeline, struct thread *thread)
 	g_autofree struct batch *done = g_queue_pop_head(&thread->queue.batches);
 	const struct batch *next = g_queue_peek_head(&thread->queue.batches);
 
-	timeline->held_bytes -= sizeof(*done) + done->size;
-	g_clear_pointer(&thread->queue.ops, g_free);
+	timeline->held_bytes -= sizeof(*done) + done->bytes.size;
+	if (thread->queue.reader)
+		g_ptr_array_add(timeline->spare_readers, g_steal_pointer(&thread->queue.reader));
 	if (next) {
-		thread->queue.next_ns = op_ns(process_of(thread->shown.process), next, next->begin);
+		thread->queue.next_ns =
+			op_ns(process_of(thread->shown.process), next, next->bytes.begin);
 		heap_sink_top(timeline->threads);
 	} else {
 		heap_remove_top(timeline->threads);
 	}
 }
 
-static bool batch_open(struct thread *thread, const struct batch *batch)
+static bool batch_open(struct timeline *timeline, struct thread *thread, const struct batch *batch)
 {
-	thread->queue.ops = batch_decode(batch);
-	thread->queue.next_op = 0;
-	return thread->queue.ops;
+	thread->queue.reader = reader_borrow(timeline);
+	return batch_reader_open(thread->queue.reader, &batch->bytes);
 }
 
 /* Returns false if the stack's definition is missing, and may still come. */
@@ -367,44 +379,86 @@ static bool stack_resolve(struct timeline *timeline, struct process *process, ui
 	return true;
 }
 
-/* Delivers decoded operations of the top thread up to @limit_ns. Returns false if one must wait. */
-static bool ops_deliver(struct timeline *timeline, struct thread *thread, const struct batch *batch,
-			int64_t limit_ns, struct record *record)
+/*
+ * Delivers the operations of @thread's slice up to @limit_ns. Returns false if one must wait before
+ * that. @record is NULL if they go to the hook for runs.
+ */
+ALWAYS_INLINE bool slice_deliver(struct timeline *timeline, struct thread *thread,
+				 const struct batch *batch, int64_t limit_ns, struct record *record)
 {
 	struct process *process = process_of(thread->shown.process);
-	const struct wire_op *op = thread->queue.ops + thread->queue.next_op;
-	const struct wire_op *end = thread->queue.ops + batch->count;
-	int64_t delivered_ns = timeline->delivered_ns;
-	int64_t first_ns = MAX(thread->queue.next_ns, delivered_ns);
-	int64_t time_ns = 0;
+	struct batch_reader *reader = thread->queue.reader;
+	/* Copies, which the compiler can keep in registers. */
+	const struct trace_clock clock = process->clock;
+	const int64_t emitted_ns = batch->emitted_ns;
+	struct wire_op *op = reader->next, *end = reader->end;
+	int64_t delivered_ns = timeline->delivered_ns, time_ns = 0;
 
-	process_set_show(timeline->processes, &process->shown, &thread->shown);
-	record->process = &process->shown;
-	record->thread = &thread->shown;
-	for (; op < end && (time_ns = op_ns(process, batch, op->time)) <= limit_ns; op++) {
-		if (timeline->is_paused)
+	for (; op < end; op++) {
+		time_ns = trace_clock_ns(&clock, op->time);
+		time_ns = MIN(time_ns, emitted_ns);
+		if (time_ns > limit_ns || (record && timeline->is_paused))
 			break;
-		record->stack = packed_stacks_cached(&process->code.stacks, op->stack);
-		if (G_UNLIKELY(!record->stack && op->stack != WIRE_NO_STACK) &&
-		    !stack_resolve(timeline, process, op->stack, time_ns, &record->stack))
+
+		uint32_t stack = packed_stacks_cached(&process->code.stacks, op->stack);
+
+		if (G_UNLIKELY((stack == 0) & (op->stack != WIRE_NO_STACK)) &&
+		    !stack_resolve(timeline, process, op->stack, time_ns, &stack))
 			break;
-		record->time_ns = delivered_ns = MAX(time_ns, delivered_ns);
-		record->op = *op;
-		timeline->hooks.op(record, timeline->hooks.op_data);
+		delivered_ns = MAX(time_ns, delivered_ns);
+		if (record) {
+			record->time_ns = delivered_ns;
+			record->stack = stack;
+			record->op = *op;
+			timeline->hooks.op(record, timeline->hooks.op_data);
+		} else {
+			op->time = (uint64_t)delivered_ns;
+			op->stack = stack;
+		}
 	}
-	if (op > thread->queue.ops + thread->queue.next_op) {
+	if (op > reader->next) {
+		int64_t first_ns = MAX(thread->queue.next_ns, timeline->delivered_ns);
+
+		if (!record)
+			timeline->hooks.run(&thread->shown, reader->next, op - reader->next,
+					    timeline->hooks.op_data);
 		timeline->delivered_ns = delivered_ns;
 		process->queue.has_shown_ops = true;
 		span_extend(timeline, first_ns);
 	}
-	if (op == end) {
-		batch_finish(timeline, thread);
-		return true;
-	}
-	thread->queue.next_op = op - thread->queue.ops;
+	reader->next = op;
 	thread->queue.next_ns = time_ns;
-	heap_sink_top(timeline->threads);
-	return time_ns > limit_ns;
+	return op == end || time_ns > limit_ns;
+}
+
+/* Delivers operations of the top thread up to @limit_ns. Returns false if one must wait. */
+static bool ops_deliver(struct timeline *timeline, struct thread *thread, const struct batch *batch,
+			int64_t limit_ns, struct record *record)
+{
+	struct process *process = process_of(thread->shown.process);
+	struct batch_reader *reader = thread->queue.reader;
+
+	process_set_show(timeline->processes, &process->shown, &thread->shown);
+	record->process = &process->shown;
+	record->thread = &thread->shown;
+	for (;;) {
+		bool goes_on = timeline->hooks.run
+				       ? slice_deliver(timeline, thread, batch, limit_ns, NULL)
+				       : slice_deliver(timeline, thread, batch, limit_ns, record);
+
+		if (reader->next < reader->end) {
+			heap_sink_top(timeline->threads);
+			return goes_on;
+		}
+		if (!reader->left)
+			break;
+		if (!batch_reader_advance(reader)) {
+			process->tally.damaged_events++;
+			break;
+		}
+	}
+	batch_finish(timeline, thread);
+	return true;
 }
 
 /* Deals with the thread at the top of the heap. Returns false if it must wait. */
@@ -422,7 +476,7 @@ static bool thread_step(struct timeline *timeline, int64_t limit_ns, struct reco
 			process->queue.parked = g_ptr_array_new();
 		g_ptr_array_add(process->queue.parked, thread);
 		heap_remove_top(timeline->threads);
-	} else if (thread->queue.ops || batch_open(thread, batch)) {
+	} else if (thread->queue.reader || batch_open(timeline, thread, batch)) {
 		limit_ns = MIN(limit_ns, MIN(second_ns, process->queue.watermark.time_ns));
 		return ops_deliver(timeline, thread, batch, limit_ns, record);
 	} else {

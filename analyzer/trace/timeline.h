@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "analyzer/trace/batch_reader.h"
 #include "analyzer/trace/process.h"
 
 /** How long a process may owe a watermark, in the trace's time, before it is left behind. */
@@ -30,15 +31,8 @@ struct timeline_hooks {
 	void *record_data;
 	/** Lets go of the message of a record that is done with. May be NULL if none has one. */
 	void (*message_release)(const struct bt_message *message);
-};
-
-/** The fields of a `batch` event that its operations are decoded from. */
-struct batch_bytes {
-	uint64_t begin;
-	uint32_t count;
-	const uint8_t *data;
-	size_t size;
-	bool is_in_columns;
+	/** If it is not NULL, it gets them in place of @op, with @op_data. It cannot pause. */
+	run_handler run;
 };
 
 struct timeline;

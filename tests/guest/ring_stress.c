@@ -99,6 +99,7 @@ void output_stacks(struct wire_origin origin, const struct wire_packed *event)
 void output_batch(struct wire_origin origin, const struct wire_packed *event)
 {
 	static struct wire_op ops[COLUMNS_MAX_OPS];
+	static struct column_decoder columns;
 	static struct inflater *inflater;
 	const struct writer_tally *process = tally_of(origin.pid);
 	const uint8_t *data = event->data;
@@ -107,8 +108,11 @@ void output_batch(struct wire_origin origin, const struct wire_packed *event)
 	inflater = inflater ?: inflater_create();
 	g_assert_true(process->has_begun && !process->has_ended);
 	g_assert_true(!event->is_compressed || inflater_run(inflater, &data, &size));
-	g_assert_true((event->is_compressed ? column_decode : packed_decode_batch)(
-		data, size, event->count, event->begin, ops));
+	g_assert_true(
+		event->is_compressed
+			? column_decoder_open(&columns, data, size, event->count, event->begin) &&
+				  column_decoder_read(&columns, event->count, ops)
+			: packed_decode_batch(data, size, event->count, event->begin, ops));
 	for (const struct wire_op *op = ops; op < ops + event->count; op++) {
 		g_assert_cmpuint(op->size, <, WRITERS);
 		g_assert_cmpuint(op->stack, <, process->stack_end);

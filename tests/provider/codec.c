@@ -75,6 +75,20 @@ static void test_batches_round_trip(void)
 	}
 }
 
+/* In slices of many lengths. */
+static bool column_decode(const uint8_t *data, size_t size, uint32_t count, uint64_t begin,
+			  struct wire_op *result)
+{
+	static struct column_decoder decoder;
+	bool is_sound = column_decoder_open(&decoder, data, size, count, begin);
+
+	for (uint32_t done = 0, slice; is_sound && done < count; done += slice) {
+		slice = MIN(count - done, 1 + done % 300);
+		is_sound = column_decoder_read(&decoder, slice, result + done);
+	}
+	return is_sound;
+}
+
 static void test_collected_batches_round_trip(void)
 {
 	struct inflater *inflater = inflater_create();

@@ -20,6 +20,7 @@ static void require(bool holds)
 bool fuzz_packed(const uint8_t *input, size_t size)
 {
 	static struct wire_op ops[COLUMNS_MAX_OPS];
+	static struct column_decoder columns;
 	static struct packed_node nodes[WIRE_MAX_DATA_BYTES];
 	const uint32_t first = 300;
 	uint16_t count;
@@ -41,7 +42,8 @@ bool fuzz_packed(const uint8_t *input, size_t size)
 	memcpy(copy, input, size);
 
 	bool is_batch = packed_decode_batch(input, size, count, 1, ops) ||
-			column_decode(copy, size, count, 1, ops);
+			(column_decoder_open(&columns, copy, size, count, 1) &&
+			 column_decoder_read(&columns, count, ops));
 
 	free(copy);
 	if (!is_batch)

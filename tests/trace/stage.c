@@ -36,8 +36,8 @@ static void message_release(G_GNUC_UNUSED const struct bt_message *message)
 struct stage *stage_create(void)
 {
 	struct stage *stage = g_new0(struct stage, 1);
-	const struct timeline_hooks hooks = {record_note, stage, record_note, stage,
-					     message_release};
+	const struct timeline_hooks hooks = {record_note, stage,           record_note,
+					     stage,       message_release, NULL};
 
 	trace_state_init(&stage->state, &hooks, false);
 	stage->state.start_ns = 0;
