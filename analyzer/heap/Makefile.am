@@ -22,7 +22,6 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/leak_findings.h \
 	analyzer/heap/ledger.c \
 	analyzer/heap/ledger.h \
-	analyzer/heap/ledger_changes.h \
 	analyzer/heap/mappings.c \
 	analyzer/heap/mappings.h \
 	analyzer/heap/model.c \
@@ -36,6 +35,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/heap/page_set.h \
 	analyzer/heap/pinning.c \
 	analyzer/heap/pinning.h \
+	analyzer/heap/plain_operations.c \
+	analyzer/heap/plain_operations.h \
 	analyzer/heap/pointer_graph.c \
 	analyzer/heap/pointer_graph.h \
 	analyzer/heap/pools.c \

@@ -3,15 +3,16 @@
 #include "analyzer/heap/prefetch.h"
 
 #define SIZE_IS_LARGE UINT16_MAX
-#define MIN_CAPACITY 16
-/* Below this a shard is kept sparse, which is faster and costs a bounded amount. */
-#define SPARSE_CAPACITY 1024
+#define SHARD_BYTES (128 << 10)
+#define MIN_CAPACITY 4
+/* Below this a shard is kept sparse, which is faster and costs little. */
+#define SPARSE_CAPACITY 256
 
-struct __attribute__((packed, aligned(4))) block_slot {
-	/** 0 in an empty slot. */
-	uint64_t address;
+struct block_slot {
 	uint64_t birth_tick : 48;
 	uint64_t size : 16;
+	/** Its offset in the shard plus one, or 0 in an empty slot. */
+	uint32_t key;
 	uint32_t cell;
 };
 
@@ -20,21 +21,55 @@ struct large_size {
 	uint64_t size;
 };
 
-static inline uint64_t address_hash(uint64_t address)
+static inline uint32_t key_of(uint64_t address)
 {
-	uint64_t hash = address * UINT64_C(0x9e3779b97f4a7c15);
-
-	return (hash ^ (hash >> 32)) * UINT64_C(0xd6e8feb86659fd93);
+	return address % SHARD_BYTES + 1;
 }
 
-static inline struct block_shard *shard_of(struct block_shards *table, uint64_t hash)
+static inline struct block_shard *shard_of(const struct block_shards *table, uint64_t address)
 {
-	return &table->shards[hash >> (64 - BLOCK_SHARD_BITS)];
+	uint32_t place = id_map_find(&table->places, address - address % SHARD_BYTES);
+
+	return place ? &table->shards[place - 1] : NULL;
 }
 
-static inline uint32_t shard_home(const struct block_shard *shard, uint64_t hash)
+/* Drops the empty shards, so that a heap that wanders does not leave them behind for good. */
+static void shards_sweep(struct block_shards *table)
 {
-	return ((uint64_t)(uint32_t)(hash >> (32 - BLOCK_SHARD_BITS)) * shard->capacity) >> 32;
+	uint32_t kept = 0;
+
+	id_map_clear(&table->places);
+	for (uint32_t i = 0; i < table->count; i++) {
+		if (table->shards[i].count) {
+			table->shards[kept++] = table->shards[i];
+			id_map_insert(&table->places, table->shards[i].start, kept);
+		} else {
+			g_free(table->shards[i].slots);
+		}
+	}
+	table->count = kept;
+	table->capacity = 2 * kept + 8;
+	table->shards = g_renew(struct block_shard, table->shards, table->capacity);
+}
+
+static struct block_shard *shard_add(struct block_shards *table, uint64_t address)
+{
+	if (!table->shards || table->count == table->capacity)
+		shards_sweep(table);
+
+	struct block_shard *shard = &table->shards[table->count++];
+
+	*shard = (struct block_shard){.start = address - address % SHARD_BYTES};
+	id_map_insert(&table->places, shard->start, table->count);
+	return shard;
+}
+
+static inline uint32_t shard_home(const struct block_shard *shard, uint32_t key)
+{
+	/* Addresses are mostly multiples of 16, and those should take turns round the table. */
+	uint32_t hash = (key >> 4 | key << 28) * UINT32_C(0x9e3779b9);
+
+	return (uint64_t)hash * shard->capacity >> 32;
 }
 
 static inline uint32_t shard_next(const struct block_shard *shard, uint32_t at)
@@ -42,12 +77,12 @@ static inline uint32_t shard_next(const struct block_shard *shard, uint32_t at)
 	return at + 1 == shard->capacity ? 0 : at + 1;
 }
 
-/* Returns the slot that holds @address, or the empty one where it belongs. */
-static inline uint32_t shard_find(const struct block_shard *shard, uint64_t address, uint64_t hash)
+/* Returns the slot that holds @key, or the empty one where it belongs. */
+static inline uint32_t shard_find(const struct block_shard *shard, uint32_t key)
 {
-	uint32_t at = shard_home(shard, hash);
+	uint32_t at = shard_home(shard, key);
 
-	while (shard->slots[at].address && shard->slots[at].address != address)
+	while (shard->slots[at].key && shard->slots[at].key != key)
 		at = shard_next(shard, at);
 	return at;
 }
@@ -66,24 +101,20 @@ static void shard_grow(struct block_shard *shard)
 	if (old.capacity < SPARSE_CAPACITY)
 		shard->capacity = MAX(MIN_CAPACITY, old.capacity * 2);
 	else
-		shard->capacity += old.capacity / 3;
+		shard->capacity += old.capacity / 2;
 	shard->slots = g_new0(struct block_slot, shard->capacity);
-	for (uint32_t i = 0; i < old.capacity; i++) {
-		uint64_t address = old.slots[i].address;
-
-		if (address)
-			shard->slots[shard_find(shard, address, address_hash(address))] =
-				old.slots[i];
-	}
+	for (uint32_t i = 0; i < old.capacity; i++)
+		if (old.slots[i].key)
+			shard->slots[shard_find(shard, old.slots[i].key)] = old.slots[i];
 	g_free(old.slots);
 }
 
 /* Closes the gap by moving later slots back, so that churn leaves no tombstones behind. */
 static inline void shard_remove(struct block_shard *shard, uint32_t gap)
 {
-	for (uint32_t at = shard_next(shard, gap); shard->slots[at].address;
+	for (uint32_t at = shard_next(shard, gap); shard->slots[at].key;
 	     at = shard_next(shard, at)) {
-		uint32_t home = shard_home(shard, address_hash(shard->slots[at].address));
+		uint32_t home = shard_home(shard, shard->slots[at].key);
 
 		/* Unsigned differences order the slots by how far they lie behind this one. */
 		if (at - home >= at - gap) {
@@ -91,17 +122,16 @@ static inline void shard_remove(struct block_shard *shard, uint32_t gap)
 			gap = at;
 		}
 	}
-	shard->slots[gap].address = 0;
+	shard->slots[gap].key = 0;
 	shard->count--;
 }
 
 static inline struct block slot_read(const struct block_shards *table,
-				     const struct block_slot *slot)
+				     const struct block_slot *slot, uint64_t address)
 {
 	struct block block = {slot->size, slot->birth_tick, slot->cell};
 
 	if (G_UNLIKELY(block.size == SIZE_IS_LARGE)) {
-		uint64_t address = slot->address;
 		const struct large_size *large = g_hash_table_lookup(table->large_sizes, &address);
 
 		block.size = large->size;
@@ -109,10 +139,10 @@ static inline struct block slot_read(const struct block_shards *table,
 	return block;
 }
 
-static inline struct block slot_release(struct block_shards *table, const struct block_slot *slot)
+static inline struct block slot_release(struct block_shards *table, const struct block_slot *slot,
+					uint64_t address)
 {
-	struct block block = slot_read(table, slot);
-	uint64_t address = slot->address;
+	struct block block = slot_read(table, slot, address);
 
 	if (G_UNLIKELY(block.size >= SIZE_IS_LARGE))
 		g_hash_table_remove(table->large_sizes, &address);
@@ -132,72 +162,72 @@ static void large_size_add(struct block_shards *table, uint64_t address, uint64_
 bool block_shards_put(struct block_shards *table, uint64_t address, const struct block *block,
 		      struct block *old)
 {
-	uint64_t hash = address_hash(address);
-	struct block_shard *shard = shard_of(table, hash);
+	struct block_shard *shard = shard_of(table, address) ?: shard_add(table, address);
 
 	if (G_UNLIKELY(shard_is_full(shard)))
 		shard_grow(shard);
 
-	struct block_slot *slot = &shard->slots[shard_find(shard, address, hash)];
-	bool was_taken = slot->address != 0;
+	struct block_slot *slot = &shard->slots[shard_find(shard, key_of(address))];
+	bool was_taken = slot->key != 0;
 
 	if (G_UNLIKELY(was_taken))
-		*old = slot_release(table, slot);
+		*old = slot_release(table, slot, address);
 	else
 		shard->count++;
 	if (G_UNLIKELY(block->size >= SIZE_IS_LARGE))
 		large_size_add(table, address, block->size);
-	*slot = (struct block_slot){address, block->birth_tick & BLOCK_TICK_MASK,
-				    MIN(block->size, SIZE_IS_LARGE), block->cell};
+	*slot = (struct block_slot){block->birth_tick & BLOCK_TICK_MASK,
+				    MIN(block->size, SIZE_IS_LARGE), key_of(address), block->cell};
 	return was_taken;
 }
 
 bool block_shards_take(struct block_shards *table, uint64_t address, struct block *block)
 {
-	uint64_t hash = address_hash(address);
-	struct block_shard *shard = shard_of(table, hash);
+	struct block_shard *shard = shard_of(table, address);
 
-	if (!shard->count)
+	if (!shard)
 		return false;
 
-	uint32_t at = shard_find(shard, address, hash);
+	uint32_t at = shard_find(shard, key_of(address));
 
-	if (!shard->slots[at].address)
+	if (!shard->slots[at].key)
 		return false;
-	*block = slot_release(table, &shard->slots[at]);
+	*block = slot_release(table, &shard->slots[at], address);
 	shard_remove(shard, at);
 	return true;
 }
 
-void block_shards_prefetch(struct block_shards *table, uint64_t address)
+void block_shards_prefetch(const struct block_shards *table, uint64_t address)
 {
-	uint64_t hash = address_hash(address);
-	const struct block_shard *shard = shard_of(table, hash);
+	const struct block_shard *shard = shard_of(table, address);
 
-	if (shard->capacity)
-		prefetch_two_lines(&shard->slots[shard_home(shard, hash)]);
+	if (shard)
+		prefetch_two_lines(&shard->slots[shard_home(shard, key_of(address))]);
 }
 
 void block_shards_each(const struct block_shards *table, block_visitor visit, void *data)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(table->shards); i++) {
+	for (size_t i = 0; i < table->count; i++) {
 		const struct block_shard *shard = &table->shards[i];
 
 		for (uint32_t at = 0; at < shard->capacity; at++) {
-			if (!shard->slots[at].address)
+			if (!shard->slots[at].key)
 				continue;
 
-			struct block block = slot_read(table, &shard->slots[at]);
+			uint64_t address = shard->start + shard->slots[at].key - 1;
+			struct block block = slot_read(table, &shard->slots[at], address);
 
-			visit(shard->slots[at].address, &block, data);
+			visit(address, &block, data);
 		}
 	}
 }
 
 void block_shards_clear(struct block_shards *table)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(table->shards); i++)
+	for (size_t i = 0; i < table->count; i++)
 		g_free(table->shards[i].slots);
+	g_free(table->shards);
+	id_map_clear(&table->places);
 	g_clear_pointer(&table->large_sizes, g_hash_table_unref);
 	*table = (struct block_shards){0};
 }

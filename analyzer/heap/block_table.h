@@ -81,6 +81,18 @@ static inline bool block_table_put(struct block_table *table, uint64_t address,
 	return false;
 }
 
+/** Likewise, but only where there is none. Returns whether it has put it. */
+static inline bool block_table_add(struct block_table *table, uint64_t address,
+				   const struct block *block)
+{
+	struct block old, ours;
+
+	if (G_LIKELY(!block_table_put(table, address, block, &old)))
+		return true;
+	block_table_put_slowly(table, address, &old, &ours);
+	return false;
+}
+
 /** Removes the block at @address into @block. Returns false if there is none. */
 static inline bool block_table_take(struct block_table *table, uint64_t address,
 				    struct block *block)

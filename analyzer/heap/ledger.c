@@ -1,7 +1,5 @@
 #include "analyzer/heap/ledger.h"
 
-#include "analyzer/heap/ledger_changes.h"
-
 #define LAST_CELLS_AHEAD 256
 
 G_STATIC_ASSERT(WIRE_OP_COUNT <= 1 << 5);

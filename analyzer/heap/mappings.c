@@ -1,7 +1,5 @@
 #include "analyzer/heap/mappings.h"
 
-#include "analyzer/heap/ledger_changes.h"
-
 #include <sys/mman.h>
 
 #define DEFAULT_HUGE_PAGE_SHIFT 21

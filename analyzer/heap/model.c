@@ -3,6 +3,7 @@
 #include "analyzer/heap/model_operations.h"
 #include "analyzer/heap/moment.h"
 #include "analyzer/heap/pinning.h"
+#include "analyzer/heap/plain_operations.h"
 
 static void process_state_destroy(void *item)
 {
@@ -283,8 +284,7 @@ void model_take_briefs(struct model *model, const struct brief_record *entry,
 	while (entry < end) {
 		entry = brief_record_read(entry, &record);
 		model_take(&record, model);
-		if (record.kind == RECORD_OP && !model->ending)
-			entry = model_take_operations(model, entry, end);
+		entry = plain_operations_take(model, entry, end);
 	}
 }
 

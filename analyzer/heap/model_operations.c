@@ -1,9 +1,5 @@
 #include "analyzer/heap/model_operations.h"
 
-#include "analyzer/heap/ledger_changes.h"
-
-#define LOOKAHEAD 8
-
 /* One operation, with all that it bears on. */
 struct step {
 	struct profile *profile;
@@ -16,25 +12,17 @@ struct step {
 	struct test_run *test;
 };
 
-ALWAYS_INLINE void histogram_add(struct histogram *histogram, uint64_t value, struct weight weight)
-{
-	int bucket = value ? 64 - __builtin_clzll(value) : 0;
-
-	histogram->buckets[bucket].blocks += weight.count;
-	histogram->buckets[bucket].bytes += weight.bytes;
-}
-
-ALWAYS_INLINE uint64_t step_tick(const struct step *step)
+static inline uint64_t step_tick(const struct step *step)
 {
 	return (uint64_t)step->record->time_ns / BLOCK_TICK_NS;
 }
 
-ALWAYS_INLINE struct weight step_weight(const struct step *step, uint64_t size)
+static inline struct weight step_weight(const struct step *step, uint64_t size)
 {
 	return weight_of(size, step->record->process->sample_bytes);
 }
 
-ALWAYS_INLINE uint32_t step_group(const struct step *step)
+static inline uint32_t step_group(const struct step *step)
 {
 	if (!step->is_selected)
 		return GROUP_EXCLUDED;
@@ -44,7 +32,7 @@ ALWAYS_INLINE uint32_t step_group(const struct step *step)
 }
 
 /* Returns the cell that counts the step's allocation, or ID_NONE. */
-ALWAYS_INLINE uint32_t step_cell(const struct step *step, enum memory_kind kind)
+static inline uint32_t step_cell(const struct step *step, enum memory_kind kind)
 {
 	uint32_t group = step_group(step);
 
@@ -54,7 +42,7 @@ ALWAYS_INLINE uint32_t step_cell(const struct step *step, enum memory_kind kind)
 				     step->test && kind == MEMORY_HEAP ? step->test->number : 0);
 }
 
-ALWAYS_INLINE void heap_release(struct profile *profile, uint32_t cell, struct weight weight)
+static inline void heap_release(struct profile *profile, uint32_t cell, struct weight weight)
 {
 	struct ledger *heap = &profile->ledgers[MEMORY_HEAP];
 
@@ -80,7 +68,7 @@ static void block_date_end(const struct step *step, const struct block *block, b
 }
 
 /* @block, if not NULL, is the counted one that the thread freed at @address. */
-ALWAYS_INLINE void block_end(struct step *step, uint64_t address, const struct block *block)
+static inline void block_end(struct step *step, uint64_t address, const struct block *block)
 {
 	struct ledger *heap = &step->profile->ledgers[MEMORY_HEAP];
 	struct model_thread *thread = step->thread;
@@ -116,7 +104,7 @@ static void block_lose(struct step *step, uint64_t address, const struct block *
 }
 
 /* Makes @block, or nothing if it is NULL, what lives at @address. */
-ALWAYS_INLINE void address_assign(struct step *step, uint64_t address, const struct block *block)
+static inline void address_assign(struct step *step, uint64_t address, const struct block *block)
 {
 	struct process_state *process = step->process;
 	struct block old;
@@ -146,7 +134,7 @@ static void step_fail(struct step *step, uint64_t size)
 	figures->largest_failed_bytes = MAX(figures->largest_failed_bytes, size);
 }
 
-ALWAYS_INLINE void step_allocate(struct step *step, uint64_t size)
+static inline void step_allocate(struct step *step, uint64_t size)
 {
 	struct profile *profile = step->profile;
 	struct ledger *heap = &profile->ledgers[MEMORY_HEAP];
@@ -183,7 +171,7 @@ ALWAYS_INLINE void step_allocate(struct step *step, uint64_t size)
 		window_add_allocation(step->window, ledger_owner(heap, block.cell)->group, weight);
 }
 
-ALWAYS_INLINE void step_free(struct step *step, uint64_t address)
+static inline void step_free(struct step *step, uint64_t address)
 {
 	struct block block;
 
@@ -261,19 +249,19 @@ static void step_reallocate(struct step *step)
 	step_allocate(step, op->size);
 }
 
-ALWAYS_INLINE bool op_is_outcome_of(const struct wire_op *op, uint64_t moving_address)
+static inline bool op_is_outcome_of(const struct wire_op *op, uint64_t moving_address)
 {
 	return op->type == WIRE_OP_REALLOC && (op->other == moving_address || !op->other);
 }
 
-ALWAYS_INLINE uint64_t calloc_size(const struct wire_op *op)
+static inline uint64_t calloc_size(const struct wire_op *op)
 {
 	uint64_t size;
 
 	return __builtin_mul_overflow(op->size, op->detail, &size) ? UINT64_MAX : size;
 }
 
-ALWAYS_INLINE void step_apply(struct step *step)
+static inline void step_apply(struct step *step)
 {
 	const struct wire_op *op = &step->record->op;
 	struct ledger *pools = &step->profile->ledgers[MEMORY_POOLS];
@@ -321,25 +309,9 @@ ALWAYS_INLINE void step_apply(struct step *step)
 	}
 }
 
-ALWAYS_INLINE bool op_is_mapping(const struct wire_op *op)
+static inline bool op_is_mapping(const struct wire_op *op)
 {
 	return op->type >= WIRE_OP_MMAP && op->type <= WIRE_OP_MREMAP;
-}
-
-ALWAYS_INLINE void step_take(struct step *step)
-{
-	const struct wire_op *op = &step->record->op;
-	struct model_thread *thread = step->thread;
-
-	ledger_advance(&step->profile->ledgers[MEMORY_HEAP], step->record->time_ns);
-	if (G_UNLIKELY(thread->moving_address) && !op_is_mapping(op) &&
-	    !op_is_outcome_of(op, thread->moving_address)) {
-		if (thread->has_moving_block)
-			block_lose(step, thread->moving_address, &thread->moving_block);
-		thread->moving_address = 0;
-	}
-	step_apply(step);
-	thread->last_serial = step->serial;
 }
 
 void model_take_operation(struct model *model, const struct record *record)
@@ -364,41 +336,15 @@ void model_take_operation(struct model *model, const struct record *record)
 		step.window = windows_find(profile->windows, record->thread, &thread->verdict);
 		step.is_selected = step.window != NULL;
 	}
-	step_take(&step);
-}
-
-const struct brief_record *model_take_operations(struct model *model,
-						 const struct brief_record *entry,
-						 const struct brief_record *end)
-{
-	struct profile *profile = &model->profile;
-	const struct trace_thread *thread = NULL;
-	struct record record = {.kind = RECORD_OP};
-	struct step step = {.profile = profile, .record = &record};
-
-	while (entry < end && entry->type != BRIEF_OTHER_KIND) {
-		const struct brief_record *next = brief_record_read_op(entry, &record);
-
-		if (UNLIKELY(record.time_ns > model->moment_ns))
-			break;
-		if (record.thread != thread) {
-			thread = record.thread;
-			record.process = thread->process;
-			step.thread = thread_find(model, thread);
-			step.process = process_find(model, record.process);
-		}
-		__builtin_prefetch(entry + 8 * LOOKAHEAD);
-		if (end - entry > LOOKAHEAD) {
-			block_table_prefetch(&step.process->blocks, entry[LOOKAHEAD].ptr);
-			ledger_prefetch(&profile->ledgers[MEMORY_HEAP], entry[LOOKAHEAD].stack);
-		}
-		step.serial = ++model->serial;
-		step.is_selected = selector_has_time(&profile->selector, record.time_ns);
-		profile->end_ns = record.time_ns;
-		step_take(&step);
-		entry = next;
+	ledger_advance(&profile->ledgers[MEMORY_HEAP], record->time_ns);
+	if (G_UNLIKELY(thread->moving_address) && !op_is_mapping(&record->op) &&
+	    !op_is_outcome_of(&record->op, thread->moving_address)) {
+		if (thread->has_moving_block)
+			block_lose(&step, thread->moving_address, &thread->moving_block);
+		thread->moving_address = 0;
 	}
-	return entry;
+	step_apply(&step);
+	thread->last_serial = step.serial;
 }
 
 static void block_abandon(G_GNUC_UNUSED uint64_t address, const struct block *block, void *data)

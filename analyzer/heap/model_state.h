@@ -98,3 +98,11 @@ static inline struct model_thread *thread_find(struct model *model,
 		state->verdict = selector_judge(&model->profile.selector, thread);
 	return state;
 }
+
+static inline void histogram_add(struct histogram *histogram, uint64_t value, struct weight weight)
+{
+	int bucket = value ? 64 - __builtin_clzll(value) : 0;
+
+	histogram->buckets[bucket].blocks += weight.count;
+	histogram->buckets[bucket].bytes += weight.bytes;
+}

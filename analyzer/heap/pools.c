@@ -1,7 +1,5 @@
 #include "analyzer/heap/pools.h"
 
-#include "analyzer/heap/ledger_changes.h"
-
 #include "analyzer/heap/block_table.h"
 
 struct pool {

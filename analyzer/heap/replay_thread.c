@@ -83,12 +83,12 @@ static void chunk_hand_over(struct replay_thread *replay)
 	}
 }
 
-ALWAYS_INLINE struct brief_record *record_write(struct brief_record *entry,
-						const struct record *record)
+ALWAYS_INLINE struct brief_record *
+record_write(const struct chunk *chunk, struct brief_record *entry, const struct record *record)
 {
 	/* The other thread had these lines last. */
 	prefetch_to_write((const char *)entry + PREFETCH_ENTRIES * sizeof(*entry));
-	return brief_record_write(entry, record);
+	return brief_record_write(chunk->entries, entry, record);
 }
 
 /* Returns where the next @count records can be written. */
@@ -103,7 +103,7 @@ void replay_thread_take(struct replay_thread *replay, const struct record *recor
 {
 	struct brief_record *entry = room_make(replay, 1);
 
-	replay->open->count = record_write(entry, record) - replay->open->entries;
+	replay->open->count = record_write(replay->open, entry, record) - replay->open->entries;
 }
 
 void replay_thread_take_run(struct replay_thread *replay, struct trace_thread *thread,
@@ -116,7 +116,7 @@ void replay_thread_take_run(struct replay_thread *replay, struct trace_thread *t
 		for (; done < end; done++) {
 			const struct record record = record_from_run(thread, &ops[done]);
 
-			entry = record_write(entry, &record);
+			entry = record_write(replay->open, entry, &record);
 		}
 		replay->open->count = entry - replay->open->entries;
 	}

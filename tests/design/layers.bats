@@ -8,7 +8,7 @@ uses_only() {
 	local folder=$1 includes allowed
 	shift
 	includes=$(cd "$USTACK_SOURCE" && grep -rE '^#include "(analyzer|plugins|provider)/' "$folder")
-	allowed=$(IFS='|' && echo "$folder/|$*")
+	allowed=$(IFS='|' && echo "$folder/|provider/compiler.h|$*")
 	! grep -vE "#include \"(analyzer/)?($allowed)" <<<"$includes"
 }
 

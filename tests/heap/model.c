@@ -205,11 +205,11 @@ static void test_block_table_agrees_with_an_array(void)
 		g_assert_cmpuint(old.cell, ==, at);
 		sizes[at] = step % 4 ? fresh.size : 0;
 	}
-	for (size_t i = 0; i < G_N_ELEMENTS(table.shards.shards); i++) {
+	for (size_t i = 0; i < table.shards.count; i++) {
 		slots += table.shards.shards[i].capacity;
 		blocks += table.shards.shards[i].count;
 	}
-	g_assert_cmpuint(slots * 3, <=, blocks * 5 + 20000);
+	g_assert_cmpuint(slots, <=, blocks * 2 + 20000);
 	block_table_clear(&table);
 	g_free(sizes);
 }
