@@ -319,21 +319,35 @@ int elf_image_protection(const struct elf_image *image, uintptr_t address)
 	       (segment->p_flags & PF_W && !range_has(sealed, address) ? PROT_WRITE : 0);
 }
 
-bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t value)
+bool elf_image_patch_words(const struct elf_image *image, const void *const *words, size_t count,
+			   uintptr_t value)
 {
-	uintptr_t page_bytes = getauxval(AT_PAGESZ);
-	uintptr_t page = (uintptr_t)word & -page_bytes;
-	int protection = elf_image_protection(image, (uintptr_t)word);
+	uintptr_t first = UINTPTR_MAX, last = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		first = (uintptr_t)words[i] < first ? (uintptr_t)words[i] : first;
+		last = (uintptr_t)words[i] > last ? (uintptr_t)words[i] : last;
+	}
+
+	uintptr_t page = first & -getauxval(AT_PAGESZ);
+	size_t bytes = last + sizeof(value) - page;
+	int protection = elf_image_protection(image, first);
 	bool is_read_only = !(protection & PROT_WRITE);
 
 	if (!protection || protection & PROT_EXEC)
 		return false;
-	if (is_read_only && SYSTEM_CALL(SYS_mprotect, page, page_bytes, PROT_READ | PROT_WRITE))
+	if (is_read_only && SYSTEM_CALL(SYS_mprotect, page, bytes, PROT_READ | PROT_WRITE))
 		return false;
-	*(volatile uintptr_t *)word = value;
+	for (size_t i = 0; i < count; i++)
+		*(volatile uintptr_t *)words[i] = value;
 	if (is_read_only)
-		SYSTEM_CALL(SYS_mprotect, page, page_bytes, PROT_READ);
+		SYSTEM_CALL(SYS_mprotect, page, bytes, PROT_READ);
 	return true;
+}
+
+bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t value)
+{
+	return elf_image_patch_words(image, &word, 1, value);
 }
 
 bool elf_image_is_ustacks(const struct elf_image *image)

@@ -79,3 +79,6 @@ int elf_image_protection(const struct elf_image *image, uintptr_t address);
 
 /** Overwrites a word in a segment that holds no code, even a read-only one. */
 bool elf_image_patch(const struct elf_image *image, const void *word, uintptr_t value);
+/** Likewise for one or more words of the same table, with as few system calls. */
+bool elf_image_patch_words(const struct elf_image *image, const void *const *words, size_t count,
+			   uintptr_t value);

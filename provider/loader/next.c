@@ -68,20 +68,28 @@ void *next_find(const char *name)
  * and none in our scope. No one definition could stand behind ours, so ours is taken out of the
  * symbol table, and they bind as they would untraced. Their calls of malloc are still seen.
  */
-static void cxx_function_withdraw(const char *name)
+static void cxx_functions_withdraw(void)
 {
+	const void *values[OPERATOR_COUNT + CXA_GUARD_FUNCTION_COUNT];
 	struct elf_image provider, executable;
+	size_t count = 0;
 
 	/* Linked in, ours may be what the linker found, and the reason for no C++ library. */
 	if (next.is_attached || !elf_image_of_provider(&provider) ||
 	    (elf_image_of_executable(&executable) && elf_image_needs(&executable, "libustack.so")))
 		return;
+	for (int i = 0; i < (int)LENGTH_OF(values); i++) {
+		int guard = i - OPERATOR_COUNT;
+		bool has_next = guard < 0 ? next.operators[i] != NULL : next.guards[guard] != NULL;
+		const char *name = guard < 0 ? operator_name(i) : guard_function_name(guard);
+		const ElfW(Sym) *symbol = has_next ? NULL : elf_image_symbol(&provider, name);
 
-	const ElfW(Sym) *symbol = elf_image_symbol(&provider, name);
-
+		if (symbol)
+			values[count++] = &symbol->st_value;
+	}
 	/* The loader passes over a symbol with no value. */
-	if (symbol)
-		elf_image_patch(&provider, &symbol->st_value, 0);
+	if (count)
+		elf_image_patch_words(&provider, values, count, 0);
 }
 
 /*
@@ -123,11 +131,8 @@ static bool hook_is_first(const char *name)
 
 static void guards_resolve(void)
 {
-	for (int function = 0; function < CXA_GUARD_FUNCTION_COUNT; function++) {
+	for (int function = 0; function < CXA_GUARD_FUNCTION_COUNT; function++)
 		next.guards[function] = next_find_optional(guard_function_name(function));
-		if (!next.guards[function])
-			cxx_function_withdraw(guard_function_name(function));
-	}
 }
 
 static void operators_resolve(void)
@@ -138,8 +143,6 @@ static void operators_resolve(void)
 	for (int form = 0; form < OPERATOR_COUNT; form++) {
 		next.operators[form] = (operator_function)next_find_optional(operator_name(form));
 		is_overridden |= !hook_is_first(operator_name(form));
-		if (!next.operators[form])
-			cxx_function_withdraw(operator_name(form));
 		are_plain = are_plain && is_cxx_library_address(next.operators[form]);
 	}
 	next.operators_are_plain = are_plain && !is_overridden;
@@ -191,6 +194,7 @@ void next_resolve_now(void)
 	next.allocator = allocator_find();
 	operators_resolve();
 	guards_resolve();
+	cxx_functions_withdraw();
 	next_on_resolved();
 }
 

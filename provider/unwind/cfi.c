@@ -196,12 +196,41 @@ static void machine_step(struct machine *machine)
 	}
 }
 
+/*
+ * Each of a function's exits pops its registers one by one, so a long program is mostly these two
+ * instructions in turn. This runs them with its state in registers.
+ */
+static void machine_run_pops(struct machine *machine, uintptr_t instruction)
+{
+	const uint8_t *at = (const uint8_t *)machine->code.at;
+	const uint8_t *end = (const uint8_t *)machine->code.end;
+	uintptr_t location = machine->location;
+
+	for (; end - at >= 3 && (at[0] & CFA_RESTORE) == CFA_ADVANCE_LOC &&
+	       at[1] == CFA_DEF_CFA_OFFSET && at[2] < 0x80;
+	     at += 3) {
+		uintptr_t next = location + (at[0] - CFA_ADVANCE_LOC) * machine->entry->code_factor;
+
+		if (next > instruction)
+			break;
+		location = next;
+	}
+	if ((uintptr_t)at == machine->code.at)
+		return;
+	cfa_define(machine, machine->row->cfa.source, at[-1]);
+	machine->code.at = (uintptr_t)at;
+	machine->location = location;
+}
+
 static bool machine_run(struct machine *machine, struct dwarf_reader code, uintptr_t instruction)
 {
 	machine->code = code;
 	while (!machine->code.failed && machine->code.at < machine->code.end &&
-	       machine->location <= instruction)
+	       machine->location <= instruction) {
 		machine_step(machine);
+		if (!machine->code.failed && machine->location <= instruction)
+			machine_run_pops(machine, instruction);
+	}
 	return !machine->code.failed;
 }
 
