@@ -272,12 +272,14 @@ static void rings_look(struct collector *collector)
 }
 
 /* Returns the time before which all has now been emitted. */
-static uint64_t round_make(struct collector *collector)
+static uint64_t round_make(struct collector *collector, bool is_ending)
 {
 	rings_look(collector);
 
 	const uint64_t start = collector->start.time;
-	uint64_t known_until = start;
+	/* Between two watermarks, only the rings that are filling up need to be emptied. */
+	const bool is_thorough = is_ending || start >= collector->watermark + ROUND_NS;
+	uint64_t known_until = is_thorough ? start : collector->watermark;
 	bool measures = measuring_is_due(collector);
 
 	for (guint i = 0; i < collector->processes->len; i++) {
@@ -286,7 +288,8 @@ static uint64_t round_make(struct collector *collector)
 		if (process_must_wait(collector, i))
 			continue;
 		/* Threads that run on are cut off at one moment, so that none is half seen. */
-		guest_process_drain(process, collector->is_closed ? start : UINT64_MAX);
+		guest_process_drain(process, collector->is_closed ? start : UINT64_MAX,
+				    is_thorough);
 		if (measures && process->last_alive && !collector->is_closed)
 			guest_process_measure(process);
 		pauses_serve(process);
@@ -324,7 +327,7 @@ void collector_step(struct collector *collector)
 		futex_wait(doorbell, DOORBELL_AWAITED, ROUND_NS);
 	__atomic_exchange_n(doorbell, DOORBELL_QUIET, __ATOMIC_SEQ_CST);
 
-	uint64_t known_until = round_make(collector);
+	uint64_t known_until = round_make(collector, false);
 	bool has_news = collector->context.newest_time >= collector->watermark;
 
 	if (known_until >= collector->watermark + (has_news ? ROUND_NS : IDLE_WATERMARK_NS)) {
@@ -349,11 +352,11 @@ void collector_note_child_end(struct collector *collector, int32_t pid, int32_t 
 bool collector_finish(struct collector *collector)
 {
 	/* The second round is for the rings that the first one found late. */
-	round_make(collector);
-	while (round_make(collector) < collector->start.time)
+	round_make(collector, true);
+	while (round_make(collector, true) < collector->start.time)
 		g_usleep(ROUND_NS / 1000);
 	collector->is_closed = true;
-	round_make(collector);
+	round_make(collector, true);
 	STORE_RELAXED(collector->file->header->is_closed, true);
 	for (guint i = 0; i < collector->processes->len; i++) {
 		struct guest_process *process = process_at(collector, i);

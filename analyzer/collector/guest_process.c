@@ -272,7 +272,14 @@ static void damage_tell(struct guest_process *process)
 	process->has_told_damage = true;
 }
 
-void guest_process_drain(struct guest_process *process, uint64_t until)
+/* Larger batches take less room and time for each operation. */
+static bool ring_can_wait(const struct guest_ring *ring)
+{
+	return !ring->has_ended && !ring->pause &&
+	       ring->head - ring->tail < ring->owner.capacity / 4;
+}
+
+void guest_process_drain(struct guest_process *process, uint64_t until, bool is_thorough)
 {
 	/* A reader takes a thread's name for the end of the last thread with its id. */
 	if (process->has_namesakes) {
@@ -287,7 +294,8 @@ void guest_process_drain(struct guest_process *process, uint64_t until)
 		struct guest_ring *ring = ring_at(process, i);
 		uint32_t gaps = LOAD_RELAXED(ring->shared->gaps);
 
-		ring_ops_drain(process, ring, until);
+		if (is_thorough || !ring_can_wait(ring))
+			ring_ops_drain(process, ring, until);
 		guest_ring_release_room(ring);
 		collector_notice_gaps(process->context, process, gaps & ~process->told_gaps);
 		process->told_gaps |= gaps;

@@ -78,8 +78,11 @@ void guest_process_destroy(struct guest_process *process);
 /** Takes @ring over. */
 void guest_process_add_ring(struct guest_process *process, struct guest_ring *ring);
 
-/** Emits all notes, and the operations up to each ring's head and the time @until. */
-void guest_process_drain(struct guest_process *process, uint64_t until);
+/**
+ * Emits all notes, and the operations up to each ring's head and the time @until. Unless it
+ * @is_thorough, it leaves those of a running thread that has only a few.
+ */
+void guest_process_drain(struct guest_process *process, uint64_t until, bool is_thorough);
 
 /** Takes out and frees a ring that has ended and is drained. */
 void guest_process_remove_ring(struct guest_process *process, guint index);
