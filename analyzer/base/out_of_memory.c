@@ -35,16 +35,7 @@ static void glib_error_take(const char *domain, GLogLevelFlags level, const char
 	g_log_default_handler(domain, level, message, data);
 }
 
-/* With no room left even for its message, GLib aborts, or recurses until the stack overflows. */
-static void fault_take(int number)
-{
-	if (errno == ENOMEM)
-		give_up();
-	sigaction(number, &old_actions[number], NULL);
-	raise(number);
-}
-
-void out_of_memory_rule_out(void)
+static bool memory_is_scarce(void)
 {
 	int cause = errno;
 	void *room =
@@ -52,9 +43,23 @@ void out_of_memory_rule_out(void)
 
 	if (room != MAP_FAILED)
 		munmap(room, AMPLE_BYTES);
-	else if (exit_status)
-		give_up();
 	errno = cause;
+	return room == MAP_FAILED;
+}
+
+/* With no room left even for its message, GLib aborts, or recurses until the stack overflows. */
+static void fault_take(int number)
+{
+	if (errno == ENOMEM || memory_is_scarce())
+		give_up();
+	sigaction(number, &old_actions[number], NULL);
+	raise(number);
+}
+
+void out_of_memory_rule_out(void)
+{
+	if (exit_status && memory_is_scarce())
+		give_up();
 }
 
 void out_of_memory_catch_in_thread(void)

@@ -19,10 +19,11 @@ ending() {
 	done
 }
 
-# limited LIMIT: records a program under `ulimit LIMIT`. LTTng would wait an hour for its daemon.
+# limited OPTION...: records a program under prlimit's limits. LTTng would wait an hour for its daemon.
+# A traced shell could not set them, since it is over them already and goes on allocating.
 limited() {
-	record provider -- timeout -s KILL 60 bash -c \
-		"ulimit $1; LTTNG_UST_REGISTER_TIMEOUT=3600000 exec ./processes successor"
+	record provider -- timeout -s KILL 60 env LTTNG_UST_REGISTER_TIMEOUT=3600000 \
+		prlimit "$@" ./processes successor
 	same "$status" 3
 }
 
@@ -106,12 +107,12 @@ limited() {
 }
 
 @test "the tracer's threads need little stack" {
-	limited '-s 1000000 -v 900000'
+	limited --stack=1024000000 --as=921600000
 	same "$(under in_successor)" "1 300 300"
 }
 
 @test "a program runs at once where LTTng lacks descriptors, memory or threads" {
-	for limit in '-n 9' '-v 8000'; do
+	for limit in --nofile=9 --as=8192000; do
 		limited "$limit"
 		contains "$(query .warnings)" 'could not start'
 	done
