@@ -35,22 +35,10 @@ static void glib_error_take(const char *domain, GLogLevelFlags level, const char
 	g_log_default_handler(domain, level, message, data);
 }
 
-static bool memory_is_scarce(void)
-{
-	int cause = errno;
-	void *room =
-		mmap(NULL, AMPLE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (room != MAP_FAILED)
-		munmap(room, AMPLE_BYTES);
-	errno = cause;
-	return room == MAP_FAILED;
-}
-
 /* With no room left even for its message, GLib aborts, or recurses until the stack overflows. */
 static void fault_take(int number)
 {
-	if (errno == ENOMEM || memory_is_scarce())
+	if (errno == ENOMEM)
 		give_up();
 	sigaction(number, &old_actions[number], NULL);
 	raise(number);
@@ -58,8 +46,15 @@ static void fault_take(int number)
 
 void out_of_memory_rule_out(void)
 {
-	if (exit_status && memory_is_scarce())
+	int cause = errno;
+	void *room =
+		mmap(NULL, AMPLE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (room != MAP_FAILED)
+		munmap(room, AMPLE_BYTES);
+	else if (exit_status)
 		give_up();
+	errno = cause;
 }
 
 void out_of_memory_catch_in_thread(void)

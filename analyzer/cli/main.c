@@ -39,12 +39,13 @@ int main(int argc, char **argv)
 	for (const struct command *const *command = commands; *command; command++) {
 		if (strcmp(argv[1], (*command)->name) != 0)
 			continue;
-		g_autofree char *name = g_strconcat("ustack ", argv[1], NULL);
-
-		g_set_prgname(name);
 		/* The recorded program must inherit its signals as they were. */
 		if (*command != &record_command)
 			out_of_memory_catch(EXIT_BAD_INPUT);
+
+		g_autofree char *name = g_strconcat("ustack ", argv[1], NULL);
+
+		g_set_prgname(name);
 		return (*command)->run(argc - 1, argv + 1);
 	}
 	command_complain("unknown command '%s'; `ustack --help` lists the commands", argv[1]);
