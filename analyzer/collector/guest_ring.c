@@ -145,6 +145,8 @@ void guest_ring_release_room(struct guest_ring *ring)
 
 uint64_t guest_ring_resident_bytes(const struct guest_ring *ring)
 {
-	return MIN(ring->ops_read, ring->owner.capacity) * sizeof(struct wire_op) +
+	uint64_t ops_written = ring->ops_read + (ring->head - ring->tail);
+
+	return MIN(ops_written, ring->owner.capacity) * sizeof(struct wire_op) +
 	       MIN(ring->note_words_read, ring->owner.capacity) * sizeof(uint64_t);
 }

@@ -78,6 +78,11 @@ stopped_run() {
 	contains "$(report '.warnings[].message' trace)" --no-block
 }
 
+@test "operations that wait in rings are not the program's resident memory" {
+	own=$(ustack record -o trace -- lodger prints_resident_without_rings)
+	same "$(report "(.processes[0].resident.total_bytes - $own | fabs) < 1e6" trace)" true
+}
+
 @test "record holds no pipe open that the program has closed" {
 	mkfifo first other
 	background sh -c 'cat first & cat other; wait; touch closed'

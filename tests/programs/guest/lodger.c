@@ -260,6 +260,31 @@ static int churns_when_told(void)
 	return 0;
 }
 
+static pthread_barrier_t all_churned;
+
+/* Too little to wake the collector, which so leaves it in the ring. */
+static void *churn_some(void *unused)
+{
+	for (int i = 0; i < 4000; i++)
+		churn();
+	pthread_barrier_wait(&all_churned);
+	pause();
+	return unused;
+}
+
+static int prints_resident_without_rings(void)
+{
+	const int threads = 7;
+	pthread_t thread;
+
+	pthread_barrier_init(&all_churned, NULL, threads + 1);
+	for (int i = 0; i < threads; i++)
+		pthread_create(&thread, NULL, churn_some, NULL);
+	pthread_barrier_wait(&all_churned);
+	printf("%ld\n", (status_field("VmRSS:", 10) - status_field("RssShmem:", 10)) << 10);
+	return 0;
+}
+
 static int scribbles(void)
 {
 	FILE *maps = fopen("/proc/self/maps", "r");
@@ -292,4 +317,4 @@ SCENARIOS(SCENARIO(looks_at_itself), SCENARIO(prints_its_size), SCENARIO(crowd),
 	  SCENARIO(execs_untraced_without_libc), SCENARIO(churns),
 	  SCENARIO(main_ends_before_any_other_allocates), SCENARIO(handler_allocates),
 	  SCENARIO(handler_maps), SCENARIO(handler_jumps_out), SCENARIO(churns_when_told),
-	  SCENARIO(scribbles), SCENARIO(runs_shells))
+	  SCENARIO(prints_resident_without_rings), SCENARIO(scribbles), SCENARIO(runs_shells))
