@@ -37,7 +37,7 @@ GHashTable *comparison_prefixes(const struct call_paths *paths);
 
 /**
  * Returns the line that the growth of @pairing, which has a path, most likely comes from, or NULL
- * if it has no frames. @prefixes are those of the earlier run.
+ * if it has no frames or has shrunk. @prefixes are those of the earlier run.
  */
 const struct report_frame *culprit_find(struct resolver *resolver, GHashTable *prefixes,
 					const struct pairing *pairing, enum measure measure);

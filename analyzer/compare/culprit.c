@@ -100,6 +100,11 @@ static guint level_find(const struct call_path *path, const GPtrArray *chains, g
 const struct report_frame *culprit_find(struct resolver *resolver, GHashTable *prefixes,
 					const struct pairing *pairing, enum measure measure)
 {
+	/* The line that lost may be gone, and those that are left say nothing of it. */
+	if (measure_of(&pairing->after.figures, measure) <
+	    measure_of(&pairing->before.figures, measure))
+		return NULL;
+
 	const struct call_path *path = pairing->path;
 	g_autoptr(GPtrArray) chains =
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);

@@ -158,8 +158,11 @@ static void change_add(struct text_table *table, const struct diff_side *after,
 			after->report->resolver, prefixes, pairing,
 			old->allocations == new->allocations ? MEASURE_BYTES : MEASURE_ALLOCATIONS);
 
-		text_append_place(text, culprit);
-		g_string_append(text, old->allocations ? "  " : "  new: ");
+		if (culprit) {
+			text_append_place(text, culprit);
+			g_string_append(text, "  ");
+		}
+		g_string_append(text, old->allocations ? "" : "new: ");
 	} else {
 		g_string_append(text, "gone: ");
 	}

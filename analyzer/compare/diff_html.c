@@ -51,7 +51,12 @@ static void place_append(GString *text, const struct diff_side *after, GHashTabl
 
 	if (!pairing->path || measure_of(old, measure) == measure_of(new, measure))
 		return;
-	text_append_place(text, culprit_find(after->report->resolver, prefixes, pairing, measure));
+
+	const struct report_frame *culprit =
+		culprit_find(after->report->resolver, prefixes, pairing, measure);
+
+	if (culprit)
+		text_append_place(text, culprit);
 }
 
 void diff_html_write(const struct diff_side *before, const struct diff_side *after,

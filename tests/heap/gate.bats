@@ -274,3 +274,14 @@ setup() {
 	same "$(ustack diff --format json "${FRAMES[@]}" caller.trace good.trace | jq -c '[.changes[] | .before.allocations, .after.allocations]')" "[190,0]"
 	run -2 ustack diff good.trace
 }
+
+@test "diff names no line for a path that shrank" {
+	cd "$BATS_TEST_TMPDIR"
+	sed '21i item.prices.reserve(100);' "$USTACK_SOURCE/docs/examples/inventory.cpp" >fixed.cpp
+	g++ -O2 -g -o fixed fixed.cpp
+	g++ -O2 -g -o wasteful "$USTACK_SOURCE/docs/examples/inventory.cpp"
+	ustack record -o before -- ./wasteful
+	ustack record -o after -- ./fixed
+	matches "$(ustack diff before after | tail -n 1)" '^ +-35,000 [-. 0-9MiB]+ main > load_catalog$'
+	matches "$(ustack diff after before | tail -n 1)" 'inventory.cpp:22 +main > load_catalog$'
+}
