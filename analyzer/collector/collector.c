@@ -108,7 +108,7 @@ static void ring_adopt(struct collector *collector, uint32_t slot)
 {
 	struct shared_ring *shared = rings_file_slot(collector->file, slot);
 
-	if (shared && !LOAD_ACQUIRE(shared->owner.is_ready))
+	if (shared && !LOAD_ACQUIRE(shared->owner.check))
 		return;
 	collector->known[slot / 64] |= 1ULL << slot % 64;
 

@@ -10,7 +10,8 @@ bool guest_ring_init(struct guest_ring *ring, struct shared_ring *shared, uint32
 	*ring = (struct guest_ring){.shared = shared, .slot = slot, .owner = shared->owner};
 	ring->timer.to = before;
 	ring->timer.last_time = ring->owner.since;
-	return ring->owner.pid > 0 && ring->owner.tid > 0 &&
+	return ring->owner.check == shared_owner_check(&ring->owner) && ring->owner.pid > 0 &&
+	       ring->owner.tid > 0 &&
 	       (ring->owner.capacity == SHARED_LARGE_RING_OPS ||
 		ring->owner.capacity == SHARED_SMALL_RING_OPS);
 }

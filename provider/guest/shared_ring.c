@@ -91,16 +91,16 @@ bool shared_ring_claim(struct ring_writer *writer, struct shared_owner owner)
 {
 	struct shared_ring *ring = slot_obtain(shared_ring_bytes(owner.capacity));
 
-	ASSERT(!writer->ring && !owner.is_ready);
+	ASSERT(!writer->ring && !owner.check);
 	if (!ring) {
 		shared_ring_note_gap(NULL, WIRE_GAP_NO_RING);
 		return false;
 	}
-	/* The collector has cleared the rest. It may be looking at `is_ready` now. */
+	/* The collector has cleared the rest. It may be looking at `check` now. */
 	shared_life_begin(&ring->life);
 	owner.since = trace_clock_now();
-	memcpy(&ring->owner, &owner, offsetof(struct shared_owner, is_ready));
-	STORE_RELEASE(ring->owner.is_ready, true);
+	memcpy(&ring->owner, &owner, offsetof(struct shared_owner, check));
+	STORE_RELEASE(ring->owner.check, shared_owner_check(&owner));
 	*writer = (struct ring_writer){
 		.ring = &ring->ring,
 		.ops = shared_ring_ops(ring, owner.capacity),

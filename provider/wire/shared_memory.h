@@ -77,8 +77,20 @@ struct shared_owner {
 	uint64_t since;
 	int32_t pid, tid;
 	uint32_t capacity;
-	uint32_t is_ready;
+	/** 0 until the rest is there, and then shared_owner_check(). */
+	uint32_t check;
 };
+
+static inline uint32_t shared_owner_check(const struct shared_owner *owner)
+{
+	uint64_t state = wire_checksum_add(owner->capacity, owner->instance);
+
+	state = wire_checksum_add(state, owner->pid_ns);
+	state = wire_checksum_add(state, owner->since);
+	state = wire_checksum_add(state,
+				  (uint64_t)(uint32_t)owner->pid << 32 | (uint32_t)owner->tid);
+	return (uint32_t)state | 1;
+}
 
 /** A thread may wait until the collector has read all that its process has written. */
 enum shared_pause {
