@@ -10,9 +10,10 @@
 #include "analyzer/record/deadline.h"
 #include "analyzer/record/record_error.h"
 #include "analyzer/record/session.h"
+#include "provider/wire/shared_memory.h"
 
-/* Each thread of the program takes two mebibytes of the rings' file, most of which stays a hole. */
-#define MIN_FILE_LIMIT_BYTES (UINT64_C(1025) << 20)
+/* Each thread of the program takes a slot of the rings' file, most of which stays a hole. */
+#define MIN_SLOTS 1024
 /* Longer than it waits to register. */
 #define START_TIMEOUT_MS 30000
 #define FINISH_TIMEOUT_MS 10000
@@ -24,7 +25,7 @@ bool collector_link_is_possible(void)
 {
 	struct rlimit limit;
 
-	return getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur >= MIN_FILE_LIMIT_BYTES;
+	return getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur >= shared_slot_offset(MIN_SLOTS);
 }
 
 static void collector_prepare(G_GNUC_UNUSED void *data)

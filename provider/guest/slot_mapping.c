@@ -4,8 +4,11 @@
 
 #include "base/system.h"
 
-/* Address space that the program could miss for a moment, under `ulimit -v`. */
-#define MAX_HOP_BYTES ((size_t)16 << 20)
+/*
+ * Address space that the program could miss for a moment, under `ulimit -v`. Each hop takes three
+ * system calls, so shorter ones would slow the start of a thread that has many before it.
+ */
+#define MAX_HOP_BYTES (16 * SHARED_SLOT_BYTES)
 /* A multiple of any page size. */
 #define MIN_HOP_BYTES SHARED_HEADER_BYTES
 

@@ -83,6 +83,11 @@ stopped_run() {
 	same "$(report "(.processes[0].resident.total_bytes - $own | fabs) < 1e6" trace)" true
 }
 
+@test "a limit on the size of files that leaves too few rings loses no thread" {
+	prlimit --fsize=$((1100 << 20)) ustack record -o trace -- lodger has_600_threads
+	is_whole trace 600
+}
+
 @test "record holds no pipe open that the program has closed" {
 	mkfifo first other
 	background sh -c 'cat first & cat other; wait; touch closed'

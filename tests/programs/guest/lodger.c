@@ -262,26 +262,38 @@ static int churns_when_told(void)
 
 static pthread_barrier_t all_churned;
 
-/* Too little to wake the collector, which so leaves it in the ring. */
-static void *churn_some(void *unused)
+static void *churn_and_stay(void *count)
 {
-	for (int i = 0; i < 4000; i++)
+	for (int i = 0; i < *(int *)count; i++)
 		churn();
 	pthread_barrier_wait(&all_churned);
 	pause();
-	return unused;
+	return NULL;
 }
 
-static int prints_resident_without_rings(void)
+/* Returns when each of the @threads has churned @count times. They live on. */
+static void churners_start(int threads, int count)
 {
-	const int threads = 7;
 	pthread_t thread;
 
 	pthread_barrier_init(&all_churned, NULL, threads + 1);
 	for (int i = 0; i < threads; i++)
-		pthread_create(&thread, NULL, churn_some, NULL);
+		if (pthread_create(&thread, NULL, churn_and_stay, &count))
+			abort();
 	pthread_barrier_wait(&all_churned);
+}
+
+static int prints_resident_without_rings(void)
+{
+	/* Too little to wake the collector, which so leaves it in the rings. */
+	churners_start(7, 4000);
 	printf("%ld\n", (status_field("VmRSS:", 10) - status_field("RssShmem:", 10)) << 10);
+	return 0;
+}
+
+static int has_600_threads(void)
+{
+	churners_start(600, 1);
 	return 0;
 }
 
@@ -317,4 +329,5 @@ SCENARIOS(SCENARIO(looks_at_itself), SCENARIO(prints_its_size), SCENARIO(crowd),
 	  SCENARIO(execs_untraced_without_libc), SCENARIO(churns),
 	  SCENARIO(main_ends_before_any_other_allocates), SCENARIO(handler_allocates),
 	  SCENARIO(handler_maps), SCENARIO(handler_jumps_out), SCENARIO(churns_when_told),
-	  SCENARIO(prints_resident_without_rings), SCENARIO(scribbles), SCENARIO(runs_shells))
+	  SCENARIO(prints_resident_without_rings), SCENARIO(has_600_threads), SCENARIO(scribbles),
+	  SCENARIO(runs_shells))
