@@ -74,6 +74,7 @@ static bool pointers_read(struct column_decoder *decoder, struct wire_op *op,
 		    !pointer_take(&low_bytes, *tokens++, &decoder->trails[true], decoder->pointers,
 				  index, &op->other))
 			return false;
+		/* This keeps both in the data. The last read checks each column's own end. */
 		if (UNLIKELY(tokens > end || low_bytes > end))
 			return false;
 	}

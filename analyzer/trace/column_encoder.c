@@ -29,7 +29,7 @@ ALWAYS_INLINE uint8_t number_put(uint8_t **low_bytes, uint64_t value, unsigned t
 	return low_count << top_bits | value >> 8 * low_count;
 }
 
-/* Returns how many of the operations have times that are whole @ticks apart. */
+/* Stops at the first time that is not whole @ticks after the last. Returns how many it wrote. */
 ALWAYS_INLINE uint32_t times_encode(struct column_encoder *encoder, const struct wire_op *ops,
 				    uint32_t count, uint32_t ticks)
 {

@@ -31,7 +31,7 @@ struct timeline_hooks {
 	void *record_data;
 	/** Lets go of the message of a record that is done with. May be NULL if none has one. */
 	void (*message_release)(const struct bt_message *message);
-	/** If it is not NULL, it gets them in place of @op, with @op_data. It cannot pause. */
+	/** If set, it gets a batch's operations in place of @op, with @op_data. It cannot pause. */
 	run_handler run;
 };
 

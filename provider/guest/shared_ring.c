@@ -266,8 +266,7 @@ bool shared_ring_put_note(struct ring_writer *writer, const struct wire_event *e
 {
 	const char *name = event->name ?: "", *text = event->text ?: "";
 	bool is_stack = event->type == WIRE_EVENT_STACK;
-	/* After a module, a process is the largest. Stacks are by far the most, and need no time.
-	 */
+	/* After a module, a process is the largest. Most notes are stacks, which need no time. */
 	size_t body_bytes = is_stack                           ? sizeof(event->stack)
 			    : event->type == WIRE_EVENT_MODULE ? sizeof(event->module)
 							       : sizeof(event->process);

@@ -34,6 +34,8 @@ enum cfa_opcode {
 	CFA_RESTORE = 0xc0,
 };
 
+/* What those three have beside their operand. */
+#define PRIMARY_OPCODE_BITS 0xc0
 /* Compilers nest remembered states one deep. Each costs stack, which may be scarce. */
 #define MAX_REMEMBERED 4
 
@@ -141,7 +143,7 @@ static void machine_step(struct machine *machine)
 	const struct cfi_entry *entry = machine->entry;
 	struct dwarf_reader *code = &machine->code;
 	uint8_t byte = dwarf_unsigned(code, 1);
-	uint8_t opcode = byte >= CFA_ADVANCE_LOC ? byte & CFA_RESTORE : byte;
+	uint8_t opcode = byte >= CFA_ADVANCE_LOC ? byte & PRIMARY_OPCODE_BITS : byte;
 	uint64_t source = machine->row->cfa.source;
 
 	switch (opcode) {
@@ -206,7 +208,7 @@ static void machine_run_pops(struct machine *machine, uintptr_t instruction)
 	const uint8_t *end = (const uint8_t *)machine->code.end;
 	uintptr_t location = machine->location;
 
-	for (; end - at >= 3 && (at[0] & CFA_RESTORE) == CFA_ADVANCE_LOC &&
+	for (; end - at >= 3 && (at[0] & PRIMARY_OPCODE_BITS) == CFA_ADVANCE_LOC &&
 	       at[1] == CFA_DEF_CFA_OFFSET && at[2] < 0x80;
 	     at += 3) {
 		uintptr_t next = location + (at[0] - CFA_ADVANCE_LOC) * machine->entry->code_factor;
