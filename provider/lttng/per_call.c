@@ -16,12 +16,17 @@ static void event_emit(struct thread_state *emitter, const struct per_call_event
 static const uint64_t *event_stack_update(struct event_stack *stack, const struct walker *walker)
 {
 	uint64_t *end = stack->frames + WIRE_MAX_DEPTH;
+	uint32_t old_depth = stack->depth;
 
+	/* If a signal handler jumps out from here, none of it is to be trusted. */
+	stack->depth = 0;
+	SIGNAL_FENCE();
 	for (uint32_t i = walker->depth;
-	     i && (i > stack->depth || stack->hashes[i] != walker->frames[i].hash); i--) {
+	     i && (i > old_depth || stack->hashes[i] != walker->frames[i].hash); i--) {
 		stack->hashes[i] = walker->frames[i].hash;
 		*(end - i) = walker->frames[i].return_address;
 	}
+	SIGNAL_FENCE();
 	stack->depth = walker->depth;
 	return end - walker->depth;
 }
