@@ -47,10 +47,13 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/format/leak_list.h \
 	analyzer/format/protobuf.c \
 	analyzer/format/protobuf.h \
+	analyzer/format/ranked_list.h \
 	analyzer/format/test_list.c \
 	analyzer/format/test_list.h \
 	analyzer/format/text.c \
 	analyzer/format/text.h \
+	analyzer/format/text_entry.c \
+	analyzer/format/text_entry.h \
 	analyzer/format/text_mappings.c \
 	analyzer/format/text_mappings.h \
 	analyzer/format/text_ranking.c \

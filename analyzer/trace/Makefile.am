@@ -45,6 +45,7 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/trace/spawns.h \
 	analyzer/trace/stack_table.c \
 	analyzer/trace/stack_table.h \
+	analyzer/trace/thread_heap.h \
 	analyzer/trace/timeline.c \
 	analyzer/trace/timeline.h \
 	analyzer/trace/trace_clock.h \

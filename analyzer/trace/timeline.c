@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/trace/record_queue.h"
+#include "analyzer/trace/thread_heap.h"
 #include "provider/compiler.h"
 
 /** About what Babeltrace's objects for one event take. */
@@ -80,54 +81,6 @@ void timeline_destroy(struct timeline *timeline)
 static size_t record_bytes(const struct record *record)
 {
 	return sizeof(*record) + (record->message ? MESSAGE_BYTES : 0);
-}
-
-static void heap_insert(GPtrArray *heap, struct thread *thread)
-{
-	guint index = heap->len;
-
-	g_ptr_array_add(heap, thread);
-
-	struct thread **threads = (struct thread **)heap->pdata;
-
-	for (; index && threads[(index - 1) / 2]->queue.next_ns > thread->queue.next_ns;
-	     index = (index - 1) / 2)
-		threads[index] = threads[(index - 1) / 2];
-	threads[index] = thread;
-}
-
-static void heap_sink_top(GPtrArray *heap)
-{
-	struct thread **threads = (struct thread **)heap->pdata;
-	struct thread *thread = threads[0];
-	guint index = 0;
-
-	for (guint child; (child = 2 * index + 1) < heap->len; index = child) {
-		if (child + 1 < heap->len &&
-		    threads[child + 1]->queue.next_ns < threads[child]->queue.next_ns)
-			child++;
-		if (threads[child]->queue.next_ns >= thread->queue.next_ns)
-			break;
-		threads[index] = threads[child];
-	}
-	threads[index] = thread;
-}
-
-static void heap_remove_top(GPtrArray *heap)
-{
-	g_ptr_array_remove_index_fast(heap, 0);
-	if (heap->len)
-		heap_sink_top(heap);
-}
-
-static int64_t heap_second_ns(const GPtrArray *heap)
-{
-	struct thread **threads = (struct thread **)heap->pdata;
-	int64_t second_ns = TIME_MAX_NS;
-
-	for (guint i = 1; i < MIN(heap->len, 3); i++)
-		second_ns = MIN(second_ns, threads[i]->queue.next_ns);
-	return second_ns;
 }
 
 static int64_t op_ns(const struct process *process, const struct batch *batch, uint64_t cycles)
@@ -216,7 +169,7 @@ void timeline_add_batch(struct timeline *timeline, struct thread *thread,
 	if (thread->queue.batches.length == 1) {
 		thread->queue.next_ns =
 			op_ns(process_of(thread->shown.process), batch, bytes->begin);
-		heap_insert(timeline->threads, thread);
+		thread_heap_insert(timeline->threads, thread);
 	}
 }
 
@@ -254,7 +207,7 @@ static void process_unpark(struct timeline *timeline, struct process *process)
 
 		process->queue.delay_ns = MAX(process->queue.delay_ns,
 					      timeline->delivered_ns - thread->queue.next_ns);
-		heap_insert(timeline->threads, thread);
+		thread_heap_insert(timeline->threads, thread);
 	}
 }
 
@@ -355,9 +308,9 @@ static void batch_finish(struct timeline *timeline, struct thread *thread)
 	if (next) {
 		thread->queue.next_ns =
 			op_ns(process_of(thread->shown.process), next, next->bytes.begin);
-		heap_sink_top(timeline->threads);
+		thread_heap_sink_top(timeline->threads);
 	} else {
-		heap_remove_top(timeline->threads);
+		thread_heap_remove_top(timeline->threads);
 	}
 }
 
@@ -447,7 +400,7 @@ static bool ops_deliver(struct timeline *timeline, struct thread *thread, const 
 				       : slice_deliver(timeline, thread, batch, limit_ns, record);
 
 		if (reader->next < reader->end) {
-			heap_sink_top(timeline->threads);
+			thread_heap_sink_top(timeline->threads);
 			return goes_on;
 		}
 		if (!reader->left)
@@ -467,7 +420,7 @@ static bool thread_step(struct timeline *timeline, int64_t limit_ns, struct reco
 	struct thread *thread = timeline->threads->pdata[0];
 	struct process *process = process_of(thread->shown.process);
 	const struct batch *batch = thread->queue.batches.head->data;
-	int64_t second_ns = heap_second_ns(timeline->threads);
+	int64_t second_ns = thread_heap_second_ns(timeline->threads);
 
 	if (thread->queue.next_ns > process->queue.watermark.time_ns && process->queue.is_cut) {
 		batch_finish(timeline, thread);
@@ -475,7 +428,7 @@ static bool thread_step(struct timeline *timeline, int64_t limit_ns, struct reco
 		if (!process->queue.parked)
 			process->queue.parked = g_ptr_array_new();
 		g_ptr_array_add(process->queue.parked, thread);
-		heap_remove_top(timeline->threads);
+		thread_heap_remove_top(timeline->threads);
 	} else if (thread->queue.reader || batch_open(timeline, thread, batch)) {
 		limit_ns = MIN(limit_ns, MIN(second_ns, process->queue.watermark.time_ns));
 		return ops_deliver(timeline, thread, batch, limit_ns, record);
