@@ -200,7 +200,11 @@ bool shared_ring_make_room(struct ring_writer *writer)
 	uint32_t quarter = (writer->mask + 1) / 4;
 
 	if (!room_await(writer, ops_have_room, quarter)) {
-		__atomic_fetch_add(&shared_ring_of(writer)->dropped_ops, 1, __ATOMIC_RELAXED);
+		/* A wait that the recording's end has cut short is for an operation after that end.
+		 */
+		if (shared_rings_are_read())
+			__atomic_fetch_add(&shared_ring_of(writer)->dropped_ops, 1,
+					   __ATOMIC_RELAXED);
 		return false;
 	}
 	if (writer->head - LOAD_RELAXED(writer->ring->tail) >= quarter)

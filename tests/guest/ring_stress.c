@@ -264,6 +264,18 @@ static void tallies_check(void)
 	       damaged);
 }
 
+/* A writer that is still waiting for room when the recording ends has lost nothing of it. */
+static void late_writer_check(void)
+{
+	struct ring_writer writer = {0};
+
+	g_assert_true(shared_ring_claim(&writer,
+					(struct shared_owner){.capacity = SHARED_SMALL_RING_OPS}));
+	while (writer.head != writer.limit || shared_ring_make_room(&writer))
+		ring_put(&writer, (struct wire_op){0});
+	g_assert_cmpuint(shared_ring_of(&writer)->dropped_ops, ==, 0);
+}
+
 int main(int argc, char **argv)
 {
 	bool is_over = false;
@@ -297,5 +309,6 @@ int main(int argc, char **argv)
 	collector_finish(collector);
 	collector_destroy(collector);
 	tallies_check();
+	late_writer_check();
 	return 0;
 }
