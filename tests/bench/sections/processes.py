@@ -38,7 +38,7 @@ def crowds_measure(program: str) -> None:
             if report["frames"][site["stack"][0]].get("function") == "churn"
         )
         made = threads * processes * CALLS_A_THREAD
-        row(f"{threads} threads in each of {processes} processes", f"{made:,}", f"{recorded:,}")
+        row(f"processes: {processes}, threads in each: {threads}", f"{made:,}", f"{recorded:,}")
 
 
 def run() -> None:
