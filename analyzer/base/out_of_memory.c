@@ -1,7 +1,9 @@
 #include "analyzer/base/out_of_memory.h"
 
 #include <errno.h>
+#include <error.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -57,6 +59,15 @@ void out_of_memory_rule_out(void)
 	errno = cause;
 }
 
+/* libdw's answer to a failed malloc is error(), with the status that the gate has for a regression.
+ */
+static void error_begin(void)
+{
+	if (errno == ENOMEM)
+		give_up();
+	fputs("ustack: ", stderr);
+}
+
 void out_of_memory_catch_in_thread(void)
 {
 	static _Thread_local char room[SIGNAL_STACK_BYTES];
@@ -74,6 +85,7 @@ void out_of_memory_catch(int status)
 	out_of_memory_catch_in_thread();
 	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, glib_error_take, NULL);
 	g_log_set_handler(NULL, G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, glib_error_take, NULL);
+	error_print_progname = error_begin;
 	sigaction(SIGABRT, &action, &old_actions[SIGABRT]);
 	sigaction(SIGSEGV, &action, &old_actions[SIGSEGV]);
 }

@@ -1,4 +1,4 @@
-/* GLib and Babeltrace kill a process that runs out of memory with a signal. This ends it well. */
+/* GLib, Babeltrace and libdw each end a process that runs out of memory. This ends it well. */
 #pragma once
 
 /** From now on, running out of memory gives one line, no partial output file, and @status. */
