@@ -1,7 +1,8 @@
 tests_attach_injection_test_SOURCES = tests/attach/injection.c
 tests_attach_injection_test_LDADD = analyzer/libattach.la $(LDADD)
 # Without sanitizers: it is what gets attached to.
-tests_attach_busy_SOURCES = tests/programs/attach/busy.c
+# Not in tests/programs, which is distributed whole, and would then take its object file along.
+tests_attach_busy_SOURCES = tests/attach/busy.c
 tests_attach_busy_CPPFLAGS =
 tests_attach_busy_CFLAGS = -pthread
 tests_attach_busy_LDADD =

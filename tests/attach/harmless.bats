@@ -58,7 +58,7 @@ teardown_file() {
 }
 
 @test "a static program is refused untouched, and so is the other one that was named" {
-	cc -O2 -static -pthread -o static "$PROGRAMS/attach/busy.c" || skip 'there is no static libc'
+	cc -O2 -static -pthread -o static "$USTACK_SOURCE/tests/attach/busy.c" || skip 'there is no static libc'
 	busy_start poll
 	other=$job
 	background ./static epoll >ready
@@ -71,7 +71,7 @@ teardown_file() {
 
 @test "a program with another C library is refused untouched" {
 	needs musl-gcc
-	musl-gcc -O2 -o musl "$PROGRAMS/attach/busy.c"
+	musl-gcc -O2 -o musl "$USTACK_SOURCE/tests/attach/busy.c"
 	background ./musl epoll >ready
 	wait_until test -s ready
 	fails 125 'its C library is not glibc' ustack record -o trace --pid "$job"
@@ -79,7 +79,7 @@ teardown_file() {
 }
 
 @test "a program with a malloc of its own is refused untouched" {
-	cc -O2 -pthread -o own "$PROGRAMS/attach/busy.c" -xc - <<<'
+	cc -O2 -pthread -o own "$USTACK_SOURCE/tests/attach/busy.c" -xc - <<<'
 		void *__libc_malloc(unsigned long);
 		void *malloc(unsigned long size) { return __libc_malloc(size); }'
 	background ./own epoll >ready

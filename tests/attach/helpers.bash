@@ -8,7 +8,7 @@ load ../record/helpers
 programs_build() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O1 -g -pthread -Wl,-z,lazy -o server "$PROGRAMS/attach/server.c"
-	cc -O2 -g -pthread -o busy "$PROGRAMS/attach/busy.c"
+	cc -O2 -g -pthread -o busy "$USTACK_SOURCE/tests/attach/busy.c"
 	export PATH=$BATS_FILE_TMPDIR:$PATH
 }
 
