@@ -19,9 +19,9 @@ BERRY=$BATS_FILE_TMPDIR/libberry.so
 SWAP=("open=$APPLE" call=apple_allocate close "open=$BERRY" call=berry_allocate close)
 
 # swapped EVENTS PRELOAD: traces SWAP into ./t. It tries again if a mapping of the tracer's own has
-# come between the two libraries, so that they did not share an address.
+# come between the two libraries, so that they did not share an address. That is two runs in five.
 swapped() {
-	for _ in 1 2 3 4 5 6; do
+	for _ in {1..30}; do
 		rm -rf t
 		traced t "$1" "$2" "$WORKER" "${SWAP[@]}"
 		ustack print t 2>/dev/null | grep -oE 'baddr=[^ ]*.*lib(apple|berry)' |
