@@ -26,8 +26,9 @@ setup_file() {
 	contains "$output" 'MAPPED, ANONYMOUS: peak 64.0 MiB'
 	contains "$output" 'while the heap held at most 0 B'
 	contains "$output" 'Anonymous mappings can explain it'
-	same "$(json packed '.timeline | max_by(.resident_bytes) |
-		[.resident_bytes >= .anonymous_bytes, .anonymous_bytes / 1048576]')" '[true,64]'
+	# A reading holds until the next, so later slices with less mapped may show as much resident.
+	same "$(json packed '[.timeline[] | select(.anonymous_bytes > 0 and
+		.resident_bytes >= .anonymous_bytes).anonymous_bytes] | max / 1048576')" 64
 }
 
 @test "a filter selects mappings too, and a remapping keeps its kind" {
