@@ -13,6 +13,8 @@ analyzer_libanalyzer_la_SOURCES += \
 	analyzer/base/printable.h \
 	analyzer/base/proc_files.c \
 	analyzer/base/proc_files.h \
+	analyzer/base/proc_stat.c \
+	analyzer/base/proc_stat.h \
 	analyzer/base/quantity.c \
 	analyzer/base/quantity.h \
 	analyzer/base/spelling.c \

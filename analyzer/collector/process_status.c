@@ -6,12 +6,9 @@
 #include <unistd.h>
 
 #include "analyzer/base/proc_files.h"
+#include "analyzer/base/proc_stat.h"
 #include "base/system.h"
 
-/* In /proc/PID/stat, counted from the state, which follows the name. */
-#define FLAGS_FIELD 6
-#define THREADS_FIELD 17
-#define EXIT_CODE_FIELD 49
 /* The kernel's PF_EXITING. */
 #define FLAG_EXITING 4
 
@@ -65,17 +62,18 @@ uint64_t process_status_resident_bytes(pid_t pid)
 
 enum process_state process_status_read(pid_t pid, int *status)
 {
-	g_autofree char *text = proc_read(pid, "stat", NULL);
-	const char *name_end = text ? strrchr(text, ')') : NULL;
-	g_auto(GStrv) fields = g_strsplit(name_end ? name_end + strlen(") ") : "", " ", -1);
+	g_auto(GStrv) fields = proc_stat_read(pid);
 
-	if (g_strv_length(fields) <= EXIT_CODE_FIELD)
+	if (!fields)
 		return STATE_UNKNOWN;
-	if (!(g_ascii_strtoull(fields[FLAGS_FIELD], NULL, 10) & FLAG_EXITING))
+	if (!(proc_stat_number(fields, PROC_STAT_FLAGS) & FLAG_EXITING))
 		return STATE_RUNNING;
-	if (g_ascii_strtoull(fields[THREADS_FIELD], NULL, 10) > 1)
+	if (proc_stat_number(fields, PROC_STAT_THREADS) > 1)
 		return STATE_WITHOUT_MAIN_THREAD;
-	*status = (int)g_ascii_strtoll(fields[EXIT_CODE_FIELD], NULL, 10);
+	*status = (int)proc_stat_number(fields, PROC_STAT_EXIT_CODE);
+
+	bool is_zombie = *fields[PROC_STAT_STATE] == 'Z';
+
 	/* The code is there once it is a zombie, and reads as 0 without permission. */
-	return *status || (*fields[0] == 'Z' && namespace_of(pid)) ? STATE_ENDED : STATE_UNKNOWN;
+	return *status || (is_zombie && namespace_of(pid)) ? STATE_ENDED : STATE_UNKNOWN;
 }

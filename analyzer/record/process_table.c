@@ -4,48 +4,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analyzer/base/proc_files.h"
-
-/** Places in /proc/PID/stat, counted from the field after the name. */
-enum stat_field {
-	STAT_STATE = 0,
-	STAT_PARENT = 1,
-	STAT_SESSION = 3,
-	STAT_THREADS = 17,
-	STAT_START = 19,
-	STAT_STACK = 25,
-};
+#include "analyzer/base/proc_stat.h"
 
 bool process_table_find(pid_t pid, struct process_entry *entry)
 {
-	g_autofree char *text = proc_read(pid, "stat", NULL);
+	g_auto(GStrv) fields = proc_stat_read(pid);
 
-	if (!text)
-		return false;
-
-	/* The name may itself hold spaces and brackets. */
-	char *name = strchr(text, '(');
-	char *name_end = strrchr(text, ')');
-
-	if (!name || !name_end || !name_end[1])
-		return false;
-	*name_end = '\0';
-
-	g_auto(GStrv) fields = g_strsplit(name_end + 2, " ", STAT_STACK + 2);
-
-	if (g_strv_length(fields) <= STAT_STACK)
+	if (!fields)
 		return false;
 	/* A process whose first thread has ended looks like a zombie while others run on. */
-	if (strchr("ZX", fields[STAT_STATE][0]) &&
-	    g_ascii_strtoll(fields[STAT_THREADS], NULL, 10) <= 1)
+	if (strchr("ZX", *fields[PROC_STAT_STATE]) &&
+	    proc_stat_number(fields, PROC_STAT_THREADS) <= 1)
 		return false;
 
 	entry->pid = pid;
-	entry->parent = g_ascii_strtoll(fields[STAT_PARENT], NULL, 10);
-	entry->stack_start = g_ascii_strtoull(fields[STAT_STACK], NULL, 10);
-	entry->leader = g_ascii_strtoll(fields[STAT_SESSION], NULL, 10);
-	entry->start_ticks = g_ascii_strtoull(fields[STAT_START], NULL, 10);
-	g_strlcpy(entry->name, name + 1, sizeof(entry->name));
+	entry->parent = (pid_t)proc_stat_number(fields, PROC_STAT_PARENT);
+	entry->stack_start = proc_stat_number(fields, PROC_STAT_STACK);
+	entry->leader = (pid_t)proc_stat_number(fields, PROC_STAT_SESSION);
+	entry->start_ticks = proc_stat_number(fields, PROC_STAT_START);
+	g_strlcpy(entry->name, fields[PROC_STAT_NAME], sizeof(entry->name));
 	return true;
 }
 

@@ -14,7 +14,7 @@ setup_file() {
 		analyzer/collector/{collector,guest_process,guest_ring,packer,process_fate,process_status,rings_file}.c \
 		analyzer/trace/{column_decoder,column_encoder,inflater,packed_decoder}.c \
 		provider/base/{assertion,census_guide,self,system,trace_clock}.c \
-		analyzer/base/proc_files.c provider/guest/shared_ring.c provider/wire/packed_encoder.c "${glib[@]}")
+		analyzer/base/proc_{files,stat}.c provider/guest/shared_ring.c provider/wire/packed_encoder.c "${glib[@]}")
 }
 
 # stress MODE: runs it with $RING_SEEDS seeds, and leaves a line for each in ./lines.
