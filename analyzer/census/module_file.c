@@ -23,6 +23,8 @@ static void symbol_take(struct module_file *file, const GElf_Sym *symbol, const 
 		file->allocates_unseen |= g_strv_contains(unseen_allocators, name);
 		file->asks_usable_size |=
 			!strcmp(name, "malloc_usable_size") || !strcmp(name, "nallocx");
+		/* tcmalloc and mimalloc also have it with a prefix. */
+		file->calls_pvalloc |= g_str_has_suffix(name, "pvalloc");
 		return;
 	}
 	for (int i = 0; i < LIBC_SYMBOL_COUNT; i++)

@@ -27,6 +27,7 @@ struct module_file {
 	/** Whether it calls an allocator by a name that the tracer does not stand in for. */
 	bool allocates_unseen;
 	bool asks_usable_size;
+	bool calls_pvalloc;
 };
 
 /** Takes @elf. */

@@ -104,6 +104,7 @@ static uint64_t modules_mark(struct memory_plan *plan, const struct process_modu
 			continue;
 		flags |= module->file->allocates_unseen ? CENSUS_HAS_UNSEEN_BLOCKS : 0;
 		flags |= module->file->asks_usable_size ? CENSUS_USES_SLACK : 0;
+		flags |= module->file->calls_pvalloc ? CENSUS_USES_WHOLE_PAGES : 0;
 	}
 	return flags;
 }

@@ -10,6 +10,7 @@
  */
 #define CHUNK_HEADER_BYTES 16
 #define MAX_GLIBC_SLACK_BYTES 40
+#define PVALLOC_PAGE_BYTES 4096
 #define WORDS_AT_ONCE 32
 
 struct graph_builder {
@@ -58,6 +59,15 @@ static bool is_base_class(const struct graph_builder *builder, uint64_t address,
 	return base && base->value == offset;
 }
 
+/* The trace has the size that was asked of pvalloc(), and only the address hints at that call. */
+static uint64_t block_extent(const struct graph_builder *builder, const struct listed_block *block)
+{
+	bool is_whole_pages = builder->census->header.flags & CENSUS_USES_WHOLE_PAGES &&
+			      !(block->address % PVALLOC_PAGE_BYTES);
+
+	return block->size + (is_whole_pages ? -(uint64_t)block->size % PVALLOC_PAGE_BYTES : 0);
+}
+
 /* Returns the pointer that @value is, or ID_NONE. @index is the last block at or before it. */
 static uint32_t pointer_resolve(const struct graph_builder *builder, uint64_t value, uint32_t index,
 				bool may_be_chunk)
@@ -67,12 +77,13 @@ static uint32_t pointer_resolve(const struct graph_builder *builder, uint64_t va
 
 	const struct listed_block *block = listed_block_at(builder->graph->list, index);
 	uint64_t offset = value - block->address;
+	uint64_t size = block_extent(builder, block);
 
 	/* An array of no elements ends where its cookie does. */
-	if (!offset || (offset == PREFIX_BYTES && block->size >= PREFIX_BYTES))
+	if (!offset || (offset == PREFIX_BYTES && size >= PREFIX_BYTES))
 		return index << 1;
-	if (offset >= block->size || (may_be_chunk && !(offset % CHUNK_HEADER_BYTES) &&
-				      block->size - offset <= CHUNK_HEADER_BYTES / 2))
+	if (offset >= size || (may_be_chunk && !(offset % CHUNK_HEADER_BYTES) &&
+			       size - offset <= CHUNK_HEADER_BYTES / 2))
 		return ID_NONE;
 	return index << 1 | (is_base_class(builder, value, offset) ? 0 : POINTER_IS_INTERIOR);
 }
@@ -106,10 +117,11 @@ static bool block_word_take(struct graph_builder *builder, struct census_word wo
 	const struct listed_block *block =
 		listed_block_at(builder->graph->list, builder->passed - 1);
 	uint64_t offset = word.address - block->address;
-	bool is_in_slack = offset + sizeof(word.value) > block->size;
+	uint64_t size = block_extent(builder, block);
+	bool is_in_slack = offset + sizeof(word.value) > size;
 
 	if (word.address < block->address ||
-	    offset + sizeof(word.value) > block->size + slack_bytes(builder, block->size))
+	    offset + sizeof(word.value) > size + slack_bytes(builder, size))
 		return false;
 
 	uint32_t pointer = pointer_resolve(builder, word.value, target, is_in_slack);

@@ -22,6 +22,8 @@ enum census_flag {
 	/** It asks the allocator how large its blocks really are, and may use all of that. */
 	CENSUS_USES_SLACK = 1 << 2,
 	CENSUS_HAS_OTHER_ALLOCATOR = 1 << 3,
+	/** It calls pvalloc(), whose blocks go on to the end of their last page. */
+	CENSUS_USES_WHOLE_PAGES = 1 << 4,
 };
 
 struct census_header {

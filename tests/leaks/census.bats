@@ -45,6 +45,12 @@ setup_file() {
 	same "$(query '[.summary.leaked_blocks, (named | select(.name == "keep_below_fiber").reachable_bytes)]' fiber)" '[0,111]'
 }
 
+@test "the part that pvalloc adds to a block holds pointers, and can be pointed to" {
+	gcc -g -o pages "$PROGRAMS/leaks/pages.c"
+	ustack record --leaks -o whole-pages -- ./pages
+	same "$(query '.summary | [.leaked_bytes, .maybe_leaked_bytes, .reachable_bytes - .runtime_bytes]' whole-pages)" '[0,30,110]'
+}
+
 # over LIBRARY
 over() {
 	needs_library "$1"
