@@ -91,9 +91,11 @@ is_unseen() {
 
 @test "glibc's checking allocator still checks" {
 	needs_library libc_malloc_debug.so.0
+	# The guard byte comes from the address. Any other value is a distance at which glibc looks for
+	# it again, so the block holds nothing that could pass for it.
 	cat >overrun.c <<-EOF
 		#include <stdlib.h>
-		int main(void) { char *block = malloc(10); block[10] ^= 1; free(block); }
+		int main(void) { char *block = calloc(1, 10); block[10] ^= 0xff; free(block); }
 	EOF
 	gcc -O0 -g -o overrun overrun.c
 	ulimit -c 0
