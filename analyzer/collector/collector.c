@@ -207,8 +207,7 @@ static bool process_must_wait(struct collector *collector, guint index)
 
 	if (process->is_announced || !process_has_namesake(collector, index, -1))
 		return false;
-	/* It may have begun after the old one's rings were looked at, and so after this round did.
-	 */
+	/* If it began within this round, the old one's rings were looked at too early. */
 	if (process->owner.since >= collector->start.time && !collector->is_closed)
 		return true;
 	/* Both live, so this one has come into another namespace without knowing. */

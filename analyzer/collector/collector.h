@@ -9,8 +9,7 @@
 
 struct collector;
 
-/** Borrows @file. Emits the first watermark. */
-/** Its events will fit LTTng's sub-buffers of @subbuffer_bytes. */
+/** Borrows @file, and emits the first watermark. Events fit sub-buffers of @subbuffer_bytes. */
 struct collector *collector_create(struct rings_file *file, size_t subbuffer_bytes);
 void collector_destroy(struct collector *collector);
 
@@ -20,8 +19,7 @@ void collector_step(struct collector *collector);
 /** From any thread: makes collector_step() start its round at once. */
 void collector_wake(struct collector *collector);
 
-/** Takes note that a process of the collector's own namespace has ended, with a status of wait().
- */
+/** Notes that a process of the collector's own namespace has ended, with a status of wait(). */
 void collector_note_child_end(struct collector *collector, int32_t pid, int32_t status);
 
 /** Makes the last rounds, and lets the guests go. Returns whether any operations are missing. */

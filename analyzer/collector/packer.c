@@ -1,6 +1,7 @@
 #include "analyzer/collector/packer.h"
 
 #include <glib.h>
+#include <sys/param.h>
 #include <zstd.h>
 
 /* Below these, zstd's tables and headers cost more than it saves. */
@@ -61,7 +62,7 @@ static struct wire_packed compressed_finish(const struct packer *packer, struct 
 {
 	event.is_compressed = true;
 	event.data = packer->compressed;
-	event.size = (event.size + 7) & ~(size_t)7;
+	event.size = roundup(event.size, sizeof(uint64_t));
 	return event;
 }
 

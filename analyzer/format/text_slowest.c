@@ -8,13 +8,6 @@
 #define DEFAULT_SLOW_LINES 5
 #define MAX_WAITS 3
 
-struct slowest_text {
-	FILE *out;
-	const struct report *report;
-	const struct windows *windows;
-	const char *noun;
-};
-
 static int use_compare(const void *left, const void *right)
 {
 	const struct window_use *a = left;
@@ -44,7 +37,7 @@ static const struct window_line *line_of_group(const GArray *lines, uint32_t gro
 	return NULL;
 }
 
-static void unusual_lines_print(const struct slowest_text *context, const GArray *lines,
+static void unusual_lines_print(const struct window_text *context, const GArray *lines,
 				const struct window *window)
 {
 	g_autoptr(GArray) uses = g_array_copy(window->uses);
@@ -83,7 +76,7 @@ static int wait_compare(const void *left, const void *right)
 }
 
 /* @earlier has, for each stack that was printed, the number of the window it was printed under. */
-static void stack_print_once(const struct slowest_text *context, GHashTable *earlier,
+static void stack_print_once(const struct window_text *context, GHashTable *earlier,
 			     const struct window *window, uint32_t stack)
 {
 	const struct window *first = g_hash_table_lookup(earlier, GUINT_TO_POINTER(stack));
@@ -98,7 +91,7 @@ static void stack_print_once(const struct slowest_text *context, GHashTable *ear
 	text_print_stack(context->out, context->report->resolver, stack, 4);
 }
 
-static void waits_print(const struct slowest_text *context, GHashTable *earlier,
+static void waits_print(const struct window_text *context, GHashTable *earlier,
 			const struct window *window)
 {
 	g_autoptr(GArray) waits = g_array_copy(window->waits);
@@ -132,7 +125,7 @@ static void waits_print(const struct slowest_text *context, GHashTable *earlier,
 	}
 }
 
-static void cost_print(const struct slowest_text *context, uint64_t duration_ns,
+static void cost_print(const struct window_text *context, uint64_t duration_ns,
 		       const struct window_use *use)
 {
 	fputs(DURATION(duration_ns), context->out);
@@ -145,7 +138,7 @@ void text_print_slowest(FILE *out, const struct report *report)
 {
 	const struct windows *windows = report->profile->windows;
 	g_autofree char *noun = text_window_noun(windows);
-	const struct slowest_text context = {out, report, windows, noun};
+	const struct window_text context = {out, report, windows, noun};
 	g_autoptr(GArray) lines = window_lines_collect(report);
 	g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
 	struct window_use typical = windows_typical(windows);

@@ -7,13 +7,6 @@
 
 #define MAX_THROUGH 3
 
-struct window_text {
-	FILE *out;
-	const struct report *report;
-	const struct windows *windows;
-	const char *noun;
-};
-
 char *text_window_noun(const struct windows *windows)
 {
 	static const char *const nouns[] = {"cycle",     "frame", "request", "tick",     "step",

@@ -22,8 +22,7 @@ struct __attribute__((packed, aligned(4))) page_slot {
 };
 
 struct block_page {
-	/** The address of the page's middle, or 0. It never changes, so a block has just one place.
-	 */
+	/** The address of the page's middle, or 0. It stays, so a block has just one place. */
 	uint64_t tag;
 	struct page_slot *slots;
 };

@@ -22,9 +22,11 @@ struct replay_thread {
 	struct chunk *open;
 };
 
-static void chunk_replay(const struct chunk *chunk, struct model *model)
+/* Leaves @chunk empty. */
+static void chunk_replay(struct chunk *chunk, struct model *model)
 {
 	model_take_briefs(model, chunk->entries, chunk->entries + chunk->count);
+	chunk->count = 0;
 }
 
 static void *replay_thread_run(void *data)
@@ -37,7 +39,6 @@ static void *replay_thread_run(void *data)
 
 		chunk_replay(chunk, replay->model);
 		is_last = chunk->is_last;
-		chunk->count = 0;
 		g_async_queue_push(replay->spare, chunk);
 	}
 	return NULL;
@@ -79,7 +80,6 @@ static void chunk_hand_over(struct replay_thread *replay)
 		replay->open = g_async_queue_pop(replay->spare);
 	} else {
 		chunk_replay(replay->open, replay->model);
-		replay->open->count = 0;
 	}
 }
 

@@ -83,11 +83,17 @@ static size_t record_bytes(const struct record *record)
 	return sizeof(*record) + (record->message ? MESSAGE_BYTES : 0);
 }
 
-static int64_t op_ns(const struct process *process, const struct batch *batch, uint64_t cycles)
+ALWAYS_INLINE int64_t op_ns(const struct trace_clock *clock, int64_t emitted_ns, uint64_t cycles)
 {
-	int64_t time_ns = trace_clock_ns(&process->clock, cycles);
+	int64_t time_ns = trace_clock_ns(clock, cycles);
 
-	return MIN(time_ns, batch->emitted_ns);
+	return MIN(time_ns, emitted_ns);
+}
+
+static int64_t batch_begin_ns(const struct thread *thread, const struct batch *batch)
+{
+	return op_ns(&process_of(thread->shown.process)->clock, batch->emitted_ns,
+		     batch->bytes.begin);
 }
 
 static struct batch_reader *reader_borrow(struct timeline *timeline)
@@ -126,7 +132,7 @@ static int64_t waiting_ops_end_ns(struct timeline *timeline, const struct proces
 
 			/* Its process's records will follow this, so once is enough. */
 			batch->is_measured = true;
-			end_ns = MAX(end_ns, op_ns(process, batch, last));
+			end_ns = MAX(end_ns, op_ns(&process->clock, batch->emitted_ns, last));
 		}
 	}
 	return end_ns;
@@ -167,8 +173,7 @@ void timeline_add_batch(struct timeline *timeline, struct thread *thread,
 	timeline->held_bytes += sizeof(*batch) + bytes->size;
 	g_queue_push_tail(&thread->queue.batches, batch);
 	if (thread->queue.batches.length == 1) {
-		thread->queue.next_ns =
-			op_ns(process_of(thread->shown.process), batch, bytes->begin);
+		thread->queue.next_ns = batch_begin_ns(thread, batch);
 		thread_heap_insert(timeline->threads, thread);
 	}
 }
@@ -306,8 +311,7 @@ static void batch_finish(struct timeline *timeline, struct thread *thread)
 	if (thread->queue.reader)
 		g_ptr_array_add(timeline->spare_readers, g_steal_pointer(&thread->queue.reader));
 	if (next) {
-		thread->queue.next_ns =
-			op_ns(process_of(thread->shown.process), next, next->bytes.begin);
+		thread->queue.next_ns = batch_begin_ns(thread, next);
 		thread_heap_sink_top(timeline->threads);
 	} else {
 		thread_heap_remove_top(timeline->threads);
@@ -348,8 +352,7 @@ ALWAYS_INLINE bool slice_deliver(struct timeline *timeline, struct thread *threa
 	int64_t delivered_ns = timeline->delivered_ns, time_ns = 0;
 
 	for (; op < end; op++) {
-		time_ns = trace_clock_ns(&clock, op->time);
-		time_ns = MIN(time_ns, emitted_ns);
+		time_ns = op_ns(&clock, emitted_ns, op->time);
 		if (time_ns > limit_ns || (record && timeline->is_paused))
 			break;
 

@@ -2,8 +2,8 @@
  * Puts the operations of packed batches in time order with all other records.
  *
  * A batch is younger than its operations, so every record waits until each packed process's
- * watermark has passed it. Batches wait encoded. A process that stays silent is left behind: its
- * last operations are set aside, in order, and everything else goes on.
+ * watermark has passed it. Batches wait encoded, but not compressed. A process that stays silent is
+ * left behind: its last operations are set aside, in order, and everything else goes on.
  *
  * A collector emits the records of its processes late too, and in any order across threads. They
  * are sorted here, and its one watermark stands for all of them.

@@ -89,3 +89,6 @@ ALWAYS_INLINE void hook_record_free(const void *block, const void *frame)
 	SIGNAL_FENCE();
 	self.guard = guard;
 }
+
+/** Records the free of @block, and frees it. */
+void hook_free_traced(void *block) HIDDEN;

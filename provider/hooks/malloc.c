@@ -100,7 +100,7 @@ USTACK_EXPORT void *reallocarray(void *old, size_t count, size_t size)
 	return realloc_hook(old, size);
 }
 
-static NOINLINE void free_traced(void *block)
+NOINLINE void hook_free_traced(void *block)
 {
 	hook_record_free(block, CALLER_FRAME());
 	next.free(block);
@@ -121,7 +121,7 @@ USTACK_EXPORT void free(void *block)
 	else if (hook_skips_free(block))
 		next.free(block);
 	else
-		free_traced(block);
+		hook_free_traced(block);
 }
 
 /* Records the free, and marks the block in case the allocator's sized free calls free. */

@@ -76,8 +76,8 @@ static NOINLINE void delete_traced(uintptr_t block, uintptr_t second, uintptr_t 
 }
 
 /*
- * The next two do what libstdc++'s operators would, and spare the way round through them and back
- * into our malloc and free. A failure is still left to them.
+ * Does what libstdc++'s operator would, and spares the way round through it and back into our
+ * malloc. A failure is still left to it.
  */
 static NOINLINE void *plain_new_traced(uintptr_t size, uintptr_t second, enum operator_form form,
 				       const void *caller)
@@ -96,12 +96,6 @@ static NOINLINE void *plain_new_traced(uintptr_t size, uintptr_t second, enum op
 	/* Not a jump: the library's new[] jumps to our new, which would take it for the program. */
 	SIGNAL_FENCE();
 	return block;
-}
-
-static NOINLINE void plain_delete_traced(void *block)
-{
-	hook_record_free(block, CALLER_FRAME());
-	next.free(block);
 }
 
 ALWAYS_INLINE void *new_enter(uintptr_t size, uintptr_t second, uintptr_t third,
@@ -126,7 +120,7 @@ ALWAYS_INLINE void delete_enter(void *block, uintptr_t second, uintptr_t third,
 	bool is_skipped = hook_skips_free(block);
 
 	if (LIKELY(next.operators_are_plain))
-		(is_skipped ? next.free : plain_delete_traced)(block);
+		(is_skipped ? next.free : hook_free_traced)(block);
 	else if (is_skipped)
 		operator_next(form)((uintptr_t)block, second, third);
 	else
