@@ -97,9 +97,9 @@ bool outlet_admit(bool is_release)
 bool outlet_preview(struct thread_state *thread, const struct wire_op *op,
 		    const struct walker *walker)
 {
-	struct wire_op numbered = *op;
-
 	if (phase_get() == PHASE_EARLY) {
+		struct wire_op numbered = *op;
+
 		numbered.stack = walker ? stack_id_of(&thread->walker) : WIRE_NO_STACK;
 		if (early_keep(thread, &numbered))
 			return false;

@@ -37,26 +37,29 @@ static bool caller_is_tracer(const void *frame)
 }
 
 /* Returns false if the operation turns out to be LTTng's own allocation. */
-static bool op_record(struct thread_state *thread, struct wire_op op, const void *frame)
+static bool op_record(struct thread_state *thread, const struct wire_op *op, const void *frame)
 {
 	bool is_early = phase_get() == PHASE_EARLY;
 	bool wants_stack =
-		frame && op.type != WIRE_OP_REALLOC_RELEASE && op.type != WIRE_OP_UNSAMPLED &&
-		(is_early || per_call_is_enabled(op.type) || op_has_packed_stack(op.type));
+		frame && op->type != WIRE_OP_REALLOC_RELEASE && op->type != WIRE_OP_UNSAMPLED &&
+		(is_early || per_call_is_enabled(op->type) || op_has_packed_stack(op->type));
 	uint32_t depth = is_early || packed_is_enabled() ? WIRE_MAX_DEPTH : WIRE_PER_CALL_DEPTH;
 	bool has_stack = wants_stack && walker_capture(&thread->walker, frame, depth);
 	bool is_tracers = wants_stack && !has_stack;
+	struct wire_op remainder;
 
 	/* A release is recorded even then, since the loader may free the program's blocks. */
-	if (is_tracers && op.type == WIRE_OP_REALLOC && op.other)
-		op = realloc_without_block(&op);
-	else if (is_tracers && (!op_is_release(&op) || caller_is_tracer(frame)))
+	if (is_tracers && op->type == WIRE_OP_REALLOC && op->other) {
+		remainder = realloc_without_block(op);
+		op = &remainder;
+	} else if (is_tracers && (!op_is_release(op) || caller_is_tracer(frame))) {
 		return false;
+	}
 
 	const struct walker *walker = has_stack ? &thread->walker : NULL;
 
-	if (outlet_preview(thread, &op, walker)) {
-		recorder_append(thread, op, walker);
+	if (outlet_preview(thread, op, walker)) {
+		recorder_append(thread, *op, walker);
 		self.is_plainly_packed = !settings.sample_bytes;
 	}
 	return !is_tracers;
@@ -66,7 +69,7 @@ static bool op_record(struct thread_state *thread, struct wire_op op, const void
 static void sample_note_call(struct thread_state *thread, bool is_recorded, bool is_allocation)
 {
 	if (thread->follows_sample && !is_recorded)
-		op_record(thread, (struct wire_op){.type = WIRE_OP_UNSAMPLED}, NULL);
+		op_record(thread, &(struct wire_op){.type = WIRE_OP_UNSAMPLED}, NULL);
 	thread->follows_sample = is_recorded && is_allocation;
 	self.frees_are_filtered = !thread->follows_sample;
 }
@@ -76,7 +79,7 @@ static void sample_release(struct thread_state *thread, const struct wire_op *op
 	bool was_sampled = sampler_forget((const void *)op->ptr);
 
 	if (was_sampled)
-		op_record(thread, *op, frame);
+		op_record(thread, op, frame);
 	self.has_released = was_sampled && op->type == WIRE_OP_REALLOC_RELEASE;
 	sample_note_call(thread, was_sampled, false);
 }
@@ -92,12 +95,15 @@ static void sample_allocation(struct thread_state *thread, struct wire_op op, co
 		self.unsampled_bytes = 0;
 	if (op.type == WIRE_OP_REALLOC && !has_released)
 		op.other = 0;
-	if (is_taken)
-		is_taken = op_record(thread, op, frame);
-	else if (has_released)
-		op_record(thread, realloc_without_block(&op), frame);
-	else if (!op.ptr && op.size)
-		op_record(thread, op, frame);
+	if (is_taken) {
+		is_taken = op_record(thread, &op, frame);
+	} else if (has_released) {
+		struct wire_op remainder = realloc_without_block(&op);
+
+		op_record(thread, &remainder, frame);
+	} else if (!op.ptr && op.size) {
+		op_record(thread, &op, frame);
+	}
 
 	if (is_taken)
 		sampler_remember((const void *)op.ptr);
@@ -121,7 +127,7 @@ void recorder_add_slowly(const struct wire_op *op, const void *frame)
 	if (!thread)
 		return;
 	if (!settings.sample_bytes || op->type >= WIRE_OP_POOL_ALLOC)
-		op_record(thread, *op, frame);
+		op_record(thread, op, frame);
 	else if (op_is_release(op))
 		sample_release(thread, op, frame);
 	else
