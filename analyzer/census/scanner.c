@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "analyzer/base/proc_files.h"
@@ -16,9 +17,11 @@
 /* Operations' times come from the cycle counter, so the census keeps this far from any. */
 #define TIME_MARGIN_US 300
 #define MAX_SETTLING_ROUNDS 200
-#define ROUND_US 100
+/* On a busy machine a thread that has been resumed may not get a processor at once. */
+#define FIRST_ROUND_US 100
+#define MAX_ROUND_US 10000
 /* A thread in realloc may be waiting for a lock that a stopped one holds. */
-#define ROUNDS_BETWEEN_RELEASES 64
+#define ROUNDS_BETWEEN_RELEASES 8
 
 struct scanner {
 	char *folder;
@@ -122,31 +125,56 @@ static bool clock_is_ours(pid_t tid)
 	return !g_strcmp0(theirs, ours) && !g_getenv("LTTNG_UST_CLOCK_PLUGIN");
 }
 
+static void awaited_set(const struct census_job *job, const struct seized_thread *thread,
+			bool is_awaited)
+{
+	uint64_t address = thread->registers.thread_pointer + job->guide.awaited_offset;
+
+	process_vm_writev(thread->tid, &(struct iovec){&is_awaited, 1}, 1,
+			  &(struct iovec){(void *)(uintptr_t)address, 1}, 1, 0);
+}
+
+/* Lets each thread that is in realloc run to its end. Returns whether there was one. */
+static bool movers_resume(const struct census_job *job, const struct process_memory *memory)
+{
+	bool has_movers = false;
+
+	for (guint i = 0; i < job->threads->len; i++) {
+		struct seized_thread *thread = stopped_thread_at(job->threads, i);
+
+		if (thread_byte_read(memory, thread, job->guide.moving_offset)) {
+			has_movers = true;
+			awaited_set(job, thread, true);
+			stopped_thread_resume(thread);
+		}
+	}
+	return has_movers;
+}
+
 /* In the middle of realloc a block is in neither place, and all that it points to looks leaked. */
 static bool reallocs_await(struct census_job *job, const struct process_memory *memory)
 {
-	for (int round = 1; round <= MAX_SETTLING_ROUNDS; round++) {
-		bool is_moving = false;
+	gulong round_us = FIRST_ROUND_US;
+	bool is_settled = true;
 
-		for (guint i = 0; i < job->threads->len; i++) {
-			struct seized_thread *thread = stopped_thread_at(job->threads, i);
-
-			if (thread_byte_read(memory, thread, job->guide.moving_offset)) {
-				is_moving = true;
-				stopped_thread_resume(thread);
-			}
-		}
-		if (!is_moving)
-			return true;
+	for (int round = 1; is_settled && round <= MAX_SETTLING_ROUNDS; round++) {
+		job->is_moving = movers_resume(job, memory);
+		if (!job->is_moving)
+			break;
 		for (guint i = 0; !(round % ROUNDS_BETWEEN_RELEASES) && i < job->threads->len; i++)
 			if (stopped_thread_at(job->threads, i)->is_stopped)
 				stopped_thread_resume(stopped_thread_at(job->threads, i));
-		g_usleep(ROUND_US);
-		if (!stopped_threads_settle(job->pid, job->threads, &job->error))
-			return false;
+		g_usleep(round_us);
+		round_us = MIN(2 * round_us, MAX_ROUND_US);
+		is_settled = stopped_threads_settle(job->pid, job->threads, &job->error);
 	}
-	job->is_moving = true;
-	return true;
+	for (guint i = 0; i < job->threads->len; i++) {
+		const struct seized_thread *thread = stopped_thread_at(job->threads, i);
+
+		if (thread_byte_read(memory, thread, job->guide.awaited_offset) == true)
+			awaited_set(job, thread, false);
+	}
+	return is_settled;
 }
 
 static struct process_memory *memory_open(struct census_job *job, bool counts_pages)

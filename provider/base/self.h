@@ -32,6 +32,8 @@ struct self {
 	bool has_released;
 	/** Whether it is inside a recorded realloc, where a census must not find it. */
 	bool is_in_realloc;
+	/** Set from outside by a census that found it there, and waits for it to come out. */
+	bool is_awaited;
 	/** How many locks and emit sections the thread is inside. */
 	uint8_t critical;
 	/** A fatal signal that waits until `critical` is 0. */

@@ -6,6 +6,7 @@
 #include "hooks/own_calls.h"
 #include "loader/keeper_link.h"
 #include "process/unload.h"
+#include "record/census.h"
 
 #define ALLOCATION(kind, block, bytes, extra) \
 	((struct wire_op){                    \
@@ -73,7 +74,7 @@ static NOINLINE void *realloc_traced(void *old, size_t size)
 
 	op.other = release.ptr;
 	hook_finish_allocation(op, CALLER_FRAME());
-	self.is_in_realloc = false;
+	census_leave_realloc();
 	return (void *)op.ptr;
 }
 

@@ -153,7 +153,7 @@ static uintptr_t allocation_trace(const struct own_call *call, const uintptr_t *
 	if (UNLIKELY(census_is_wanted) && op.ptr && !resizes && call->shape != SHAPE_DUPLICATE)
 		clearing_clear((void *)op.ptr, op.size);
 	hook_finish_allocation(op, frame);
-	self.is_in_realloc = false;
+	census_leave_realloc();
 	return result;
 }
 

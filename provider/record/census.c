@@ -17,6 +17,8 @@
 /* Many large processes may be ahead in the queue, but a stopped recorder must not stop us for ever.
  */
 #define PATIENCE_S 300
+/* Longer than a census waits for other threads, and all that a killed recorder costs this one. */
+#define STANDSTILL_MS 3000
 
 extern void *__libc_stack_end;
 
@@ -44,6 +46,7 @@ void census_start(void)
 	census_guide.guard_offset = offset_in_thread(&self.guard);
 	census_guide.tracer_bit = GUARD_TRACER;
 	census_guide.moving_offset = offset_in_thread(&self.is_in_realloc);
+	census_guide.awaited_offset = offset_in_thread(&self.is_awaited);
 	census_guide.fork_count = 0;
 	census_is_wanted = name != NULL;
 	if (!name)
@@ -77,6 +80,13 @@ void census_fork_end_in_child(uint64_t time_ns)
 		census_guide.forks[census_guide.fork_count] =
 			(struct census_fork){census_guide.instance, time_ns};
 	census_guide.fork_count++;
+}
+
+void census_stand_still(void)
+{
+	for (int ms = 0; ms < STANDSTILL_MS && LOAD_RELAXED(self.is_awaited); ms++)
+		self_sleep(NS_PER_MS);
+	self.is_awaited = false;
 }
 
 static void request_make(int fd)

@@ -11,7 +11,7 @@
 /** Holds the name of the abstract socket at which `ustack record --leaks` takes requests. */
 #define CENSUS_SOCKET_VARIABLE "USTACK_CENSUS"
 
-#define CENSUS_GUIDE_MAGIC UINT64_C(0x3165646975677375)
+#define CENSUS_GUIDE_MAGIC UINT64_C(0x3265646975677375)
 #define CENSUS_MAX_FORKS 16
 #define CENSUS_FIRST_CLAIMS 128
 #define CENSUS_MORE_CLAIMS (1 << 20)
@@ -60,6 +60,8 @@ struct census_guide {
 	uint64_t tracer_bit;
 	/** Likewise to one that is set while realloc has a block that the trace does not show. */
 	int64_t moving_offset;
+	/** Likewise to one that the census sets, to have the thread wait where realloc ends. */
+	int64_t awaited_offset;
 
 	/** The oldest first. Those that do not fit are only counted. */
 	uint64_t fork_count;
