@@ -327,6 +327,8 @@ pid_t guest_process_shown_pid(struct guest_process *process)
 void guest_process_measure(struct guest_process *process)
 {
 	uint64_t bytes = process_status_resident_bytes(guest_process_shown_pid(process));
+	/* Taken afterwards, or the figure could show what later operations have made resident. */
+	uint64_t time = trace_clock_now();
 
 	for (guint i = 0; i < process->rings->len; i++) {
 		struct guest_ring *ring = ring_at(process, i);
@@ -340,7 +342,7 @@ void guest_process_measure(struct guest_process *process)
 	if (!bytes || bytes == process->resident_bytes || !process->is_announced)
 		return;
 	process->resident_bytes = bytes;
-	process->last_time = MAX(process->last_time, process->context->now.time);
+	process->last_time = MAX(process->last_time, time);
 	output_event(origin_of(process, process->owner.pid, process->last_time),
 		     &(struct wire_event){.type = WIRE_EVENT_RESIDENT, .resident_bytes = bytes});
 }
