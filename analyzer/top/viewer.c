@@ -18,6 +18,8 @@
 #define PRINT_PERIOD_US G_TIME_SPAN_SECOND
 /* A command that takes longer than this to end is worth a message. */
 #define QUIET_STOP_US (3 * G_TIME_SPAN_SECOND)
+/* How much longer than its duration a recording may take to show a process. */
+#define START_GRACE_US (5 * G_TIME_SPAN_SECOND)
 #define LEAST_LAG_NS UINT64_C(2000000000)
 #define NEVER INT64_MAX
 
@@ -36,6 +38,8 @@ struct viewer {
 	int64_t show_us;
 	int64_t stop_us;
 	int64_t complain_us;
+	/** What `stop_us` becomes once a process has been shown. */
+	int64_t duration_end_us;
 	bool is_stopping;
 	/** The first failure. Nothing is read after it. */
 	GError *error;
@@ -105,6 +109,8 @@ static void standings_show(struct viewer *viewer, int64_t now_us)
 
 	if (!standings->process)
 		return;
+	if (viewer->stop_us != NEVER)
+		viewer->stop_us = viewer->duration_end_us;
 	/* Counted from when it was due, so that the pace does not drift. */
 	viewer->show_us = now_us - viewer->show_us < period_us ? viewer->show_us + period_us
 							       : now_us + period_us;
@@ -123,8 +129,10 @@ static void viewer_read(struct viewer *viewer, int64_t now_us)
 		viewer_stop(viewer, false);
 		return;
 	}
-	if (viewer->progress.has_begun && !had_begun && viewer->options->duration_ns)
-		viewer->stop_us = now_us + (int64_t)(viewer->options->duration_ns / 1000);
+	if (viewer->progress.has_begun && !had_begun && viewer->options->duration_ns) {
+		viewer->duration_end_us = now_us + (int64_t)(viewer->options->duration_ns / 1000);
+		viewer->stop_us = viewer->duration_end_us + START_GRACE_US;
+	}
 	if (viewer->progress.has_more)
 		viewer->read_us = now_us;
 	else

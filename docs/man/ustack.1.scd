@@ -119,7 +119,7 @@ SYMBOL OPTIONS.
 	Keep the trace, in this new or empty folder.
 
 *--duration* _DURATION_
-	Quit after this long.
+	Quit after this long. It waits up to 5 s more for the first figures.
 
 *--batch*
 	Print plain text once a second, and once more at the end. This is implied

@@ -49,7 +49,13 @@ await() {
 }
 
 @test "a batch ends with exact figures, and the kept trace agrees" {
-	run -0 --separate-stderr ustack top --batch -o kept -- "$MAILER" 150
+	ustack top --batch -o kept -- "$MAILER" 150 go >top.txt 3>&- &
+	echo $! >started.pid
+	wait_until grep -q 'queue_mail$' top.txt
+	touch go
+	wait $!
+	rm started.pid
+	output=$(<top.txt)
 	[[ $output != *$'\e'* ]]
 	[ "$(grep -c 'queue_mail$' <<<"$output")" -ge 2 ]
 	contains "$(grep queue_mail <<<"$output" | tail -n 1 | xargs)" '146 KiB 150 +'

@@ -1,11 +1,13 @@
 /*
  * A service with a line that holds, one that gains and one that churns. The last runs on a new
- * thread each time. It serves for as many rounds as its argument says, or until SIGTERM.
+ * thread each time. It serves for as many rounds as its argument says, or until SIGTERM. A second
+ * argument names a file, for which it waits after the first round.
  */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #define CHURNS 200
 
@@ -48,7 +50,9 @@ int main(int argc, char **argv)
 	fputs("serving \033[31mnow\n", stderr);
 	for (long round = 0; round != rounds; round++) {
 		serve();
-		nanosleep(&(struct timespec){0, 10000000}, NULL);
+		do
+			nanosleep(&(struct timespec){0, 10000000}, NULL);
+		while (argc > 2 && access(argv[2], F_OK));
 	}
 	return 0;
 }
