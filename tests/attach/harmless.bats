@@ -44,15 +44,24 @@ teardown_file() {
 	done
 }
 
+# has_run PID TICKS: it has had that much of the processors' time. Without TICKS, prints how much.
+has_run() {
+	awk -v least="${2:-0}" '{ print $14 + $15; exit $14 + $15 < least }' "/proc/$1/stat"
+}
+
 @test "threads that do nothing but allocate live through rounds with and without sampling" {
 	busy_start malloc 3
 	for sample in 1M '' 4K; do
-		ustack record -o "trace$sample" --pid "$job" ${sample:+--sample "$sample"} --duration 30ms
+		attach "trace$sample" --pid "$job" ${sample:+--sample "$sample"}
+		wait_until has_run "$job" $(($(has_run "$job") + 3))
+		detach
 	done
 	kill "$job"
 	job_ends 0
 	for trace in trace*; do
-		same "$(report '[.complete, .summary.allocations > 0, .summary.unfreed_blocks < 1000] | all' "$trace")" true
+		# It holds 48 blocks of under 4 KiB. A sampled one stands for at most a sample's bytes more.
+		same "$(report '[.complete, .summary.allocations > 0,
+			.summary.unfreed_bytes < 100 * (4096 + .sample_bytes)] | join(" ")' "$trace")" 'true true true'
 		same "$(report '.frames as $f | [.sites[] | $f[.stack[0]].function] | unique[]' "$trace")" by_malloc
 	done
 }
