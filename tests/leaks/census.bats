@@ -86,17 +86,19 @@ over() {
 	for run in 1 2 3; do
 		ustack record --leaks -o "busy$run" -- ./busy
 		same "$(leaked_sizes "busy$run")" '[77]'
+		same "$(query 'any(.warnings[]; .kind == "lenient-census")' "busy$run")" false
 	done
 }
 
 @test "a service gets its census when the recording ends, and notices nothing" {
 	mkfifo input
-	for option in --linger=0 --event=none:none; do
-		ustack record --leaks -o "service$option" "$option" --duration 500ms -- ./busy wait <input 3>&- &
+	for option in --free-stacks --event=none:none; do
+		ustack record --leaks -o "service$option" "$option" --linger=0 -- ./busy wait <input >told 3>&- &
 		exec 5>input
-		wait_until compgen -G "service$option/census/[0-9]*"
-		exec 5>&-
 		wait $!
+		exec 5>&-
+		wait_until test -s told
+		same "$(<told)" undisturbed
 		same "$(leaked_sizes "service$option")" '[77]'
 		run -1 ustack check --max-leaked 0 "service$option"
 		ustack check --max-leaked 77 "service$option"
@@ -132,7 +134,8 @@ over() {
 
 	cp -r roots--linger=0 flipped
 	census=$(echo flipped/census/*)
-	printf '\377\377' | dd of="$census" bs=1 seek=$(($(stat -c%s "$census") - 20)) conv=notrunc
+	tail -c 20 "$census" | head -c 2 | LC_ALL=C tr '\0-\377' '\1-\377\0' |
+		dd of="$census" bs=1 seek=$(($(stat -c%s "$census") - 20)) conv=notrunc
 	run -3 ustack check --max-leaked 1G flipped
 	contains "$output" 'it is damaged or cut short'
 	: >"$census"
@@ -155,11 +158,16 @@ over() {
 		int main(void) { fprintf(stderr, "wrote %zd\n", write(1, calloc(1, 1 << 20), 1 << 20)); }
 	EOF
 	cc -g -o writer writer.c
-	mkfifo data
-	ustack record --leaks -o writing --duration 500ms -- sh -c './writer >data' 2>said 3>&- &
-	exec 5<data
-	wait_until grep -q 'would cut short' said
-	same "$(wc -c <&5)" 1048576
+	mkfifo data end
+	# shellcheck disable=SC2016
+	ustack record --leaks -o writing --linger=0 -- \
+		sh -c './writer >data & echo $! >writer.pid; read -r _ <end' 2>said 3>&- &
+	exec 5<data 6>end
+	same "$(head -c 1 <&5 | wc -c)" 1
+	wait_until grep -q '^State:.S' "/proc/$(<writer.pid)/status"
+	echo >&6
 	wait $!
+	contains "$(<said)" 'would cut short'
+	same "$(wc -c <&5)" 1048575
 	contains "$(<said)" 'wrote 1048576'
 }

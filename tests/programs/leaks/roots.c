@@ -9,12 +9,14 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "../asleep.h"
+
 #define RESERVED_BYTES (64L << 30)
 
 static void *global;
 static _Thread_local void *per_thread;
 static void **reused, **grown, **dangling;
-static pthread_barrier_t ready;
+static volatile pid_t worker_tid;
 static ucontext_t caller, fiber;
 
 static void scrub(void)
@@ -87,7 +89,7 @@ static void *keep_in_worker(void *unused)
 {
 	void *volatile job = malloc(109);
 
-	pthread_barrier_wait(&ready);
+	worker_tid = gettid();
 	while (job)
 		pause();
 	return unused;
@@ -182,10 +184,10 @@ int main(int argc, char **argv)
 	(void)argv;
 	if (argc > 1)
 		keep_below_fiber(stack, sizeof(stack));
-	pthread_barrier_init(&ready, NULL, 2);
 	pthread_create(&worker, NULL, keep_in_worker, NULL);
 	pthread_create(&unjoined, NULL, keep_as_result, NULL);
-	pthread_barrier_wait(&ready);
+	/* On its way there, an inner frame could have the pointer too. */
+	asleep_await(&worker_tid);
 	keep_in_global();
 	keep_in_static();
 	keep_in_thread_local();
