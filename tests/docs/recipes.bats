@@ -18,7 +18,7 @@ setup() {
 	ln -s "$USTACK_SOURCE"/{docs,provider} .
 	export LD_LIBRARY_PATH=${PROVIDER%/*} PKG_CONFIG_PATH=$BATS_FILE_TMPDIR RELAY=127.0.0.1
 	export ASAN_RUNTIME
-	export -f babeltrace2 wait_until
+	export -f babeltrace2 wait_until relay_listens service_serves
 	unset MAKEFLAGS MAKELEVEL MFLAGS
 	# One for each recipe: they leave sessions behind, and end relay daemons that are in use.
 	daemon_start
@@ -73,8 +73,32 @@ shows_quoted() {
 	shows "${places[@]}"
 }
 
+# awaiting COMMAND...: puts these in the places of a recipe's `sleep 1`, which a busy machine outlasts.
+awaiting() {
+	awk 'BEGIN { for (i = 1; i < ARGC; i++) commands[i] = ARGV[i]; ARGC = 1 }
+		/^sleep 1( |$)/ { $0 = commands[++count] }
+		{ print }
+		END { if (count != i - 1) print "echo \"the recipe has other sleeps\" >&2; exit 1" }' "$@"
+}
+
+# relay_listens :PORT...
+relay_listens() {
+	local port
+	for port; do
+		wait_until grep -q "$(printf ':%04X 00000000:0000 0A' "${port#:}")" /proc/net/tcp || return
+	done
+}
+
+# service_serves: waits for a second's worth of requests. The service sleeps once in each.
+service_serves() {
+	local status=/proc/$service/status
+	wait_until awk -v first="$(awk '/^voluntary/ { print $2 }' "$status")" \
+		'/^voluntary/ { exit $2 < first + 200 }' "$status"
+}
+
 service_start() {
 	blocks docs/guides/lttng.md Services
+	echo 'service=$!'
 	echo 'wait_until sh -c "lttng --mi=xml list -u | grep -q \"<id>$!</id>\""'
 }
 
@@ -200,7 +224,8 @@ suite_start() {
 }
 
 @test "the provider by hand samples" {
-	follow 'export USTACK_SAMPLE=64K' "$(service_start)" "$(blocks docs/guides/lttng.md Rotation)"
+	follow 'export USTACK_SAMPLE=64K' "$(service_start)" \
+		"$(blocks docs/guides/lttng.md Rotation | awaiting service_serves)"
 	shows session_open estimate
 }
 
@@ -228,17 +253,18 @@ suite_start() {
 }
 
 @test "the flight recorder" {
-	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Flight recorder')"
+	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Flight recorder' | awaiting service_serves)"
 	shows 'session_open at '
 }
 
 @test "rotation" {
-	follow "$(service_start)" "$(blocks docs/guides/lttng.md Rotation)"
+	follow "$(service_start)" "$(blocks docs/guides/lttng.md Rotation | awaiting service_serves)"
 	shows session_open
 }
 
 @test "watching live" {
-	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Watching live')" \
+	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Watching live' |
+		awaiting 'relay_listens :5342 :5343 :5344' 'wait_until grep -q " ustack:free: " out')" \
 		'wait_until grep -q "func = .session_open" out' 'lttng destroy' 'wait $!'
 	shows 'func = "session_open"'
 }
@@ -246,7 +272,8 @@ suite_start() {
 @test "many hosts" {
 	mkdir debug
 	g++ -O2 -g -o shop docs/examples/shop.cpp
-	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Many hosts')"
+	follow "$(service_start)" "$(blocks docs/guides/lttng.md 'Many hosts' |
+		awaiting 'relay_listens :5342 :5343' service_serves)"
 	shows '2 processes' session_open take_order
 }
 
