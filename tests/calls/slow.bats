@@ -19,16 +19,18 @@ needs_kernel_stacks() {
 @test "a write to a full pipe is reported with where it waited, and fast ones are not" {
 	for form in --free-stacks --per-call; do
 		record 0 "$form" --slow write:200ms -- ./caller 5000 writes jam
-		same "$(report '.slow_calls[] | "\(.name) \(.stack | names[1]) \(.duration_ns > 2e8)"')" 'write jam true'
+		same "$(report '.slow_calls[] | "\(.name) \(.stack | names[1])"' --function jam)" 'write jam'
+		# Another call is slow only if the machine has stalled it, and that takes time too.
+		same "$(report '.duration_ns as $all | [.slow_calls[].duration_ns] | min >= 2e8 and add <= $all')" true
 	done
 	needs_kernel_stacks
 	same "$(call_warnings)" ''
 	same "$(report '.slow_calls[0] | .duration_ns as $all | .samples[0] |
 		[.blocked, .time_ns > $all / 2, .time_ns <= $all, (.stack | names | any(test("pipe_write"))),
-		$frames[.stack[0]].module] | join(" ")')" 'true true true true [kernel]'
+		$frames[.stack[0]].module] | join(" ")' --function jam)" 'true true true true [kernel]'
 	grep pipe_write "$TRACE/kallsyms"
 	[ "$(wc -l <"$TRACE/kallsyms")" -lt 1000 ]
-	run -0 ustack report "$TRACE"
+	run -0 ustack report --function jam "$TRACE"
 	contains "$output" 'SLOW CALLS: 1,'
 	[[ $output == *' blocked:'*pipe_write+0x* ]]
 	[[ $(ustack print "$TRACE") == *ustack:slow_call*jam*ustack:slow_sample*blocked=1*pipe_write+0x* ]]

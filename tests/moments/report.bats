@@ -100,6 +100,8 @@ query() {
 	same "$(query '.processes[0].resident.heap_free_bytes < 8e6' trimmed)" true
 	run -0 ustack report trimmed
 	[[ $output != *RESIDENT:* ]]
+	# It rests for 300 ms after its peak, and has 250 ms to tidy up.
+	[ "$(query '.duration_ns - .peak_ns < 540e6' tidied)" != false ] || skip 'the machine stalled before the exit'
 	run -0 ustack report tidied
 	[[ $output != *RESIDENT:* ]]
 }

@@ -17,6 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../asleep.h"
 #include "counted.h"
 
 #define OPAQUE __attribute__((noipa))
@@ -26,6 +27,7 @@ static struct object object;
 static jmp_buf landing;
 static volatile sig_atomic_t traps;
 static void *volatile block;
+static volatile pid_t jammer;
 static long count = 1;
 
 static OPAQUE long mark(long a, long b, long c, long d, long e, long f)
@@ -295,6 +297,7 @@ static void *drainer_run(void *fd)
 {
 	static char bytes[1 << 16];
 
+	asleep_await(&jammer);
 	usleep(400000);
 	REQUIRE(read(*(int *)fd, bytes, sizeof(bytes)) > 0);
 	return NULL;
@@ -311,6 +314,7 @@ static OPAQUE void jam(void)
 		continue;
 	fcntl(ends[1], F_SETFL, 0);
 	pthread_create(&drainer, NULL, drainer_run, ends);
+	jammer = gettid();
 	REQUIRE(write(ends[1], &object, sizeof(object)) > 0);
 	pthread_join(drainer, NULL);
 }

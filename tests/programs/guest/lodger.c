@@ -165,10 +165,18 @@ static int execs_without_libc(void)
 			    environ);
 }
 
+/*
+ * The shell gets no environment, and so is not traced. Its child is, and cannot end before the
+ * collector has made several rounds, in which it finds the shell.
+ */
 static int execs_untraced_without_libc(void)
 {
+	static char *arguments[4096] = {"sh", "-c", "env \"$@\" ./lodger churns; exit", "sh"};
+
+	for (size_t i = 0; environ[i] && i < 4000; i++)
+		arguments[4 + i] = environ[i];
 	keep();
-	return (int)syscall(SYS_execve, "/bin/sleep", (char *[]){"sleep", "0.3", NULL}, NULL);
+	return (int)syscall(SYS_execve, "/bin/sh", arguments, NULL);
 }
 
 static int churns(void)

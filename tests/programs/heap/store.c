@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <time.h>
 #include <unistd.h>
 #include <ustack/ustack.h>
 
@@ -40,11 +41,30 @@ static void use_pool(void)
 	free(arena);
 }
 
+/* Whether the longest time between two calls is a small part of the time since the first. */
+static int run_is_steady(void)
+{
+	static double first, last, longest;
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+
+	double now = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+
+	if (!first)
+		first = last = now;
+	if (now - last > longest)
+		longest = now - last;
+	last = now;
+	return now - first > 8 * longest;
+}
+
+/* A stall would look like the end of the growth, so it goes on for longer after one. */
 static void serve(void)
 {
 	void *job = NULL;
 
-	for (int i = 0; i < 100; i++) {
+	for (int i = 0; !run_is_steady() || i < 100; i++) {
 		char *reply = calloc(1, 50000);
 
 		if (i == 20)
