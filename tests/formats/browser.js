@@ -22,10 +22,12 @@ class Browser {
 		this.profile = fs.mkdtempSync(path.join(os.tmpdir(), 'ustack-browser-'));
 		this.child = spawn(process.env.CHROMIUM || 'chromium',
 			[...FLAGS, `--user-data-dir=${this.profile}`], {
-				stdio: ['ignore', 'ignore', 'inherit', 'pipe', 'pipe'],
+				stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
 				env: {...process.env, HOME: this.profile},
 			});
-		this.exited = once(this.child, 'exit');
+		// Its helpers outlive it for a moment, and write to the profile. They share this pipe.
+		this.child.stderr.pipe(process.stderr);
+		this.exited = once(this.child, 'close');
 		this.replies = [];
 		/** Exceptions, blocked content, and requests for anything but the page. */
 		this.problems = [];
@@ -85,7 +87,7 @@ class Browser {
 		await this.send(method, params);
 		await loaded;
 		await this.evaluate(async () => {
-			while (document.querySelector('[aria-busy]'))
+			while (document.readyState !== 'complete' || document.querySelector('[aria-busy]'))
 				await new Promise(requestAnimationFrame);
 		});
 		await this.settle();

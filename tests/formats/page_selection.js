@@ -35,7 +35,9 @@ module.exports = {
 		assert.equal((await page.figures('#sites td.share'))[0], 400000);
 
 		const selection = await page.selection();
-		await page.go({measure: 'peak', from: selection.to});
+		// A stall in the recorded run can push the spike to either end of the chart.
+		await page.go({measure: 'peak',
+			...Number(selection.from) ? {from: 0, to: selection.from} : {from: selection.to}});
 		assert.doesNotMatch((await page.texts(LINES)).join(), /flash_sale/);
 		await page.go();
 		await page.load('Page.reload');
