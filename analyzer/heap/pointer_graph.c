@@ -77,7 +77,8 @@ static uint32_t pointer_resolve(const struct graph_builder *builder, uint64_t va
 
 	const struct listed_block *block = listed_block_at(builder->graph->list, index);
 	uint64_t offset = value - block->address;
-	uint64_t size = block_extent(builder, block);
+	/* If the block is not pvalloc's after all, a free chunk may follow it in its page. */
+	uint64_t size = may_be_chunk ? block->size : block_extent(builder, block);
 
 	/* An array of no elements ends where its cookie does. */
 	if (!offset || (offset == PREFIX_BYTES && size >= PREFIX_BYTES))
