@@ -61,6 +61,12 @@ visit() {
 	visit source report --source few
 }
 
+@test "a line with two callees is not given to one of them" {
+	gcc -g -include stdlib.h -x c -o twofold - <<<'int main(void) { return !malloc(9) || !calloc(1, 1); }'
+	ustack record -o two -- ./twofold
+	visit callees report two
+}
+
 @test "functions of one name in two modules stay apart" {
 	play namesakes market
 }

@@ -169,6 +169,11 @@ module.exports = {
 		assert.deepEqual(await page.texts('#found'), ['0% matches']);
 	},
 
+	async callees(page) {
+		await page.go({measure: 'allocations'});
+		assert.match((await page.texts('#sites .entry .chain')).join(), /alloc and more$/);
+	},
+
 	async large(page) {
 		assert.match((await page.texts('.notes'))[0], /of 131,072 stacks are folded/);
 		assert.deepEqual(await page.figures('.card[data-key=allocations] strong'), [131072]);

@@ -7,8 +7,8 @@ function placeKey(stacks, frame) {
 	return stacks.frame(frame).place.replace(/\d+$/, digits => digits.padStart(10, '0'));
 }
 
-/** @type {(stacks: Stacks, culprit: Culprit, remark?: string) => Node[]} */
-function describeCulprit(stacks, {node, frame, through}, remark = '') {
+/** @type {(stacks: Stacks, culprit: Culprit, remark?: string, callsMore?: boolean) => Node[]} */
+function describeCulprit(stacks, {node, frame, through}, remark = '', callsMore = false) {
 	const {name, place, source} = stacks.frame(frame);
 	const frames = stacks.stack(node);
 	const callers = frames.slice(frames.indexOf(frame) + 1)
@@ -17,7 +17,8 @@ function describeCulprit(stacks, {node, frame, through}, remark = '') {
 		.filter((caller, i, all) => caller !== (i ? all[i - 1] : name));
 	const chain = callers.slice(0, CALLERS_SHOWN).join(' ← ') +
 		(callers.length > CALLERS_SHOWN ? ' ← …' : '');
-	const callee = stacks.strings[through];
+	const callee = stacks.strings[through] &&
+		stacks.strings[through] + (callsMore ? ' and more' : '');
 	const details = [remark, callee && `calls ${callee}`, chain && `from ${chain}`]
 		.filter(Boolean).join(' · ');
 	return [

@@ -40,6 +40,12 @@ class SitesView {
 				leaders[row] = site;
 			isPicked[row] |= passes[site];
 		}
+		/** By row: whether some of its measure is from another callee than its leader's. */
+		const callsMore = new Uint8Array(rowCount);
+		const {throughs} = memory.sites;
+		for (const site of sites)
+			if (values[site] && throughs[site] !== throughs[leaders[rowOfSite[site]]])
+				callsMore[rowOfSite[site]] = 1;
 		const frameOf = (/** @type {number} */ row) => memory.sites.blamed[leaders[row]];
 		panel.hint.textContent = subject ?
 			'Marked rows have a stack through what you picked.' : 'Click a row for its stacks.';
@@ -50,7 +56,7 @@ class SitesView {
 			rows: tallyKeys(sums),
 			name: row => placeKey(stacks, frameOf(row)),
 			describe: row => describeCulprit(stacks, culpritOf(memory, leaders[row]),
-				noun === 'stack' ? foldedRemark(memory, row) : ''),
+				noun === 'stack' ? foldedRemark(memory, row) : '', callsMore[row] > 0),
 			columns: selected.columns(address, sums),
 			lead: selected.measure.label,
 			open: row => this.open(selected, sites.filter(site => rowOfSite[site] === row)),
