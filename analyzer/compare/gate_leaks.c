@@ -84,6 +84,19 @@ static struct outcome *failure_find(const struct outcomes *outcomes,
 	return NULL;
 }
 
+/* All that hangs from the first blocks of @site. */
+static uint64_t site_leaked_bytes(const struct leaks *leaks, uint32_t site)
+{
+	uint64_t bytes = 0;
+
+	for (guint i = 0; i < leaks->parts->len; i++) {
+		const struct leak_part *part = &g_array_index(leaks->parts, struct leak_part, i);
+
+		bytes += part->first_site == site ? part->all.bytes : 0;
+	}
+	return bytes;
+}
+
 /* A line that has an error already gets a note there. */
 static void line_fail(const struct report *report, const struct leaking_line *entry,
 		      const char *total, struct outcomes *outcomes)
@@ -93,6 +106,7 @@ static void line_fail(const struct report *report, const struct leaking_line *en
 	g_autofree char *subject = g_strconcat("leak in ", entry->function->name, NULL);
 	struct outcome *outcome = failure_find(outcomes, entry->line->frame);
 	g_autoptr(GString) origin = g_string_new(NULL);
+	uint64_t site_bytes = site_leaked_bytes(&report->leaks, entry->heaviest->first_site);
 
 	if (outcome) {
 		outcome_note(outcome, "%s is leaked from here; %s", SIZE(entry->all.bytes), total);
@@ -101,6 +115,8 @@ static void line_fail(const struct report *report, const struct leaking_line *en
 	outcome = outcomes_fail(outcomes, subject, entry->line->frame);
 	g_string_printf(outcome->headline, "%s is leaked from here, in %s", SIZE(entry->all.bytes),
 			COUNT_OF(entry->all.blocks, "block"));
+	if (site_bytes < entry->all.bytes)
+		g_string_printf(origin, "%s of it from ", SIZE(site_bytes));
 	text_append_line(origin, blame.line);
 	text_append_through(g_string_append(origin, " via "), &blame, site->op_type);
 
@@ -210,12 +226,16 @@ static void total_judge(const struct report *report, const char *subject, uint64
 
 	for (guint i = 0; i < lines->len; i++) {
 		const struct leaking_line *entry = &g_array_index(lines, struct leaking_line, i);
+		const struct budget *function = entry->function;
+		bool is_in_total =
+			!has_tests || function->leaked_in_tests < function->costs.of[COST_BYTES];
 
-		if ((grown ? g_hash_table_contains(grown, entry->function) : bytes > limit) &&
+		if ((grown ? g_hash_table_contains(grown, function) : bytes > limit) &&
 		    ++errors <= MAX_ERRORS)
 			line_fail(report, entry,
-				  bytes > limit ? total
-						: "its function leaks more than in the baseline",
+				  bytes > limit && is_in_total
+					  ? total
+					  : "its function leaks more than in the baseline",
 				  outcomes);
 	}
 	if (!errors && bytes <= limit)

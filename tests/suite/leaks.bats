@@ -69,3 +69,11 @@ gate() {
 	same "$(errors)" "$(place tally leaky.c)"
 	contains "$output" '8 B is leaked from here'
 }
+
+@test "a test's leak is not explained by what leaks outside tests" {
+	BARE=1 LEAK=print ustack record --leaks -o outside -- ./leaky print print
+	LEAK='parse tally' ustack record --leaks -o inside -- ./leaky parse tally
+	run -1 ustack check --baseline baseline outside inside
+	contains "$output" '| 8 B is leaked from here; its function leaks more than in the baseline'
+	contains "$output" '| leaked memory outside tests is 128 B, over'
+}
