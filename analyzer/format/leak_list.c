@@ -238,6 +238,15 @@ static char *container_name(const struct report *report, const struct site *site
 	return strstr(type, "::") ? g_steal_pointer(&type) : NULL;
 }
 
+/* Without a line, a frame's place would be only its module. */
+static void step_append(GString *text, const struct report_frame *frame)
+{
+	if (frame && frame->name && !frame->symbol.line)
+		text_append_function(text, frame, 2);
+	else
+		text_append_place(text, frame);
+}
+
 /* Names each step by its container, or else by its line. The last may be the blocks' own container.
  */
 void leak_list_append_way(GString *text, const struct report *report,
@@ -256,7 +265,7 @@ void leak_list_append_way(GString *text, const struct report *report,
 		if (container)
 			printable_append(step, container);
 		else if (site->line != site_at(heap, holding->site)->line)
-			text_append_place(step, line_at(heap, site->line)->frame);
+			step_append(step, line_at(heap, site->line)->frame);
 		if (step->len && g_hash_table_add(seen, g_strdup(step->str)))
 			g_string_append_printf(text, "%s%s",
 					       g_hash_table_size(seen) > 1 ? " > " : ", through ",

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/report/function_name.h"
 #include "analyzer/report/runtime_blocks.h"
 #include "analyzer/symbols/module_map.h"
 
@@ -174,6 +175,20 @@ static void variable_name(struct keepers *keepers, struct root_module *module, u
 	keeper->variable = module->is_runtime ? NULL : variable;
 }
 
+/* The outermost that is the user's: a thread's function is often inlined in the library's own. */
+static const struct frame *owner_find(struct resolver *resolver, const struct frame *frames,
+				      size_t count)
+{
+	for (size_t i = count; i-- > 0;) {
+		g_autofree char *name =
+			frames[i].function ? function_name_shorten(frames[i].function) : NULL;
+
+		if (name && own_code_rank(&resolver->own_code, &frames[i], name) == RANK_OWN)
+			return &frames[i];
+	}
+	return &frames[count - 1];
+}
+
 static void function_name(struct keepers *keepers, const struct root_module *module,
 			  uint64_t address, struct known_keeper *keeper)
 {
@@ -181,7 +196,7 @@ static void function_name(struct keepers *keepers, const struct root_module *mod
 	size_t count;
 	const struct frame *frames =
 		symbolizer_resolve(keepers->resolver->symbolizer, &location, &count);
-	const struct frame *owner = &frames[count - 1];
+	const struct frame *owner = owner_find(keepers->resolver, frames, count);
 
 	if (!owner->function)
 		return;

@@ -63,7 +63,8 @@ static char *absence_explain(const struct trace_process *process)
 	default:
 		return g_strdup(
 			"it could not reach `ustack record`, or could not be read\nIt may be "
-			"in a sandbox, or `ustack record` has warned of the cause.");
+			"in a sandbox or from a recording without --leaks, or `ustack record` has "
+			"warned of the cause.");
 	}
 }
 

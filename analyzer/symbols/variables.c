@@ -81,7 +81,7 @@ void variable_table_destroy(struct variable_table *table)
 	g_free(table);
 }
 
-/* GCC numbers a C function's static variables: `cache.0`. */
+/* GCC numbers a C function's static variables, as in `cache.0`, and tags `title[abi:cxx11]`. */
 static char *name_make(const char *symbol)
 {
 	char *name = symbol_name_demangle(symbol);
@@ -89,6 +89,8 @@ static char *name_make(const char *symbol)
 
 	if (dot && dot > name && dot[1] && !dot[1 + strspn(dot + 1, G_CSET_DIGITS)])
 		*dot = '\0';
+	for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
+		memmove(tag, end + 1, strlen(end + 1) + 1);
 	return name;
 }
 

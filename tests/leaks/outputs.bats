@@ -28,6 +28,25 @@ line_of() {
 	contains "$output" '> std::unordered_map'
 }
 
+@test "roots have the names that the user wrote, and no callee gets another's leak" {
+	g++ -O2 -g -pthread -o names "$PROGRAMS/leaks/names.cpp"
+	ustack record --leaks -o named -- ./names
+	run -0 ustack report named
+	contains "$output" '  g_title (names.cpp:8) keeps 233 B'
+	contains "$output" 'the frame of main::{lambda} (names.cpp:'
+	run -1 ustack check --max-leaked 0 named
+	contains "$output" '92 B is leaked from here'
+	contains "$output" '| 90 B of it from names.cpp:24 main via new or malloc'
+}
+
+@test "without lines, the way to a block is told by functions" {
+	gcc -x c -o chain - <<<'#include <stdlib.h>
+		void **list; void start(void) { list = malloc(8); } int main(void) { start(); *list = malloc(50); }'
+	ustack record --leaks -o chained -- ./chain
+	run -0 ustack report chained
+	contains "$output" '50 B in 1 block from chain main, through start'
+}
+
 @test "cookies and base classes count as the start, and the classes add up" {
 	same "$(query '[named | select(.name == "point_inside(int)") | .kept_by[0].root]' orders0)" \
 		'["g_base","g_array","g_no_items",null]'
