@@ -68,7 +68,7 @@ tree_check() {
 	local form
 	for form in "${FORMS[@]}"; do
 		rm -rf t
-		run -137 ustack record -o t "$form" -- "$WORKER" churn=10 signal=9
+		run -137 ustack record -o t "$form" -- "$WORKER" churn=10 quiet signal=9
 		same "$(ask '.processes[0].end' t)" '"signal"'
 		run -3 ustack check --max-allocations 1000 t
 		contains "$output" SIGKILL
@@ -136,7 +136,7 @@ tree_check() {
 
 @test "a Go program, which exits past libc, is whole or says that it is not" {
 	needs go
-	cp "$PROGRAMS/trace/gopher.go" .
+	cp "$PROGRAMS"/{trace/gopher.go,quiet.h} .
 	GOCACHE=${GOCACHE:-$BATS_FILE_TMPDIR/go} CGO_ENABLED=1 go build -o gopher gopher.go
 	local form
 	for form in --free-stacks --per-call; do

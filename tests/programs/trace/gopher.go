@@ -4,12 +4,15 @@ package main
 /*
 #include <stdlib.h>
 
+#include "quiet.h"
+
 static void *volatile kept;
 
 __attribute__((noinline)) void burrow(void)
 {
 	for (int i = 0; i < 5; i++)
 		kept = malloc(4321);
+	quiet_await();
 }
 */
 import "C"

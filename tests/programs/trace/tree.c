@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../quiet.h"
+
 #define MAX_DEPTH 3
 
 static struct ledger {
@@ -88,8 +90,10 @@ static void life_end(int depth)
 		_exit(0);
 	if (fate == 2)
 		raise(SIGTERM);
-	if (fate == 5)
+	if (fate == 5) {
+		quiet_await();
 		raise(SIGKILL);
+	}
 	if (fate == 6)
 		syscall(SYS_exit_group, 0);
 	exit(0);

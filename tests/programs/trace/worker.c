@@ -10,8 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "../quiet.h"
 
 extern char **environ;
 
@@ -67,28 +70,34 @@ static void relay_run(long turns)
 	pthread_join(other, NULL);
 }
 
+/* Returns NULL if it has another id. */
 static void *namesake_run(void *count)
 {
 	char name[16];
 
+	if (syscall(SYS_gettid) != 5000)
+		return NULL;
 	snprintf(name, sizeof(name), "churns-%ld", (long)count);
 	prctl(PR_SET_NAME, name);
 	churn((long)count);
-	return NULL;
+	return count;
 }
 
-/* In a pid namespace of its own: runs a thread with the id 5000, and waits until that is free. */
+/*
+ * In a pid namespace of its own: runs a thread with the id 5000. The kernel frees an id some time
+ * after its thread has gone, even from /proc, so only a new thread can tell.
+ */
 static void namesake_start(long count)
 {
-	FILE *last = fopen("/proc/sys/kernel/ns_last_pid", "w");
-	pthread_t thread;
+	for (void *result = NULL; !result;) {
+		FILE *last = fopen("/proc/sys/kernel/ns_last_pid", "w");
+		pthread_t thread;
 
-	if (!last || fputs("4999", last) < 0 || fclose(last) ||
-	    pthread_create(&thread, NULL, namesake_run, (void *)count))
-		exit(1);
-	pthread_join(thread, NULL);
-	while (!access("/proc/self/task/5000", F_OK))
-		sched_yield();
+		if (!last || fputs("4999", last) < 0 || fclose(last) ||
+		    pthread_create(&thread, NULL, namesake_run, (void *)count))
+			exit(1);
+		pthread_join(thread, &result);
+	}
 }
 
 static void *symbol(void *handle, const char *name)
@@ -140,6 +149,8 @@ static void command_run(char *command)
 		abort();
 	else if (!strcmp(command, "sleep"))
 		usleep(number * 1000);
+	else if (!strcmp(command, "quiet"))
+		quiet_await();
 	else if (!strcmp(command, "signal"))
 		raise((int)number);
 	else if (!strcmp(command, "spawn"))
