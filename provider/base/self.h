@@ -83,6 +83,8 @@ struct self {
 		int sockets[2];
 		uint8_t socket_count;
 		bool lacks_memory;
+		/** The next SIGABRT that it handles is abort()'s. */
+		bool is_aborting;
 	} lttng;
 
 	/** Of provider/watch/. */

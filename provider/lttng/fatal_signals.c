@@ -72,7 +72,11 @@ static void handler_postpone(int number, siginfo_t *info, ucontext_t *context,
 static void on_handled(int number, siginfo_t *info, void *context)
 {
 	struct sigaction action = program_actions[number];
+	bool is_from_abort = number == SIGABRT && self.lttng.is_aborting;
 
+	/* The handler may jump out of abort(). */
+	if (is_from_abort)
+		self.lttng.is_aborting = false;
 	/* Another thread has just taken the handler away. */
 	if (action.sa_handler == SIG_DFL) {
 		on_default(number, info, context);
@@ -92,8 +96,12 @@ static void on_handled(int number, siginfo_t *info, void *context)
 		action.sa_sigaction(number, info, context);
 	else
 		action.sa_handler(number);
-	/* If abort() sent it, abort() now ends the process in a way that we cannot see. */
-	if (number == SIGABRT && !self.critical)
+	if (number != SIGABRT || self.critical)
+		return;
+	/* abort() now ends the process unseen. libc's own calls of it pass no hook. */
+	if (is_from_abort)
+		ending_by_signal(number);
+	else
 		ending_perhaps(number);
 }
 
@@ -150,8 +158,10 @@ void fatal_signal_precede_abort(void)
 {
 	struct sigaction action;
 
-	if (!thread_is_on_signal_stack() || original.sigaction(SIGABRT, NULL, &action) != 0 ||
-	    action.sa_sigaction != on_default)
+	if (!is_armed || original.sigaction(SIGABRT, NULL, &action) != 0)
+		return;
+	self.lttng.is_aborting = action.sa_sigaction == on_handled && process_is_self();
+	if (action.sa_sigaction != on_default || !thread_is_on_signal_stack())
 		return;
 	action.sa_handler = SIG_DFL;
 	if (!self.critical)

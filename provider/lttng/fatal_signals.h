@@ -13,5 +13,8 @@ void fatal_signal_disguise(int number, struct sigaction *action);
 /** Under signal_actions_lock: the program has just set @number's action. */
 void fatal_signal_adopt(int number);
 
-/** For abort(): does our handler's work now, if the stack may have no room for another signal. */
+/**
+ * For abort(): tells our handler that the process will not survive the signal, or does its work
+ * now, if the stack may have no room for another signal.
+ */
 void fatal_signal_precede_abort(void);

@@ -160,6 +160,11 @@ limited() {
 @test "nothing is lost at abort, with or without a handler" {
 	ending ends_by_abort
 	ending ends_by_handled_abort
+	ending ends_by_slow_abort
+}
+
+@test "a program that jumps out of abort is followed further" {
+	ending survives_abort
 }
 
 @test "nothing is lost at a fault or a fatal signal" {
@@ -208,8 +213,19 @@ limited() {
 	is_complete
 }
 
+sleeper_is_written() {
+	ustack report --format json trace >report.json
+	same "$(under in_parent) / $(under in_sleeper)" "1 100 100 / 1 400 400"
+}
+
 @test "after SIGKILL all before the last watermark is there, and the report says so" {
-	record_unchanged provider ./processes ends_by_kill
+	rm -rf trace
+	{
+		wait_until sleeper_is_written || true
+		touch seen
+	} 3>&- &
+	record provider -- ./processes ends_by_kill
+	same "$status" 137
 	# shellcheck disable=SC2154
 	[[ $stderr != *'no events lost'* ]]
 	same "$(under in_parent) / $(under in_sleeper)" "1 100 100 / 1 400 400"
@@ -218,7 +234,7 @@ limited() {
 }
 
 @test "a killed descendant makes a per-call trace incomplete" {
-	record per-call -- sh -c 'sh -c "kill -KILL \$\$"; true'
+	record per-call -- sh -c './processes kills_itself; true'
 	has_warning unfinished-process
 }
 

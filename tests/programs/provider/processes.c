@@ -6,6 +6,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -18,6 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../quiet.h"
 #include "scenario.h"
 
 LEAKER(in_parent, 100)
@@ -138,15 +140,16 @@ static void *streams_flush(void *unused)
 /* fork() waits for fflush(), which waits for a thread that has yet to allocate. */
 static int forks_behind_streams(void)
 {
-	pthread_t thread;
+	pthread_t holder, flusher;
 
 	alarm(30);
-	pthread_create(&thread, NULL, stream_hold, tmpfile());
+	pthread_create(&holder, NULL, stream_hold, tmpfile());
 	usleep(200000);
-	pthread_create(&thread, NULL, streams_flush, NULL);
+	pthread_create(&flusher, NULL, streams_flush, NULL);
 	usleep(200000);
 	if (fork() == 0)
 		_exit(successor());
+	pthread_join(holder, NULL);
 	return children_await();
 }
 
@@ -302,6 +305,38 @@ static void raise_on_small_stack(int number)
 	raise(number);
 }
 
+static void on_signal_dawdle(int number)
+{
+	(void)number;
+	usleep(200000);
+}
+
+static void on_signal_pass_on(int number)
+{
+	(void)number;
+	raise(SIGUSR1);
+}
+
+/* Time passes after the handler has returned and before abort() goes on, as on a busy machine. */
+static void abort_slowly(void)
+{
+	struct sigaction action = {.sa_handler = on_signal_pass_on};
+
+	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal_dawdle}, NULL);
+	sigaddset(&action.sa_mask, SIGUSR1);
+	sigaction(SIGABRT, &action, NULL);
+	abort();
+}
+
+static void kill_when_seen(void)
+{
+	alarm(60);
+	while (access("seen", F_OK) != 0)
+		usleep(10000);
+	quiet_await();
+	raise(SIGKILL);
+}
+
 ENDING(aborts_on_small_stack, raise_on_small_stack(SIGUSR1))
 ENDING(exits_on_small_stack, raise_on_small_stack(SIGUSR2))
 ENDING(ends_by_exit, exit(4))
@@ -311,11 +346,37 @@ ENDING(ends_by_system_call, syscall(SYS_exit_group, 8))
 ENDING(ends_by_real_time_signal, raise(SIGRTMAX))
 ENDING(ends_by_abort, abort())
 ENDING(ends_by_handled_abort, (signal(SIGABRT, on_signal_say), abort()))
+ENDING(ends_by_slow_abort, abort_slowly())
 ENDING(ends_by_fault, (kept = NULL, *(volatile int *)kept = 1)) // NOLINT(*NullDereference)
 ENDING(ends_by_term, (kill(getpid(), SIGTERM), sleep(20)))
 ENDING(ends_by_reset_handler, (sysv_signal(SIGUSR1, on_signal_raise), raise(SIGUSR1)))
 ENDING(ends_by_exec, execv(successor_argv[0], successor_argv))
-ENDING(ends_by_kill, (usleep(400000), raise(SIGKILL)))
+ENDING(ends_by_kill, kill_when_seen())
+
+static int kills_itself(void)
+{
+	quiet_await();
+	return raise(SIGKILL);
+}
+
+static sigjmp_buf escape;
+
+static void on_signal_escape(int number)
+{
+	siglongjmp(escape, number);
+}
+
+/* Neither SIGABRT ends it. An end would silence the threads that it then starts. */
+static int survives_abort(void)
+{
+	signal(SIGABRT, on_signal_escape);
+	if (!sigsetjmp(escape, 1))
+		abort();
+	signal(SIGABRT, on_signal_say);
+	raise(SIGABRT);
+	threads_start();
+	return 0;
+}
 
 static void say_exit(void)
 {
@@ -495,4 +556,5 @@ SCENARIOS(SCENARIO(successor), SCENARIO(exits_in_handlers), SCENARIO(aborts_on_s
 	  SCENARIO(ends_by_term), SCENARIO(ends_by_reset_handler), SCENARIO(ends_by_exec),
 	  SCENARIO(ends_by_kill), SCENARIO(sees_its_own_actions), SCENARIO(forks_without_threads),
 	  SCENARIO(ends_by_system_call), SCENARIO(ends_by_real_time_signal), SCENARIO(thread_execs),
-	  SCENARIO(forks_behind_streams), SCENARIO(only_thread_ends), SCENARIO(main_thread_ends))
+	  SCENARIO(forks_behind_streams), SCENARIO(only_thread_ends), SCENARIO(main_thread_ends),
+	  SCENARIO(ends_by_slow_abort), SCENARIO(survives_abort), SCENARIO(kills_itself))
