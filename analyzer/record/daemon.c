@@ -18,6 +18,8 @@
 #define SHORTCUTS_FILE_NAME "libustack-daemons.so"
 #define START_TIMEOUT_MS 10000
 #define STOP_TIMEOUT_MS 1000
+/* A killed process needs only its turn, which on a busy machine may be long in coming. */
+#define KILL_TIMEOUT_MS 5000
 /* What the daemons ask for themselves, as root. */
 #define MAX_DESCRIPTORS 65535
 
@@ -200,7 +202,7 @@ void daemon_stop(const char *state_folder)
 			continue;
 	}
 
-	int64_t deadline = deadline_in(STOP_TIMEOUT_MS);
+	int64_t deadline = deadline_in(KILL_TIMEOUT_MS);
 
 	while (members_kill(&note, "lttng-") && deadline_nap(deadline))
 		continue;

@@ -31,11 +31,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Destruction, lttng_destruction_handle_destroy)
 
 static struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
 
+static bool session_daemon_answers(void)
+{
+	g_autofree struct lttng_session *sessions = NULL;
+
+	return lttng_list_sessions(&sessions) >= 0;
+}
+
 /** Turns what a function of liblttng-ctl returned, negative on failure, into an error. */
 static bool succeeded(int status, const char *action, GError **error)
 {
 	if (status >= 0)
 		return true;
+	/* The death of either daemon in the middle of a request gives this one code. */
+	if (status == -LTTNG_ERR_FATAL && !session_daemon_answers())
+		status = -LTTNG_ERR_NO_SESSIOND;
 	switch (-status) {
 	case LTTNG_ERR_NO_SESSIOND:
 		return record_fail(error, RECORD_ERROR_NO_DAEMON,

@@ -24,6 +24,11 @@ next_run_cleans_up() {
 	same "$(ls "$RUN_FOLDER/ustack")" $'daemon.log\nlock'
 }
 
+flood_start() {
+	record_start "${FLOOD[@]}"
+	wait_until is_described trace
+}
+
 flood_ends() {
 	touch go
 	wait_until test -e 'done'
@@ -57,7 +62,7 @@ flood_ends() {
 @test "a signal to the whole process group spares the daemon until the trace is written" {
 	background setsid ustack record -o trace -- subject allocate=3 touch=ready await=go
 	wait_until test -e ready
-	daemon=$(<"$RUN_FOLDER/lttng-sessiond.pid")
+	daemon=$(daemon_pid)
 	kill -- "-$job"
 	job_ends 143
 	daemon_is_gone "$daemon"
@@ -87,7 +92,7 @@ flood_ends() {
 		jobs+=("$job")
 	done
 	wait_until test -e ready0 -a -e ready1 -a -e ready2
-	daemon=$(<"$RUN_FOLDER/lttng-sessiond.pid")
+	daemon=$(daemon_pid)
 	touch go
 	for i in 0 1 2; do
 		touch "end$i"
@@ -122,7 +127,7 @@ flood_ends() {
 }
 
 @test "after record is killed the program runs on, and the trace says it is unfinished" {
-	record_start "${FLOOD[@]}"
+	flood_start
 	kill -KILL "$job"
 	job_ends 137
 	flood_ends
@@ -132,7 +137,7 @@ flood_ends() {
 }
 
 @test "after the session daemon is killed the program runs on, and the trace opens" {
-	record_start "${FLOOD[@]}"
+	flood_start
 	kill -KILL "$daemon"
 	flood_ends
 	job_ends 125
@@ -142,8 +147,19 @@ flood_ends() {
 	next_run_cleans_up
 }
 
+@test "a session daemon that dies in the middle of a request is named too" {
+	record_start -- subject touch=ready await=go
+	process_stop "$daemon"
+	# Each request is made by a child of its own.
+	wait_until eval 'ps -o comm= --ppid "$job" | grep -x ustack'
+	kill -KILL "$daemon"
+	touch go
+	job_ends 125
+	contains "$(<messages)" "the trace ends early: LTTng's session daemon has died"
+}
+
 @test "after the consumer daemon is killed the program runs on" {
-	record_start "${FLOOD[@]}"
+	flood_start
 	kill -KILL "$(consumer_of "$daemon")"
 	flood_ends
 	job_ends 125
@@ -153,15 +169,17 @@ flood_ends() {
 }
 
 @test "after record and the consumer daemon are both killed the program runs on" {
-	record_start "${FLOOD[@]}"
+	flood_start
 	kill -KILL "$job" "$(consumer_of "$daemon")"
 	flood_ends
 	next_run_cleans_up
 }
 
 @test "after record and the session daemon are both killed the next run cleans up" {
-	record_start "${FLOOD[@]}"
+	flood_start
 	kill -KILL "$job" "$daemon"
+	wait_until has_ended "$job"
+	wait_until has_ended "$daemon"
 	next_run_cleans_up
 	flood_ends
 }
@@ -176,6 +194,7 @@ flood_ends() {
 	wait_until lttng --no-sessiond list
 	ustack record -o first -- true
 	kill -KILL "$(consumer_of "$job")"
+	wait_until eval 'lttng list --userspace 2>&1 | grep "No UST consumer"'
 	if [ "$(id -u)" = 0 ]; then
 		fails 125 'lttng-sessiond needs a restart' ustack record -o trace -- true
 	else

@@ -38,13 +38,18 @@ background_end() {
 	[ ${#pids[@]} = 0 ] || wait "${pids[@]}" 2>/dev/null || true
 }
 
+# A daemon writes over the file of one that was killed, so the end of a longer pid may follow its own.
+daemon_pid() {
+	head -n 1 "$RUN_FOLDER/lttng-sessiond.pid"
+}
+
 # record_start ARGUMENT...: records to ./trace in the background, until the program creates
 # ./ready. Messages go to ./messages. Sets $job, $program, and $daemon to the session daemon's pid.
 record_start() {
 	background ustack record -o trace "$@" 2>messages
 	wait_until test -e ready
 	program=$(<ready)
-	daemon=$(<"$RUN_FOLDER/lttng-sessiond.pid")
+	daemon=$(daemon_pid)
 }
 
 # job_ends STATUS [PID]
@@ -88,9 +93,29 @@ warns() {
 	contains "$(report '.warnings[].kind' "$1")" "$2"
 }
 
-# has_ended PID
+# has_ended PID: so have all its threads, the last of which closes its files.
 has_ended() {
-	[[ $(ps -o stat= -p "$1") != [^Z]* ]]
+	! ps -L -o stat= -p "$1" | grep -qv '^Z'
+}
+
+# has_stopped PID
+has_stopped() {
+	! ps -L -o stat= -p "$1" | grep -qv '^T'
+}
+
+# process_stop PID: its other threads work on until the one that gets the signal has had its turn.
+process_stop() {
+	kill -STOP "$1"
+	wait_until has_stopped "$1"
+}
+
+# is_described TRACE: its metadata describes the subject's per-call events. The daemons write that
+# in their own time, and a trace that ends before then cannot be read.
+is_described() {
+	local event
+	for event in process module thread_name resident malloc free; do
+		grep -q "\"ustack:$event\"" "$1"/ust/uid/*/*/metadata || return
+	done
 }
 
 # daemon_is_gone PID: neither that session daemon nor anything it started still runs.

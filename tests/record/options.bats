@@ -68,7 +68,7 @@ events() {
 
 	record_start --per-call --no-block --buffer-size 32K -- \
 		subject touch=ready await=go allocate=2000 touch=done
-	kill -STOP "$(consumer_of "$daemon")"
+	process_stop "$(consumer_of "$daemon")"
 	touch go
 	wait_until test -e 'done' || true
 	kill -CONT "$(consumer_of "$daemon")"
@@ -78,7 +78,7 @@ events() {
 }
 
 @test "--duration ends the recording and lets the program finish" {
-	record_start --duration 1s -- subject allocate=10 touch=ready await=go allocate=10
+	record_start --duration 3s -- subject allocate=10 touch=ready await=go allocate=10
 	wait_until grep -q -- '--duration ended the recording' messages
 	wait_until eval '[ -z "$(sessions)" ]'
 	touch go

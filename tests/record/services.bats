@@ -42,6 +42,7 @@ relay_start() {
 	attach one --pid "$service"
 	touch first
 	wait_until test -e between
+	wait_until eval 'same "$(churned one)" 20'
 	kill -INT "$job"
 	job_ends 0
 	same "$(churned one)" 20

@@ -20,7 +20,7 @@ setup_file() {
 
 @test "a consumer daemon that hangs is given up" {
 	record_start -- subject allocate=5 touch=ready await=go
-	kill -STOP "$(consumer_of "$daemon")"
+	process_stop "$(consumer_of "$daemon")"
 	touch go
 	job_ends 125
 	contains "$(<messages)" 'LTTng did not answer within'

@@ -43,6 +43,12 @@ records_with() {
 	is_whole trace 25
 }
 
+# go_when_described TRACE: lets the subject flood the trace once it can be read.
+go_when_described() {
+	wait_until is_described "$1"
+	touch go
+}
+
 needs_root() {
 	[ "$(id -u)" = 0 ] || skip "$1 takes root"
 }
@@ -142,8 +148,10 @@ needs_root() {
 @test "a disk that fills up ends the recording, not the program" {
 	needs_namespaces
 	mkdir disk
+	background go_when_described inside/first
 	run -0 in_namespaces --mount -- 'mount -t tmpfs -o size=2m tmpfs disk
-		ustack record -o disk/first --per-call -- subject allocate=100000 signals || echo "=$?"
+		ln -s "/proc/$$/root$PWD/disk" inside
+		ustack record -o disk/first --per-call -- subject await=go allocate=100000 signals || echo "=$?"
 		ustack record -o disk/second -- touch ran || echo "=$?"
 		cp -r disk kept'
 	[[ $output == *'the disk is full'*'=125'*'disk/second: No space left on device'*'=125' ]]
@@ -165,8 +173,9 @@ needs_root() {
 
 @test "a limit on the size of files is named" {
 	fails 125 '`ulimit -f` limits files to 64 KiB' prlimit --fsize=65536 ustack record -o trace -- true
+	background go_when_described trace
 	run -125 prlimit --core=0 --fsize=1048576 ustack record -o trace --per-call -- \
-		subject allocate=50000 signals
+		subject await=go allocate=50000 signals
 	contains "$output" 'signals: 0'
 	contains "$output" 'was `ulimit -f` reached?'
 	warns trace recording-failed
