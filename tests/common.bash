@@ -9,6 +9,8 @@ PROVIDER=$USTACK_BUILD/provider/.libs/libustack.so
 GUEST=$USTACK_BUILD/provider/.libs/libustack-guest.so
 PROGRAMS=$USTACK_SOURCE/tests/programs
 export BABELTRACE_PLUGIN_PATH=$USTACK_BUILD/plugins/.libs
+# On a busy machine, LTTng's default of 3 seconds would leave a program's beginning untraced.
+export LTTNG_UST_REGISTER_TIMEOUT=20000
 
 # A plugin built with ASan needs its runtime to come first in the program that loads it.
 ASAN_RUNTIME=$(ldd "$USTACK_BUILD/bin/ustack" | awk '/libasan/ { print $3 }')

@@ -51,7 +51,7 @@ written() {
 	lttng start
 	"$BATS_FILE_TMPDIR/tracepoints"
 	session_end bare
-	diff <(babeltrace2 bare -c sink.text.details) <(symbolized bare -c sink.text.details 2>/dev/null) >changes || true
+	diff --minimal <(babeltrace2 bare -c sink.text.details) <(symbolized bare -c sink.text.details 2>/dev/null) >changes || true
 	same "$(grep -v '^<  *text: ' changes | grep -c '^<')" 1
 	contains "$(grep '^<' changes)" "Payload field class: Structure (2 members)"
 }

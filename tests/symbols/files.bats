@@ -294,7 +294,10 @@ time.sleep(300)'
 
 @test "damage anywhere in a file does no harm" {
 	needs python3
-	make_small packed -gz
+	# The same bytes in any folder, so that each run meets the same damage.
+	local fixed=(-ffile-prefix-map="$PWD=." -ffile-prefix-map="$SOURCES=.")
+	make_small prog "${fixed[@]}"
+	make_small packed -gz "${fixed[@]}"
 	python3 - <<-'END'
 		import random
 		random.seed(1)

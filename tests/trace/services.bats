@@ -38,8 +38,14 @@ teardown_file() {
 
 @test "attaching ends at the last watermark, and is complete" {
 	worker_start
+	ustack record -o t --pid "$WORKER_PID" 2>messages 3>&- &
+	wait_until grep 'recording process' messages
+	tell churn=1
+	wait_until has_churned t 1
+	wait_until has_events t watermark 2
 	echo churn=2000000000 >&"$COMMANDS"
-	ustack record -o t --pid "$WORKER_PID" --duration 100ms
+	kill -INT $!
+	wait $!
 	same "$(kinds t)" "[true]"
 	same "$(ask '.summary.allocations > 0' t)" true
 }
