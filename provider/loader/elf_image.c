@@ -52,6 +52,13 @@ static void image_span_segments(struct elf_image *image)
 	}
 }
 
+const struct link_map *link_map_at(uintptr_t address)
+{
+	struct dl_find_object found;
+
+	return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+}
+
 bool elf_image_at(uintptr_t address, struct elf_image *image)
 {
 	struct dl_find_object found;

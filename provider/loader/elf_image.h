@@ -24,7 +24,11 @@ struct elf_image {
 	bool is_executable;
 };
 
-/** Finds the module that holds @address. */
+/** The module that holds @address, or NULL. It reads nothing, so the module may be on its way out.
+ */
+const struct link_map *link_map_at(uintptr_t address);
+
+/** Finds the module that holds @address. No other thread may be unloading it. */
 bool elf_image_at(uintptr_t address, struct elf_image *image);
 /** In a callback of dl_iterate_phdr(). It also finds a module that is mapped but not yet bound. */
 bool elf_image_of_listed(const struct dl_phdr_info *info, struct elf_image *image);

@@ -147,10 +147,9 @@ void keeper_link_offer_loading(void)
 	lock_take(&tables_lock);
 
 	const struct link_map *first = NULL;
-	struct elf_image image;
 
 	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-		if (map == offered || (map->l_ld && elf_image_at((uintptr_t)map->l_ld, &image)))
+		if (map == offered || (map->l_ld && link_map_at((uintptr_t)map->l_ld)))
 			first = NULL;
 		else if (!first)
 			first = map;

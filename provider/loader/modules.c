@@ -223,11 +223,9 @@ struct range modules_end_tracer_setup(void)
 
 const void *modules_find_unloaded(void)
 {
-	struct elf_image image;
-
+	/* Another thread's dlclose() unmaps a module before the loader forgets it. */
 	for (const struct loaded_module *module = loaded; module; module = module->next_loaded)
-		if (!elf_image_at(module->image.range.start, &image) ||
-		    image.link_map != module->image.link_map)
+		if (link_map_at(module->image.range.start) != module->image.link_map)
 			return module->image.link_map;
 	return NULL;
 }

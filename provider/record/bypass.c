@@ -150,6 +150,11 @@ void bypass_unload_begin(bool is_recording)
 	TRACER_SCOPE(entry);
 	bool is_locked = lock_take_within(&search_lock, LOCK_WAIT_NS);
 
+	/* A search without the loader's lock holds this one, however long it is preempted. */
+	if (!is_locked) {
+		lock_take(&tables_lock);
+		lock_release(&tables_lock);
+	}
 	dl_iterate_phdr(search_always, NULL);
 	if (is_locked)
 		lock_release(&search_lock);
@@ -183,7 +188,9 @@ void bypass_account(void)
 		return;
 	if (!__atomic_load_n(&unloads, __ATOMIC_SEQ_CST) &&
 	    lock_take_within(&tables_lock, LOCK_WAIT_NS)) {
-		search_always(NULL, 0, NULL);
+		/* One may have begun since, and given up on search_lock. */
+		if (!__atomic_load_n(&unloads, __ATOMIC_SEQ_CST))
+			search_always(NULL, 0, NULL);
 		lock_release(&tables_lock);
 	}
 	lock_release(&search_lock);

@@ -119,6 +119,11 @@ entry_points_count_once() {
 	done
 }
 
+@test "dlclose reads nothing of a library that another thread is unmapping" {
+	record_unchanged packed ./libraries closes_beside_unmapped
+	same "$status / $(under part_is_0) / $(under part_is_1)" "0 / 1 30 30 / 1 30 30"
+}
+
 @test "many libraries with thread-local data, never closed, leak nothing of their destructors'" {
 	for form in "${FORMS[@]}"; do
 		record_unchanged "$form" ./libraries many_left_open

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include "scenario.h"
 
@@ -95,5 +96,24 @@ static int racing(void)
 	return 0;
 }
 
+static Dl_info bystander;
+
+static void bystander_hide(void)
+{
+	mprotect(bystander.dli_fbase, 1, PROT_NONE);
+}
+
+/* The loader still lists a library whose headers are gone, as in another thread's dlclose(). */
+static int closes_beside_unmapped(void)
+{
+	void *closing = visit("libodd.so");
+
+	dladdr(dlsym(visit("libeven.so"), "part_work"), &bystander);
+	*(void (**)(void))dlsym(closing, "part_on_end") = bystander_hide;
+	dlclose(closing);
+	return mprotect(bystander.dli_fbase, 1, PROT_READ);
+}
+
 SCENARIOS(SCENARIO(one_after_another), SCENARIO(many_left_open), SCENARIO(cxx_part),
-	  SCENARIO(racing), SCENARIO(bypassing), SCENARIO(asks_for_error))
+	  SCENARIO(racing), SCENARIO(bypassing), SCENARIO(asks_for_error),
+	  SCENARIO(closes_beside_unmapped))

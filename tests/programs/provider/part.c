@@ -14,9 +14,13 @@ __attribute__((constructor)) static void part_begins(void)
 	state = malloc(120);
 }
 
+void (*part_on_end)(void);
+
 __attribute__((destructor)) static void part_ends(void)
 {
 	free(state);
+	if (part_on_end)
+		part_on_end();
 }
 
 __attribute__((noinline)) static void WORK(void)
