@@ -88,9 +88,13 @@ bool guest_ring_peek_note(struct guest_ring *ring, struct guest_note *note)
 		return false;
 	if (note_parse(ring, head - ring->notes_tail, note))
 		return true;
-	/* Nothing says where the next one starts, so all are dropped. */
 	ring->is_damaged = true;
-	ring->notes_tail = head;
+	/*
+	 * Nothing says where the next one starts, so all are dropped. A tail that followed a wild
+	 * head would leave the writer no room for the next note, which puts that head right.
+	 */
+	if (head - ring->notes_tail <= ring->owner.capacity)
+		ring->notes_tail = head;
 	return false;
 }
 
