@@ -175,7 +175,7 @@ between() {
 @test "a flipped bit in a batch costs that batch, and is named" {
 	needs python3
 	copy ustack_packed
-	python3 "$USTACK_SOURCE/tests/trace/damage.py" flip "$STREAM" $((16384 + 1000))
+	python3 "$USTACK_SOURCE/tests/trace/damage.py" flip-batch "$STREAM" "$(ask '.processes[0].pid' t)"
 	between "$(allocations churn t)" 47000 49999
 	contains "$(ask .warnings t)" "1 of its packed events are damaged"
 }

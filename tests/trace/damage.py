@@ -3,9 +3,11 @@
 usage: damage.py random SEED STREAM INDEX METADATA
        damage.py anywhere SEED FOLDER
        damage.py flip FILE OFFSET
+       damage.py flip-batch STREAM PID
        damage.py rename FILE [OLD NEW]...
 """
 import random
+import re
 import sys
 from pathlib import Path
 
@@ -35,6 +37,14 @@ def flip(path: str, offset: str) -> None:
     Path(path).write_bytes(data)
 
 
+def flip_batch(path: str, pid: str) -> None:
+    """Flips a bit amid the second packet's longest event. Each event starts with its pid."""
+    packet = Path(path).read_bytes()[PACKET_BYTES:2 * PACKET_BYTES]
+    starts = [found.start() for found in re.finditer(re.escape(int(pid).to_bytes(4, sys.byteorder)), packet)]
+    start, end = max(zip(starts, starts[1:]), key=lambda event: event[1] - event[0])
+    flip(path, str(PACKET_BYTES + (start + end) // 2))
+
+
 def damage_anywhere(seed: str, folder: str) -> None:
     """Flips a bit of one file, cuts it or removes it. Zero bytes are mostly padding."""
     chance = random.Random(int(seed))
@@ -57,5 +67,6 @@ def rename(path, *names):
     Path(path).write_bytes(data)
 
 
-COMMANDS = {"random": damage_randomly, "anywhere": damage_anywhere, "flip": flip, "rename": rename}
+COMMANDS = {"random": damage_randomly, "anywhere": damage_anywhere, "flip": flip,
+            "flip-batch": flip_batch, "rename": rename}
 COMMANDS[sys.argv[1]](*sys.argv[2:])

@@ -477,6 +477,14 @@ static int forks_when_cancelled(void)
 }
 
 static volatile sig_atomic_t has_slept;
+static timer_t timer;
+
+/* One shot at a time: on a slow machine, a period could pass within the handler, again and again.
+ */
+static void timer_arm(void)
+{
+	timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 200000}, NULL);
+}
 
 static bool has_interrupted_lttng(void)
 {
@@ -493,8 +501,10 @@ static bool has_interrupted_lttng(void)
 static void on_signal_sleep(int number)
 {
 	(void)number;
-	if (has_slept || !has_interrupted_lttng())
+	if (!has_interrupted_lttng()) {
+		timer_arm();
 		return;
+	}
 	if (fork() == 0)
 		_exit(0);
 	wait(NULL);
@@ -520,7 +530,6 @@ static int is_suspended(void)
 {
 	struct sigaction action = {.sa_handler = on_signal_sleep};
 	void *frame;
-	timer_t timer;
 
 	/* Its first call loads a library. */
 	backtrace(&frame, 1);
@@ -529,7 +538,7 @@ static int is_suspended(void)
 	timer_create(CLOCK_MONOTONIC,
 		     &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN},
 		     &timer);
-	timer_settime(timer, 0, &(struct itimerspec){{0, 200000}, {0, 200000}}, NULL);
+	timer_arm();
 	for (int i = 0; i < 100000 && !has_slept; i++)
 		churn();
 	churn();
