@@ -341,9 +341,9 @@ void collector_wake(struct collector *collector)
 	futex_wake(&collector->file->header->doorbell, 1);
 }
 
-void collector_note_child_end(struct collector *collector, int32_t pid, int32_t status)
+void collector_note_child_end(struct collector *collector, int32_t pid, int32_t status, uint64_t at)
 {
-	struct child_end end = {collector->pid_ns, pid, status, trace_clock_now()};
+	struct child_end end = {collector->pid_ns, pid, status, at};
 
 	g_array_append_val(collector->context.child_ends, end);
 }

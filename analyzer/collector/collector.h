@@ -19,8 +19,9 @@ void collector_step(struct collector *collector);
 /** From any thread: makes collector_step() start its round at once. */
 void collector_wake(struct collector *collector);
 
-/** Notes that a process of the collector's own namespace has ended, with a status of wait(). */
-void collector_note_child_end(struct collector *collector, int32_t pid, int32_t status);
+/** Notes that a process of the collector's namespace had ended by @at, with a status of wait(). */
+void collector_note_child_end(struct collector *collector, int32_t pid, int32_t status,
+			      uint64_t at);
 
 /** Makes the last rounds, and lets the guests go. Returns whether any operations are missing. */
 bool collector_finish(struct collector *collector);

@@ -37,9 +37,10 @@ struct control_message {
 			bool is_blocking;
 			bool is_attached;
 		} start;
-		/** The status is as wait() gives it. */
+		/** The status is as wait() gives it. The time is that of the reaping. */
 		struct {
 			int32_t pid, status;
+			uint64_t at;
 		} child;
 		/** The values of SHARED_PATH_VARIABLE and SHARED_DOOR_VARIABLE. */
 		struct {

@@ -84,7 +84,7 @@ static bool messages_take(struct listening *listening)
 			return false;
 		}
 		collector_note_child_end(listening->collector, message->child.pid,
-					 message->child.status);
+					 message->child.status, message->child.at);
 	}
 }
 

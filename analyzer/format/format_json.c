@@ -134,7 +134,7 @@ static void growth_write(struct json_report *writer)
 {
 	struct json_writer *json = &writer->json;
 	const struct site_table *heap = report_heap(writer->report);
-	g_auto(Growths) growths = growths_find(heap);
+	g_auto(Growths) growths = growths_find(writer->report);
 	const GArray *found = growths.lines;
 
 	json_open(json, "growth", '[');

@@ -125,7 +125,7 @@ static void growth_write(const struct html_finding_writer *writer)
 {
 	struct json_writer *json = writer->json;
 	const struct site_table *heap = report_heap(writer->report);
-	g_auto(Growths) growths = growths_find(heap);
+	g_auto(Growths) growths = growths_find(writer->report);
 
 	if (!growths.lines->len)
 		return;

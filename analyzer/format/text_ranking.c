@@ -87,7 +87,7 @@ void text_print_line(FILE *out, const struct report *report, const struct line *
 void text_print_growth(FILE *out, const struct report *report, const struct format_options *options)
 {
 	const struct site_table *heap = report_heap(report);
-	g_auto(Growths) growths = growths_find(heap);
+	g_auto(Growths) growths = growths_find(report);
 	const GArray *found = growths.lines;
 	struct ranking ranking =
 		ranking_make(out, report, heap, MEASURE_PEAK, options, growths.site_bytes);

@@ -113,7 +113,8 @@ bool collector_link_start(struct collector_link *link, uint64_t token, uint64_t 
 
 void collector_link_tell_end(const struct collector_link *link, pid_t pid, int status)
 {
-	struct control_message message = {CONTROL_CHILD_END, .child = {pid, status}};
+	struct control_message message = {CONTROL_CHILD_END,
+					  .child = {pid, status, g_get_monotonic_time() * 1000}};
 
 	send(link->socket, &message, sizeof(message), MSG_NOSIGNAL | MSG_DONTWAIT);
 }

@@ -153,13 +153,29 @@ static struct growth line_judge(const struct site_table *table, const struct sit
 	return growth;
 }
 
-struct growths growths_find(const struct site_table *table)
+/* The trace goes on after the last process, for as long as the collector takes to tell of it. */
+static uint32_t running_slices_count(const struct report *report, const struct history *history)
 {
+	uint64_t last = 0;
+
+	for (guint i = 0; i < report->processes->len; i++) {
+		int64_t end_ns = g_array_index(report->processes, struct report_process, i).end_ns;
+
+		last = MAX(last,
+			   ((uint64_t)end_ns - (uint64_t)history->begin_ns) / history->slice_ns);
+	}
+	return last < history->count ? last + 1 : history->count;
+}
+
+struct growths growths_find(const struct report *report)
+{
+	const struct site_table *table = report_heap(report);
 	const struct history *history = &table->ledger->history;
 	struct growths found = {g_array_new(FALSE, FALSE, sizeof(struct growth)),
 				g_new0(uint64_t, table->sites->len)};
+	uint32_t running = running_slices_count(report, history);
 	/* The last slices hold the program's shutdown, which says nothing of its running. */
-	uint32_t slice_count = history->count - MIN(history->count, 1 + history->count / 32);
+	uint32_t slice_count = running - MIN(running, 1 + running / 32);
 
 	if (slice_count < 2 * PARTS || !table->lines->len)
 		return found;

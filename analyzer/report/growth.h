@@ -1,7 +1,7 @@
 /* Finds the lines whose live memory keeps rising, as a leak does in a process that never exits. */
 #pragma once
 
-#include "analyzer/report/sites.h"
+#include "analyzer/report/report.h"
 
 struct growth {
 	/** Its place in the site table's lines. */
@@ -23,6 +23,6 @@ struct growths {
 
 typedef struct growths Growths;
 
-struct growths growths_find(const struct site_table *table);
+struct growths growths_find(const struct report *report);
 void growths_deinit(struct growths *growths);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Growths, growths_deinit)
