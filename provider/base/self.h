@@ -76,7 +76,7 @@ struct self {
 		int64_t tick_ns;
 		long sleeps_at_tick;
 		/** The lock of a CPU's buffer that it holds, or NULL. */
-		uint32_t *cpu_buffer_lock;
+		struct cpu_buffer_lock *cpu_buffer_lock;
 		/** The spare stack that it is switching to. */
 		const struct spare_stack *spare_stack;
 		/** For one of LTTng's listeners: those of its latest attempt to register. */

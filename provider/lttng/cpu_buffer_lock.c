@@ -10,7 +10,7 @@
 #define LOCK_COUNT 255
 /* A writer that keeps its lock for this long is stopped, dead, or waiting for room. */
 #define PATIENCE_NS (500 * NS_PER_MS)
-#define MAX_MOVES 3
+#define MAX_MOVES 32
 
 enum {
 	LOCK_FREE,
@@ -18,13 +18,17 @@ enum {
 	LOCK_AWAITED
 };
 
+struct cpu_buffer_lock {
+	uint32_t state;
+	/** How often it has been released while a writer waited. */
+	uint32_t turns;
+} __attribute__((aligned(64)));
+
 struct cpu_buffer_locks {
 	/** A lone writer cannot lap itself, and is spared the cost. */
 	int32_t first_tid;
 	uint32_t is_crowded;
-	struct {
-		uint32_t state;
-	} __attribute__((aligned(64))) cpus[LOCK_COUNT];
+	struct cpu_buffer_lock cpus[LOCK_COUNT];
 };
 
 _Static_assert(sizeof(struct cpu_buffer_locks) == CPU_BUFFER_LOCKS_BYTES,
@@ -69,46 +73,56 @@ static bool locks_are_crowded(void)
 	return true;
 }
 
-/* Past the patience it takes the lock anyway. Two that then hold one only risk what LTTng does. */
-static void word_await(uint32_t *word)
+/*
+ * Past the patience it takes the lock anyway. Two that then hold one only risk what LTTng does.
+ * The patience is with one holder: in a long queue, a writer's own turn may take much longer.
+ */
+static void lock_await(struct cpu_buffer_lock *lock)
 {
 	int64_t begin_ns = coarse_now_ns();
+	uint32_t turns = LOAD_RELAXED(lock->turns);
 
-	while (__atomic_exchange_n(word, LOCK_AWAITED, __ATOMIC_ACQUIRE) != LOCK_FREE) {
+	while (__atomic_exchange_n(&lock->state, LOCK_AWAITED, __ATOMIC_ACQUIRE) != LOCK_FREE) {
+		if (turns != LOAD_RELAXED(lock->turns)) {
+			turns = LOAD_RELAXED(lock->turns);
+			begin_ns = coarse_now_ns();
+		}
+
 		int64_t left_ns = PATIENCE_NS - (coarse_now_ns() - begin_ns);
 
 		if (left_ns <= 0)
 			break;
-		if (futex_wait(word, LOCK_AWAITED, left_ns) == 0)
-			begin_ns = coarse_now_ns();
+		futex_wait(&lock->state, LOCK_AWAITED, left_ns);
 	}
 }
 
-static uint32_t *word_of_this_cpu(void)
+static struct cpu_buffer_lock *lock_of_this_cpu(void)
 {
-	return &locks->cpus[(unsigned)sched_getcpu() % LOCK_COUNT].state;
+	return &locks->cpus[(unsigned)sched_getcpu() % LOCK_COUNT];
 }
 
-static void word_release(uint32_t *word)
+static void lock_hand_on(struct cpu_buffer_lock *lock)
 {
-	if (__atomic_exchange_n(word, LOCK_FREE, __ATOMIC_RELEASE) == LOCK_AWAITED)
-		futex_wake(word, 1);
+	if (__atomic_exchange_n(&lock->state, LOCK_FREE, __ATOMIC_RELEASE) != LOCK_AWAITED)
+		return;
+	__atomic_fetch_add(&lock->turns, 1, __ATOMIC_RELAXED);
+	futex_wake(&lock->state, 1);
 }
 
-static uint32_t *word_take(void)
+static struct cpu_buffer_lock *lock_obtain(void)
 {
 	for (int moves = 0;; moves++) {
-		uint32_t *word = word_of_this_cpu();
+		struct cpu_buffer_lock *lock = lock_of_this_cpu();
 		uint32_t state = LOCK_FREE;
 
-		if (__atomic_compare_exchange_n(word, &state, LOCK_TAKEN, false, __ATOMIC_ACQUIRE,
-						__ATOMIC_RELAXED))
-			return word;
-		word_await(word);
+		if (__atomic_compare_exchange_n(&lock->state, &state, LOCK_TAKEN, false,
+						__ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+			return lock;
+		lock_await(lock);
 		/* It may have woken on another CPU. */
-		if (word == word_of_this_cpu() || moves == MAX_MOVES)
-			return word;
-		word_release(word);
+		if (lock == lock_of_this_cpu() || moves == MAX_MOVES)
+			return lock;
+		lock_hand_on(lock);
 	}
 }
 
@@ -116,16 +130,16 @@ bool cpu_buffer_lock_take(void)
 {
 	if (!locks || self.lttng.cpu_buffer_lock || !locks_are_crowded())
 		return false;
-	self.lttng.cpu_buffer_lock = word_take();
+	self.lttng.cpu_buffer_lock = lock_obtain();
 	return true;
 }
 
 void cpu_buffer_lock_release(void)
 {
-	uint32_t *word = self.lttng.cpu_buffer_lock;
+	struct cpu_buffer_lock *lock = self.lttng.cpu_buffer_lock;
 
 	self.lttng.cpu_buffer_lock = NULL;
 	SIGNAL_FENCE();
-	if (word)
-		word_release(word);
+	if (lock)
+		lock_hand_on(lock);
 }
