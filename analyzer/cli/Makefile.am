@@ -10,6 +10,8 @@ bin_ustack_SOURCES = \
 	analyzer/cli/diff.c \
 	analyzer/cli/field_text.c \
 	analyzer/cli/field_text.h \
+	analyzer/cli/heap_tuning.c \
+	analyzer/cli/heap_tuning.h \
 	analyzer/cli/input.c \
 	analyzer/cli/input.h \
 	analyzer/cli/main.c \

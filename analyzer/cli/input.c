@@ -1,15 +1,12 @@
 #include "analyzer/cli/input.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "analyzer/base/printable.h"
+#include "analyzer/cli/heap_tuning.h"
 #include "analyzer/cli/options.h"
 
-#define MAPPED_TABLE_BYTES (128 << 10)
-#define MAPPED_LIST_BYTES (32 << 20)
-#define KEPT_HEAP_BYTES (128 << 20)
 #define PROGRESS_DELAY_US G_USEC_PER_SEC
 #define PROGRESS_INTERVAL_US (G_USEC_PER_SEC / 10)
 
@@ -81,16 +78,12 @@ bool input_read(struct reader *reader, const char *const *paths, GError **error)
 {
 	struct progress progress = {.next_us = g_get_monotonic_time() + PROGRESS_DELAY_US};
 
-	/* Tables grow while a trace is read. Mapped ones are not copied then, and leave no holes.
-	 */
-	mallopt(M_MMAP_THRESHOLD, MAPPED_TABLE_BYTES);
-	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+	heap_tune_for_reading();
 
 	bool is_read = reader_read_paths(
 		reader, paths, isatty(STDERR_FILENO) ? progress_show : NULL, &progress, error);
 
-	/* Afterwards large lists come and go, and reusing their pages is faster than new ones. */
-	mallopt(M_MMAP_THRESHOLD, MAPPED_LIST_BYTES);
+	heap_tune_for_reporting();
 	if (progress.is_shown)
 		fputs("\r\033[K", stderr);
 	return is_read;
