@@ -35,20 +35,71 @@ static void gap_add(struct test_suite *suite, const struct warning *gap)
 		      parts[0] && parts[1] ? parts[1] : "");
 }
 
-/* Adds the case @name, with @count of the rows from @first on. */
-static void outcome_add(struct test_suite *suite, const struct outcome *outcome, const char *name,
-			guint first, guint count)
-{
-	g_autoptr(GString) headline = g_string_new(NULL);
-	g_autoptr(GString) details = g_string_new(NULL);
-	bool has_failed = outcome->kind == OUTCOME_FAILURE;
+/* One that is being put together. Both texts are empty for a pass. */
+struct test_case {
+	const char *name;
+	GString *headline;
+	GString *details;
+};
 
-	if (has_failed) {
-		verdict_append_headline(headline, outcome);
-		verdict_append_details(details, outcome, first, count);
-		suite->failures++;
+static struct test_case *case_append(GPtrArray *cases, const char *name)
+{
+	struct test_case fresh = {name, g_string_new(NULL), g_string_new(NULL)};
+
+	g_ptr_array_add(cases, g_memdup2(&fresh, sizeof(fresh)));
+	return cases->pdata[cases->len - 1];
+}
+
+static void case_destroy(void *data)
+{
+	struct test_case *test = data;
+
+	g_string_free(test->headline, TRUE);
+	g_string_free(test->details, TRUE);
+	g_free(test);
+}
+
+/* Takes @count of the rows from @first on. A second failure goes below the first. */
+static void case_take(struct test_case *test, const struct outcome *outcome, guint first,
+		      guint count)
+{
+	if (outcome->kind != OUTCOME_FAILURE)
+		return;
+	if (test->headline->len) {
+		verdict_append_headline(test->details, outcome);
+		g_string_append_c(test->details, '\n');
+	} else {
+		verdict_append_headline(test->headline, outcome);
 	}
-	test_case_add(suite, name, has_failed ? "failure" : NULL, headline->str, details->str);
+	verdict_append_details(test->details, outcome, first, count);
+}
+
+/* A test of the program's is one case, since readers drop a second one of the same name. */
+static void outcomes_add(struct test_suite *suite, const struct outcomes *outcomes)
+{
+	g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func(case_destroy);
+	g_autoptr(GHashTable) tests = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (guint i = 0; i < outcomes->list->len; i++) {
+		const struct outcome *outcome = outcomes->list->pdata[i];
+
+		if (outcome->subject)
+			case_take(case_append(cases, outcome->subject), outcome, 0, G_MAXUINT);
+		for (guint row = 0; !outcome->subject && row < outcome->rows->len; row++) {
+			char *name = outcome_row_at(outcome, row)->name;
+
+			if (!g_hash_table_contains(tests, name))
+				g_hash_table_insert(tests, name, case_append(cases, name));
+			case_take(g_hash_table_lookup(tests, name), outcome, row, 1);
+		}
+	}
+	for (guint i = 0; i < cases->len; i++) {
+		const struct test_case *test = cases->pdata[i];
+
+		suite->failures += test->headline->len > 0;
+		test_case_add(suite, test->name, test->headline->len ? "failure" : NULL,
+			      test->headline->str, test->details->str);
+	}
 }
 
 void verdict_write_junit(const struct outcomes *outcomes, const struct warning_list *gaps,
@@ -60,14 +111,8 @@ void verdict_write_junit(const struct outcomes *outcomes, const struct warning_l
 
 	for (guint i = 0; i < errors; i++)
 		gap_add(&suite, warning_list_at(gaps, i));
-	for (guint i = 0; !errors && i < outcomes->list->len; i++) {
-		const struct outcome *outcome = outcomes->list->pdata[i];
-
-		if (outcome->subject)
-			outcome_add(&suite, outcome, outcome->subject, 0, G_MAXUINT);
-		for (guint row = 0; !outcome->subject && row < outcome->rows->len; row++)
-			outcome_add(&suite, outcome, outcome_row_at(outcome, row)->name, row, 1);
-	}
+	if (!errors)
+		outcomes_add(&suite, outcomes);
 	/* The two characters that are text to GLib but not to XML. */
 	g_string_replace(cases, "\xef\xbf\xbe", "\\ufffe", 0);
 	g_string_replace(cases, "\xef\xbf\xbf", "\\uffff", 0);

@@ -98,6 +98,16 @@ gate() {
 	same "$(errors)" "$(printf '%s\n' "$(place extra)" "$(place title)" "$(place held)" | sort | paste -sd ' ')"
 }
 
+@test "a test with several errors is one case in JUnit, which has them all" {
+	CHANGE='extra leak hold' record several ./renamed
+	run -1 ustack check --baseline baseline --junit several.xml several
+	same "$(grep -o '<testcase [^>]*' several.xml | sort | uniq -d)" ''
+	same "$(grep -c '<failure' several.xml)" "$(grep -oP 'failures="\K\d+' several.xml)"
+	for mark in extra title held; do
+		contains "$(<several.xml)" "$(place $mark)"
+	done
+}
+
 @test "a leak of one byte fails whatever the percentage, and a leaked structure is one error" {
 	run -1 ustack check --baseline baseline --tolerance 1000% leak
 	same "$(errors)" "$(place title)"
