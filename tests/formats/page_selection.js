@@ -115,7 +115,7 @@ module.exports = {
 	async cycles(page) {
 		assert.deepEqual(await page.texts('#cards + section h2'), ['In each cycle']);
 		const [every, once] = await page.texts('#findings .entry .chain');
-		assert.match(every, /^EVERY CYCLE: 1 a cycle · calls malloc · from main/);
-		assert.match(once, /^in cycle \d+ · calls malloc · from open_gates/);
+		assert.match(every, /^EVERY CYCLE: 1 a cycle · largest stack calls malloc · from main/);
+		assert.match(once, /^in cycle \d+ · largest stack calls malloc · from open_gates/);
 	},
 };

@@ -7,8 +7,12 @@ function placeKey(stacks, frame) {
 	return stacks.frame(frame).place.replace(/\d+$/, digits => digits.padStart(10, '0'));
 }
 
-/** @type {(stacks: Stacks, culprit: Culprit, remark?: string, callsMore?: boolean) => Node[]} */
-function describeCulprit(stacks, {node, frame, through}, remark = '', callsMore = false) {
+/**
+ * A row's figures may be of more stacks than the culprit's, so `tell` words what that one calls.
+ * @type {(stacks: Stacks, culprit: Culprit, remark: string | undefined,
+ *         tell: (callee: string) => string) => Node[]}
+ */
+function describeCulprit(stacks, {node, frame, through}, remark, tell) {
 	const {name, place, source} = stacks.frame(frame);
 	const frames = stacks.stack(node);
 	const callers = frames.slice(frames.indexOf(frame) + 1)
@@ -17,9 +21,8 @@ function describeCulprit(stacks, {node, frame, through}, remark = '', callsMore 
 		.filter((caller, i, all) => caller !== (i ? all[i - 1] : name));
 	const chain = callers.slice(0, CALLERS_SHOWN).join(' ← ') +
 		(callers.length > CALLERS_SHOWN ? ' ← …' : '');
-	const callee = stacks.strings[through] &&
-		stacks.strings[through] + (callsMore ? ' and more' : '');
-	const details = [remark, callee && `calls ${callee}`, chain && `from ${chain}`]
+	const callee = stacks.strings[through];
+	const details = [remark, callee && tell(callee), chain && `from ${chain}`]
 		.filter(Boolean).join(' · ');
 	return [
 		html('div', {class: 'code clip', title: `${name}\n${source}`},

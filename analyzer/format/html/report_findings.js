@@ -56,7 +56,8 @@ class FindingsView {
 			describe: row => {
 				const {keeper, way} = rows[row];
 				if (!keeper)
-					return describeCulprit(stacks, culprits[row], remark && remark(rows[row]));
+					return describeCulprit(stacks, culprits[row], remark && remark(rows[row]),
+						callee => `largest stack calls ${callee}`);
 				const origin = `keeps blocks from ${stacks.lineLabel(culprits[row].frame)}${way}`;
 				return [html('div', {class: 'code clip', title: keeper},
 					html('span', {class: 'place'}, keeper)),
