@@ -21,31 +21,50 @@ static uint64_t namespace_of(pid_t pid)
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
-/* The line NStgid lists a process's pid in each namespace, innermost last. */
-static pid_t inner_pid_of(pid_t pid)
+/* The line NStgid lists a process's pid in each namespace, from that of /proc inwards. */
+static GStrv pids_read(const char *process)
 {
-	g_autofree char *status = proc_read(pid, "status", NULL);
-	char *line = status ? strstr(status, "\nNStgid:\t") : NULL;
+	g_autofree char *path = g_strdup_printf("/proc/%s/status", process);
+	g_autofree char *status = NULL;
 
-	if (!line)
-		return 0;
-	*strchrnul(line + 1, '\n') = '\0';
-	return (pid_t)g_ascii_strtoll(strrchr(line, '\t'), NULL, 10);
+	g_file_get_contents(path, &status, NULL, NULL);
+
+	const char *list = proc_status_find(status, "NStgid");
+	g_autofree char *line = g_strndup(list, strcspn(list, "\n"));
+
+	return g_strsplit(line, "\t", -1);
+}
+
+static pid_t inner_pid_of(const char *process)
+{
+	g_auto(GStrv) pids = pids_read(process);
+
+	return *pids ? (pid_t)g_ascii_strtoll(pids[g_strv_length(pids) - 1], NULL, 10) : 0;
+}
+
+/* It may be that of an outer one. */
+static bool proc_is_of_our_namespace(void)
+{
+	g_auto(GStrv) pids = pids_read("self");
+
+	return g_strv_length(pids) == 1;
 }
 
 pid_t process_status_find(uint64_t pid_ns, pid_t pid)
 {
-	/* /proc may be that of an outer namespace, even for our own processes. */
-	if (pid_ns == pid_namespace_read() && inner_pid_of(pid) == pid &&
-	    (namespace_of(pid) ?: pid_ns) == pid_ns)
-		return pid;
+	if (pid_ns == pid_namespace_read() && proc_is_of_our_namespace()) {
+		g_autofree char *name = g_strdup_printf("%d", pid);
+
+		return inner_pid_of(name) == pid && (namespace_of(pid) ?: pid_ns) == pid_ns ? pid
+											    : -1;
+	}
 
 	g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
 
 	for (const char *name; pid_ns && folder && (name = g_dir_read_name(folder));) {
 		pid_t outer = (pid_t)g_ascii_strtoll(name, NULL, 10);
 
-		if (outer > 0 && namespace_of(outer) == pid_ns && inner_pid_of(outer) == pid)
+		if (outer > 0 && namespace_of(outer) == pid_ns && inner_pid_of(name) == pid)
 			return outer;
 	}
 	return -1;
