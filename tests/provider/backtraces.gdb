@@ -15,7 +15,9 @@ class NewBreakpoint(gdb.Breakpoint):
         print("stack", *addresses[1:])
         return False
 
-provider = next(file for file in gdb.objfiles() if "libustack" in file.filename)
-NewBreakpoint("*%d" % int(provider.lookup_global_symbol("_Znwm").value().address))
+# The provider comes first in the search, and may have been built without debug data.
+address = int(gdb.parse_and_eval("(long)&_Znwm"))
+assert "libustack" in gdb.solib_name(address)
+NewBreakpoint("*%d" % address)
 end
 continue
