@@ -151,6 +151,8 @@ provider_libtracer_la_SOURCES = \
 	provider/watch/watch.h \
 	provider/process/fork.c \
 	provider/process/fork.h \
+	provider/process/sandbox.c \
+	provider/process/sandbox.h \
 	provider/process/start.c \
 	provider/process/unload.c \
 	provider/process/unload.h \

@@ -5,7 +5,7 @@
 #include "base/system.h"
 #include "loader/next.h"
 #include "process/fork.h"
-#include "record/announce.h"
+#include "process/sandbox.h"
 #include "record/census.h"
 #include "record/outlet.h"
 
@@ -54,7 +54,7 @@ USTACK_EXPORT long syscall(long number, ...)
 	else if (UNLIKELY(number == SYS_exit))
 		outlet_thread_exit((int)words[0]);
 	else if (UNLIKELY(number == SYS_seccomp))
-		announce_expect_sandbox();
+		sandbox_expect();
 	return next.syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/phase.h"
 #include "loader/next.h"
+#include "process/sandbox.h"
 #include "record/announce.h"
 
 static void rename_note(int32_t tid, const char *name)
@@ -38,7 +39,7 @@ USTACK_EXPORT int prctl(int option, ...)
 	va_end(arguments);
 	next_resolve();
 	if (option == PR_SET_SECCOMP)
-		announce_expect_sandbox();
+		sandbox_expect();
 
 	int result = next.prctl(option, words[0], words[1], words[2], words[3]);
 

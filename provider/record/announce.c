@@ -211,13 +211,3 @@ void announce_thread_name(int32_t tid, const char *name)
 		thread_rename(tid, name);
 	}
 }
-
-void announce_expect_sandbox(void)
-{
-	STORE_RELAXED(is_sandboxed, true);
-}
-
-bool announce_is_sandboxed(void)
-{
-	return LOAD_RELAXED(is_sandboxed);
-}

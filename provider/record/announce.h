@@ -33,7 +33,3 @@ void announce_event(const struct wire_event *event);
 void announce_mark(enum wire_event_type type, const char *name, const void *caller);
 
 void announce_thread_name(int32_t tid, const char *name);
-
-/** Call it when the program asks for a seccomp filter: see `is_sandboxed`. */
-void announce_expect_sandbox(void);
-bool announce_is_sandboxed(void);

@@ -121,12 +121,17 @@ static bool search_is_needed(void)
 	       (LOAD_RELAXED(last_initial->l_next) || space_after(last_initial_space));
 }
 
+static void search(void)
+{
+	modules_search();
+	spaces_search();
+}
+
 /* For dl_iterate_phdr(), which is called only for its lock: nothing is unmapped under it. */
 static int search_always(struct dl_phdr_info *info, size_t size, void *unused)
 {
 	(void)info, (void)size, (void)unused;
-	modules_search();
-	spaces_search();
+	search();
 	return 1;
 }
 
@@ -182,18 +187,24 @@ void bypass_tick(void)
  * The loader's lock may never come free here. Instead search_lock holds back a new dlclose, one
  * that is under way has made a search of its own, and tables_lock keeps link maps from being freed.
  */
-void bypass_account(void)
+void bypass_hold_modules(void (*work)(void))
 {
-	if (!search_is_needed() || !lock_take_within(&search_lock, LOCK_WAIT_NS))
+	if (!lock_take_within(&search_lock, LOCK_WAIT_NS))
 		return;
 	if (!__atomic_load_n(&unloads, __ATOMIC_SEQ_CST) &&
 	    lock_take_within(&tables_lock, LOCK_WAIT_NS)) {
 		/* One may have begun since, and given up on search_lock. */
 		if (!__atomic_load_n(&unloads, __ATOMIC_SEQ_CST))
-			search_always(NULL, 0, NULL);
+			work();
 		lock_release(&tables_lock);
 	}
 	lock_release(&search_lock);
+}
+
+void bypass_account(void)
+{
+	if (search_is_needed())
+		bypass_hold_modules(search);
 }
 
 void bypass_note_load(void)

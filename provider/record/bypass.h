@@ -20,6 +20,8 @@ void bypass_unload_end(void);
 void bypass_tick(void);
 /** As the process ends. Safe in a signal handler. */
 void bypass_account(void);
+/** Calls @work while no module can be unloaded, or not at all if one is being unloaded now. */
+void bypass_hold_modules(void (*work)(void));
 
 /** For the guest, which has no thread, as it goes: does the same, ever more rarely after a load. */
 void bypass_account_at_times(void);

@@ -10,7 +10,6 @@
 #include "base/system.h"
 #include "loader/clearing.h"
 #include "loader/next.h"
-#include "record/announce.h"
 #include "record/ring_writer.h"
 #include "wire/socket_address.h"
 
@@ -109,7 +108,7 @@ static void request_make(int fd)
 void census_await(void)
 {
 	/* A seccomp filter may kill the process for a call of socket(). */
-	if (!census_is_wanted || announce_is_sandboxed() || phase_get() != PHASE_ACTIVE ||
+	if (!census_is_wanted || LOAD_RELAXED(is_sandboxed) || phase_get() != PHASE_ACTIVE ||
 	    !process_is_self())
 		return;
 

@@ -34,6 +34,14 @@ setup_file() {
 	is_complete
 }
 
+@test "a library that first allocates inside such a filter is named, and its file is left alone" {
+	gcc -g -shared -fPIC -Wl,--build-id=none -include stdlib.h -x c -o plugin.so - \
+		<<<'int plugin_run(void) { return !malloc(70); }'
+	record_unchanged packed ./lodger calls_library_in_sandbox
+	same "$status / $(under plugin_run)" '0 / 1 70 70'
+	is_complete
+}
+
 @test "a program in new user, network and pid namespaces is followed" {
 	unshare -Urnpf --mount-proc true || skip 'this machine gives no private namespaces'
 	record packed -- unshare -Urnpf --mount-proc sh -c './lodger kills_workers; ./lodger churns'

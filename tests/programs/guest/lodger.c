@@ -108,8 +108,8 @@ static int crowd(void)
 	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), \
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 
-/* The child is forked inside the filter, with no file left that it could open. */
-static int forks_in_sandbox(void)
+/* Leaves no file that could be opened. Returns 0 on success. */
+static int sandbox_enter(void)
 {
 	struct sock_filter rules[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -131,15 +131,29 @@ static int forks_in_sandbox(void)
 	};
 
 	setrlimit(RLIMIT_AS, &(struct rlimit){16 << 20, 16 << 20});
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-		  &(struct sock_fprog){sizeof(rules) / sizeof(*rules), rules}))
+	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+	       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+		     &(struct sock_fprog){sizeof(rules) / sizeof(*rules), rules});
+}
+
+static int forks_in_sandbox(void)
+{
+	if (sandbox_enter())
 		return 1;
 	if (fork() == 0) {
 		churn_many();
 		_exit(0);
 	}
 	return child_await();
+}
+
+/* The library is in no stack until its file is out of reach. */
+static int calls_library_in_sandbox(void)
+{
+	void *library = dlopen("./plugin.so", RTLD_NOW);
+	int (*plugin_run)(void) = library ? dlsym(library, "plugin_run") : NULL;
+
+	return !plugin_run || sandbox_enter() ? 1 : plugin_run();
 }
 
 /* Each worker in turn holds a mebibyte, until the signal of its round ends it. */
@@ -338,4 +352,4 @@ SCENARIOS(SCENARIO(looks_at_itself), SCENARIO(prints_its_size), SCENARIO(crowd),
 	  SCENARIO(main_ends_before_any_other_allocates), SCENARIO(handler_allocates),
 	  SCENARIO(handler_maps), SCENARIO(handler_jumps_out), SCENARIO(churns_when_told),
 	  SCENARIO(prints_resident_without_rings), SCENARIO(has_600_threads), SCENARIO(scribbles),
-	  SCENARIO(runs_shells))
+	  SCENARIO(runs_shells), SCENARIO(calls_library_in_sandbox))
