@@ -106,7 +106,6 @@ static void line_fail(const struct report *report, const struct leaking_line *en
 	g_autofree char *subject = g_strconcat("leak in ", entry->function->name, NULL);
 	struct outcome *outcome = failure_find(outcomes, entry->line->frame);
 	g_autoptr(GString) origin = g_string_new(NULL);
-	uint64_t site_bytes = site_leaked_bytes(&report->leaks, entry->heaviest->first_site);
 
 	if (outcome) {
 		outcome_note(outcome, "%s is leaked from here; %s", SIZE(entry->all.bytes), total);
@@ -115,6 +114,9 @@ static void line_fail(const struct report *report, const struct leaking_line *en
 	outcome = outcomes_fail(outcomes, subject, entry->line->frame);
 	g_string_printf(outcome->headline, "%s is leaked from here, in %s", SIZE(entry->all.bytes),
 			COUNT_OF(entry->all.blocks, "block"));
+
+	uint64_t site_bytes = site_leaked_bytes(&report->leaks, entry->heaviest->first_site);
+
 	if (site_bytes < entry->all.bytes)
 		g_string_printf(origin, "%s of it from ", SIZE(site_bytes));
 	text_append_line(origin, blame.line);

@@ -1,6 +1,7 @@
 #include "analyzer/heap/pointer_graph.h"
 
 #include "analyzer/base/text_file.h"
+#include "analyzer/heap/page_set.h"
 
 #define MAX_BLOCKS INT32_MAX
 #define MAX_POINTERS (UINT32_MAX - 1)
@@ -10,7 +11,6 @@
  */
 #define CHUNK_HEADER_BYTES 16
 #define MAX_GLIBC_SLACK_BYTES 40
-#define PVALLOC_PAGE_BYTES 4096
 #define WORDS_AT_ONCE 32
 
 struct graph_builder {
@@ -63,9 +63,9 @@ static bool is_base_class(const struct graph_builder *builder, uint64_t address,
 static uint64_t block_extent(const struct graph_builder *builder, const struct listed_block *block)
 {
 	bool is_whole_pages = builder->census->header.flags & CENSUS_USES_WHOLE_PAGES &&
-			      !(block->address % PVALLOC_PAGE_BYTES);
+			      !(block->address % HEAP_PAGE_BYTES);
 
-	return block->size + (is_whole_pages ? -(uint64_t)block->size % PVALLOC_PAGE_BYTES : 0);
+	return block->size + (is_whole_pages ? -(uint64_t)block->size % HEAP_PAGE_BYTES : 0);
 }
 
 /* Returns the pointer that @value is, or ID_NONE. @index is the last block at or before it. */
